@@ -1,0 +1,17 @@
+"""What patrec's packages share: the root error, the kernel compiler, and reading and writing files."""
+
+from patrec_base.errors import InputError, LimitError, PatrecError
+from patrec_base.files import decode, read_text, replacing
+from patrec_base.kernels import Kernel, helper, kernel_mode
+
+__all__ = [
+    "InputError",
+    "Kernel",
+    "LimitError",
+    "PatrecError",
+    "decode",
+    "helper",
+    "kernel_mode",
+    "read_text",
+    "replacing",
+]

@@ -1,0 +1,13 @@
+"""The errors that patrec raises on purpose. The command line prints them without a traceback."""
+
+
+class PatrecError(Exception):
+    """The root of patrec's errors."""
+
+
+class InputError(PatrecError, ValueError):
+    """A file, a pattern or an argument cannot be used as it is."""
+
+
+class LimitError(PatrecError):
+    """The work would pass one of patrec's stated limits. The message names the limit."""

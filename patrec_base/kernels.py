@@ -1,0 +1,97 @@
+"""Inner loops that run as plain Python while the work is small, and through Numba once it is not.
+
+A kernel is a plain function of numbers, arrays and NamedTuples of them. It only indexes its arrays and
+takes their `len`: the caller allocates. Uncompiled, it sees each array as a `memoryview`, whose items are
+Python numbers, which are faster than NumPy's scalars. Python's integers never overflow and Numba's do,
+so keep every product under 2**63.
+
+Numba's cache notices an edit only in the kernel's own file. After editing a helper that another file's
+kernel calls, delete that kernel's `__pycache__`.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A kernel is compiled once running it in Python has cost about as much as loading it from Numba's cache.
+_SECONDS_TO_START_NUMBA = 0.3
+_SECONDS_TO_LOAD_KERNEL = 0.03
+_SECONDS_PER_STEP = 5e-7
+
+_mode = os.environ.get("PATREC_KERNELS", "auto")
+_unregistered: list[Callable[..., Any]] = []
+_compiling = threading.Lock()
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that kernels call. It stays a plain function."""
+    _unregistered.append(function)
+    return function
+
+
+@contextmanager
+def kernel_mode(mode: Literal["auto", "python", "compiled"]) -> Iterator[None]:
+    """Force all kernels to run one way. The environment variable `PATREC_KERNELS` sets the default."""
+    global _mode
+    before, _mode = _mode, mode
+    try:
+        yield
+    finally:
+        _mode = before
+
+
+class Kernel(Generic[Result]):
+    """A function that is compiled when that pays. Use it as a decorator, or pass options for `numba.njit`."""
+
+    def __init__(self, function: Callable[..., Result], **options: Any) -> None:
+        self._function = function
+        self._options = options
+        self._compiled: Callable[..., Result] | None = None
+        self._seconds_in_python = 0.0
+        self.__doc__ = function.__doc__
+
+    def __call__(self, *arguments: Any, work: float) -> Result:
+        """Run the kernel. `work` estimates how many times its innermost loop will turn."""
+        if self.compiles(work):
+            return (self._compiled or self._compile())(*arguments)
+        started = time.thread_time()
+        result = self._function(*map(_as_views, arguments))
+        self._seconds_in_python += time.thread_time() - started
+        return result
+
+    def compiles(self, work: float) -> bool:
+        """Whether a call with this much work would run compiled."""
+        if _mode in ("python", "compiled"):
+            return _mode == "compiled"
+        patience = _SECONDS_TO_LOAD_KERNEL if "numba" in sys.modules else _SECONDS_TO_START_NUMBA
+        return self._compiled is not None or self._seconds_in_python + work * _SECONDS_PER_STEP > patience
+
+    def _compile(self) -> Callable[..., Result]:
+        from numba import njit
+        from numba.extending import register_jitable
+
+        # Without `_nrt=False`, counting references to the arrays makes each call to a helper far slower.
+        with _compiling:
+            while _unregistered:
+                register_jitable(_nrt=False, forceinline=True)(_unregistered.pop())
+            compiled: Callable[..., Result]
+            compiled = njit(cache=True, nogil=True, _nrt=False, **self._options)(self._function)
+            self._compiled = compiled
+        return compiled
+
+
+def _as_views(argument: Any) -> Any:
+    if isinstance(argument, np.ndarray):
+        return argument.data
+    if isinstance(argument, tuple):
+        return tuple.__new__(type(argument), map(_as_views, argument))
+    return argument

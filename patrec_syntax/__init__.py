@@ -1,0 +1,1 @@
+"""Syntactic pattern recognition."""
