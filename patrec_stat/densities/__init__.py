@@ -1,0 +1,1 @@
+"""Detectors that estimate the density of each class and apply Bayes' rule."""

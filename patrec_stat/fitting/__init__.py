@@ -1,0 +1,1 @@
+"""What all detectors share in fitting: the estimator base, its options, and calibration."""

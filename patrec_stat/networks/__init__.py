@@ -1,0 +1,1 @@
+"""Neural networks. Those that torch trains import it only inside `fit`."""
