@@ -10,10 +10,16 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
+# One zero would kill a parse. This floor survives a cast to float32.
+FLOOR = 1e-30
+_LOG_FLOOR = np.array(np.log(FLOOR))
+_FEW_NUMBERS = 128
+_FEW_FEATURES = 8
+
 
 def in_chunks(function: Callable[[Floats], Floats], rows: Floats, size: int) -> Floats:
     """Apply a function to `size` rows at a time, so that what it makes on the way stays in the cache."""
-    size = max(size, 1)
+    size = size or 1
     if len(rows) <= size:
         return function(rows)
     return np.concatenate([function(rows[start : start + size]) for start in range(0, len(rows), size)])
@@ -26,13 +32,56 @@ def log_softmax(scores: Floats) -> Floats:
     return shifted
 
 
+def softmax(scores: Floats) -> Floats:
+    """The probabilities that rows of logarithms stand for, in double precision and raised to the floor."""
+    if scores.size <= _FEW_NUMBERS:
+        # Here the time goes on calling NumPy, and this way makes the fewest calls.
+        logs = scores.astype(np.float64)
+        logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
+        shares: Floats = np.exp(np.maximum(logs, _LOG_FLOOR))
+        return shares
+    # NumPy reduces along short rows slowly, and across long ones fast.
+    columns = np.array(scores.T, dtype=np.float64, order="C")
+    columns -= columns.max(axis=0)
+    np.exp(np.maximum(columns, _LOG_FLOOR, out=columns), out=columns)
+    columns /= columns.sum(axis=0)
+    return columns.T
+
+
 def squared_norms(rows: Floats) -> Floats:
     """The squared length of each vector along the last axis."""
     norms: Floats = np.vecdot(rows, rows)
     return norms
 
 
+def squared_distances(rows: Floats, points: Floats) -> Floats:
+    """From each row to each point (rows × points). Centre both first, or the rounding may swamp them."""
+    distances: Floats = rows @ (-2 * points.T)
+    distances += squared_norms(points)
+    distances += squared_norms(rows)[:, None]
+    return np.maximum(distances, 0, out=distances)
+
+
+def with_ones(rows: Floats) -> Floats:
+    """Augmented rows: a last column of ones lets a plane's offset be one more weight."""
+    return np.concatenate([rows, np.ones((len(rows), 1), rows.dtype)], axis=1)
+
+
 def spread(rows: Floats) -> Floats:
     """Each column's standard deviation, or 1 for a constant column, so that it is safe to divide by."""
     deviations = rows.std(axis=0)
     return np.where(deviations > 1e-10 * np.abs(rows).max(axis=0, initial=0), deviations, 1.0)
+
+
+def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues of the rows' second moments about 0, largest first, and their eigenvectors as columns."""
+    if len(rows) < rows.shape[1]:
+        _, singular, axes = np.linalg.svd(rows, full_matrices=False)
+        return singular**2 / len(rows), axes.T
+    values, axes = np.linalg.eigh(rows.T @ rows / len(rows))
+    return np.maximum(values[::-1], 0), axes[:, ::-1]
+
+
+def precision(features: int) -> type[np.floating[Any]]:
+    """The type for a large model's arrays. Single precision doubles the speed, unless features are few."""
+    return np.float64 if features <= _FEW_FEATURES else np.float32

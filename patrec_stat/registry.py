@@ -1,36 +1,74 @@
-"""Detectors by name. A method's module, and scikit-learn with it, is imported when it is first asked for."""
+"""Detectors by name. A method's module, and scikit-learn with it, is imported when it is first asked for.
+
+Other packages add detectors as entry points of the group `patrec.detectors`. They cannot replace one of ours.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
+from inspect import signature
+from typing import Any, cast
+
+import numpy as np
 
 from patrec_base import InputError, PatrecError
+from patrec_stat.scoring.layers import fused
 from patrec_stat.scoring.scorer import Scorer
 
 _BUILT_IN = {
     "bayes": "densities.gaussian:GaussianBayes",
+    "naive-bayes": "densities.naive:NaiveBayes",
+    "robust-bayes": "densities.robust:RobustBayes",
+    "parzen": "densities.parzen:Parzen",
     "knn": "densities.neighbours:NearestNeighbours",
-    "svm-linear": "linear.svm:LinearSVM",
+    "knn-condensed": "densities.condensed:CondensedNeighbours",
+    "fisher": "linear.library:Fisher",
+    "perceptron": "linear.perceptron:Perceptron",
+    "widrow-hoff": "linear.least_squares:WidrowHoff",
+    "ho-kashyap": "linear.ho_kashyap:HoKashyap",
+    "min-errors": "linear.min_errors:MinimumErrors",
+    "logistic": "linear.library:Logistic",
+    "svm-linear": "linear.library:LinearSVM",
+    "svm": "linear.kernel_svm:KernelSVM",
+    "quadratic": "linear.generalised:GeneralisedLinear",
+    "piecewise-prototypes": "piecewise.prototypes:NearestPrototype",
+    "piecewise-machine": "piecewise.machine:PiecewiseMachine",
+    "piecewise-tree": "piecewise.tree:PlaneTree",
+    "piecewise-concave": "piecewise.concave:ConcaveMachine",
+    "piecewise-overlap": "piecewise.overlap:OverlapPlanes",
+    "id3": "trees.quinlan:ID3",
+    "c45": "trees.quinlan:C45",
+    "cart": "trees.library:CART",
+    "forest": "trees.library:RandomForest",
+    "adaboost": "trees.library:AdaBoost",
     "mlp": "networks.mlp:MultilayerPerceptron",
+    "autoencoder": "networks.autoencoder:StackedAutoencoder",
+    "dbn": "networks.dbn:DeepBeliefNet",
     "cnn": "networks.cnn:ConvolutionalNetwork",
 }
 
 
 class _Methods(Mapping[str, type[Any]]):
     def __getitem__(self, name: str) -> type[Any]:
-        module, _, attribute = _BUILT_IN[name].partition(":")
-        method: type[Any] = getattr(import_module(f"patrec_stat.{module}"), attribute)
-        return method
+        if name in _BUILT_IN:
+            module, _, attribute = _BUILT_IN[name].partition(":")
+            return cast(type[Any], getattr(import_module(f"patrec_stat.{module}"), attribute))
+        entry = _plug_ins()[name]
+        try:
+            return cast(type[Any], entry.load())
+        except Exception as error:
+            raise PatrecError(
+                f"the detector {name!r} could not be loaded from {entry.value}: {error}"
+            ) from error
 
     def __contains__(self, name: object) -> bool:
-        return name in _BUILT_IN
+        return name in _BUILT_IN or name in _plug_ins()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_BUILT_IN)
+        return iter({**_BUILT_IN, **_plug_ins()})
 
     def __len__(self) -> int:
-        return len(_BUILT_IN)
+        return sum(1 for _ in self)
 
 
 METHODS: Mapping[str, type[Any]] = _Methods()
@@ -40,24 +78,48 @@ def make_detector(name: str, /, **options: Any) -> Any:
     """An unfitted estimator. Raises InputError for an unknown name, or an unknown or unusable option."""
     if name not in METHODS:
         raise InputError(f"there is no detector named {name!r}; {_choices(name, METHODS)}")
-    detector = METHODS[name]()
-    known = detector.get_params()
+    method = METHODS[name]
+    known = signature(method).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
     for option in options:
-        if option not in known:
+        if option not in known and not takes_any:
             raise InputError(f"the detector {name!r} has no option {option!r}; {_choices(option, known)}")
-    detector.set_params(**options).check_options()
+    detector = method(**options)
+    if hasattr(detector, "check_options"):
+        detector.check_options()
     return detector
 
 
-def scorer_of(fitted: object) -> Scorer:
-    """The plain arrays that predict as a fitted detector does. Raises PatrecError if there are none."""
-    scorer = getattr(fitted, "scorer_", fitted)
-    if not isinstance(scorer, Scorer):
-        raise PatrecError(f"a {type(fitted).__name__} cannot be stored: it is not a fitted patrec detector")
-    return scorer
+def scorer_of(fitted: Any) -> Scorer:
+    """The plain arrays that predict as a fitted classifier does. Raises PatrecError if it cannot be stored.
+
+    It may be one of our detectors, a scorer, or a scikit-learn classifier or pipeline of a supported kind.
+    """
+    if isinstance(scorer := getattr(fitted, "scorer_", fitted), Scorer):
+        return scorer
+    from patrec_stat.conversion import classifier_stages
+    from patrec_stat.conversion.support import refusal
+
+    if not hasattr(fitted, "classes_"):
+        raise refusal(fitted, "it is not a fitted classifier")
+    if len(fitted.classes_) < 2 or np.ndim(fitted.classes_[0]):
+        raise refusal(fitted, "it must choose one of two or more classes for each row")
+    stages = fused(classifier_stages(fitted))
+    # A pipeline counts the features of its first step, which has none if it is "passthrough".
+    steps = [fitted, *(step for _, step in getattr(fitted, "steps", []))]
+    features = next(step.n_features_in_ for step in steps if hasattr(step, "n_features_in_"))
+    return Scorer(np.array(fitted.classes_), features, stages)
+
+
+def _plug_ins() -> dict[str, Any]:
+    # Importing this takes as long as importing the rest of the package.
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry for entry in sorted(entry_points(group="patrec.detectors"), key=str)}
 
 
 def _choices(wrong: str, known: Iterable[str]) -> str:
-    names = list(known)
-    guesses = get_close_matches(wrong.lower(), names, n=1)
-    return "".join(f"did you mean {guess!r}? " for guess in guesses) + f"choose from {', '.join(names)}"
+    names = {name.lower(): name for name in known}
+    guesses = get_close_matches(str(wrong).lower(), names, n=1)
+    suggestion = "".join(f"did you mean {names[guess]!r}? " for guess in guesses)
+    return suggestion + (f"choose from {', '.join(names.values())}" if names else "it takes none")

@@ -12,46 +12,88 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from patrec_base import InputError
 from patrec_stat.arrays import Floats, Ints
 from patrec_stat.decisions import decide
+from patrec_stat.fitting.calibration import Calibrator, FitPart, held_out
 from patrec_stat.fitting.options import Configurable
+from patrec_stat.scoring.layers import fused
 from patrec_stat.scoring.scorer import Scorer
 from patrec_stat.scoring.stage import Stage
 
 
 class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
-    """A scikit-learn classifier whose `fit` leaves `scorer_`, which does all the predicting."""
+    """A scikit-learn classifier whose `fit` leaves `scorer_`, which does all the predicting.
 
+    A subclass declares its options as fields and writes `_fit`. If its scores are not log probabilities, it
+    names a `_calibrator`. Then `_fit` runs on folds first and on all the rows last.
+    """
+
+    _calibrator: ClassVar[Calibrator | None] = None
     _dtype: ClassVar[Any] = np.float64
+    _takes_missing: ClassVar[bool] = False
 
     @abstractmethod
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
-        """Stages that end in a log score for each class. `y` counts from 0 and leaves no class out."""
+        """Stages that end in a score for each class. `y` counts from 0 and leaves no class out."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from `X` (rows × features) and a label for each row."""
+        rows, codes = self._samples(X, y)
+        return self._learn(lambda part: self._fit(rows[part], codes[part]), rows, codes)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Posteriors (rows × classes), none of them 0. Columns follow `classes_`."""
+        rows = self._rows(X)
+        return self.scorer_.predict_proba(rows)
+
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        """Natural logarithms of the posteriors, all finite."""
+        return np.log(self.predict_proba(X))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likeliest class of each row."""
+        rows = self._rows(X)
+        return self.scorer_.predict(rows)
+
+    def decide(self, X: ArrayLike, loss: ArrayLike | None = None, reject_below: float | None = None) -> Ints:
+        """An index into `classes_` for each row, as `patrec_stat.decide` chooses it, or `REJECTED`.
+
+        Unlike `predict`, it also rejects the rows that the method itself leaves undecided.
+        """
+        scores = self.predict_log_proba(X)
+        scores[self._undecided(self._rows(X))] = -np.inf
+        return decide(scores, loss, reject_below)
+
+    def _undecided(self, rows: Floats) -> NDArray[np.bool_]:
+        return np.zeros(len(rows), bool)
+
+    def _samples(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         self.check_options()
-        rows, labels = validate_data(self, X, y, dtype=self._dtype)
+        rows, labels = validate_data(self, X, y, **self._demands())
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("a detector needs samples of two classes or more, and these have only one class")
-        self.scorer_ = Scorer(self.classes_, rows.shape[1], tuple(self._fit(rows, codes)))
+        return rows, codes
+
+    def _learn(self, fit: FitPart, X: Floats, y: Ints) -> Self:
+        ending = self._ending(fit, X, y)
+        self.scorer_ = Scorer(self.classes_, X.shape[1], fused([*fit(slice(None)), *ending]))
         return self
 
-    def predict_log_proba(self, X: ArrayLike) -> Floats:
-        """Log posteriors (rows × classes), all finite. Columns follow `classes_`."""
-        rows = self._rows(X)
-        return self.scorer_.predict_log_proba(rows)
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Posteriors (rows × classes), none of them 0."""
-        return np.exp(self.predict_log_proba(X))
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likeliest class of each row."""
-        choices = decide(self.predict_log_proba(X))
-        return self.classes_.take(choices)
+    def _ending(self, fit: FitPart, X: Floats, y: Ints) -> list[Stage]:
+        """The stages that turn what `_fit` gives into log posteriors."""
+        calibrator = type(self)._calibrator
+        return [calibrator(*held_out(fit, X, y))] if calibrator else []
 
     def _rows(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "scorer_")
-        rows: Floats = validate_data(self, X, dtype=self._dtype, reset=False)
+        rows: Floats = validate_data(self, X, reset=False, **self._demands())
         return rows
+
+    def _demands(self) -> dict[str, Any]:
+        finite = "allow-nan" if self._takes_missing else True
+        return {"dtype": self._dtype, "order": "C", "ensure_all_finite": finite}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self._takes_missing
+        return tags

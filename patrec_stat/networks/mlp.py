@@ -1,32 +1,64 @@
 """The multilayer perceptron, trained by scikit-learn's back-propagation."""
 
-from typing import Literal
+import warnings
+from typing import Any, Literal
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from patrec_stat.arrays import Floats, Ints
+from patrec_stat.conversion.classifiers import network_layers
+from patrec_stat.fitting.convergence import Iterative, Outcome
 from patrec_stat.fitting.detector import Detector
-from patrec_stat.fitting.options import Count, Counts, Seed, as_tuple
-from patrec_stat.scoring.layers import Dense, Rescale
+from patrec_stat.fitting.options import Count, Counts, NonNegative, Positive, Seed, as_tuple
+from patrec_stat.fitting.scaling import network_stages, normalising
+from patrec_stat.scoring.layers import Dense
 from patrec_stat.scoring.stage import Stage
 
+_LONGEST_ROW = 8
 
-class MultilayerPerceptron(Detector):
-    """Dense layers of the widths in `hidden`."""
 
-    hidden: Counts = 128
-    activation: Literal["identity", "logistic", "tanh", "relu"] = "relu"
-    epochs: Count = 200
+class BackPropagated(Iterative, Detector):
+    """Dense layers of the widths in `hidden`, trained by Adam until the loss settles or `epochs` are done.
+
+    `ridge` weighs the squared weights.
+    """
+
+    hidden: Counts = 100
+    epochs: Count = 500
+    batch_size: Count = 128
+    learning_rate: Positive = 3e-3
+    ridge: NonNegative = 3e-3
     random_state: Seed = 0
 
+    def _network(self, activation: str, samples: int) -> Any:
+        return MLPClassifier(
+            as_tuple(self.hidden),
+            activation,
+            alpha=self.ridge,
+            batch_size=min(self.batch_size, samples),
+            learning_rate_init=self.learning_rate,
+            max_iter=self.epochs,
+            random_state=self.random_state,
+        )
+
+    def _trained(self, network: Any, X: Floats, y: Ints) -> list[Dense]:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(X, y)
+        complaint = (
+            f"the loss still falls after {self.epochs} epochs" if network.n_iter_ >= self.epochs else ""
+        )
+        self._report([Outcome(network.n_iter_, complaint)])
+        return network_layers(network)
+
+
+class MultilayerPerceptron(BackPropagated):
+    """The hidden units are "linear", "logistic", "tanh" or "relu"."""
+
+    activation: Literal["linear", "identity", "logistic", "tanh", "relu"] = "relu"
+
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
-        scale = np.full(X.shape[1], 1 / (np.sqrt(X.var(axis=0).mean()) or 1))
-        scaling = Rescale(scale, -X.mean(axis=0) * scale)
-        network = MLPClassifier(
-            as_tuple(self.hidden), self.activation, max_iter=self.epochs, random_state=self.random_state
-        ).fit(scaling(X), y)
-        *hidden, (weights, bias) = zip(network.coefs_, network.intercepts_, strict=True)
-        signs = np.array([0.0, 1.0]) if len(self.classes_) == 2 else 1.0
-        layers = [Dense(matrix, shift, self.activation) for matrix, shift in hidden]
-        return [scaling, *layers, Dense(weights * signs, bias * signs)]
+        scaling = normalising(X, min(np.sqrt(X.shape[1]), _LONGEST_ROW))
+        network = self._network(self.activation.replace("linear", "identity"), len(X))
+        return network_stages(scaling, self._trained(network, scaling(X), y))

@@ -48,12 +48,12 @@ class Convolutions(Stage):
             maps = _convolve_and_pool(maps, kernel, *pool)
             maps += bias
             np.maximum(maps, 0, out=maps)
-        return np.concatenate([maps.reshape(len(rows), -1), rows[:, pixels:]], axis=1, dtype=np.float32)
+        return np.concatenate([maps.reshape(len(rows), -1), rows[:, pixels:]], axis=1, dtype=maps.dtype)
 
 
 def _convolve_and_pool(maps: Floats, kernel: Floats, down: int, across: int) -> Floats:
     count, height, width, channels = maps.shape
-    padded = np.zeros((count, height + 2, width + 2, channels), np.float32)
+    padded = np.zeros((count, height + 2, width + 2, channels), kernel.dtype)
     padded[:, 1:-1, 1:-1] = maps
     image, line, pixel, number = padded.strides
     pooled = (count, height // down, width // across)

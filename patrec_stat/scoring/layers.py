@@ -1,17 +1,29 @@
 """The simplest stages: affine maps and functions of one number."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 
-from patrec_stat.arrays import Floats
+from patrec_stat.arrays import FLOOR, Floats
 from patrec_stat.scoring.stage import Stage
 
-_ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+# NumPy takes longer to read a Python number than to work on a short row.
+_ZERO = np.zeros((), np.float32)
+
+
+def logistic(rows: Floats) -> Floats:
+    """1 / (1 + e⁻ˣ), in a form that cannot overflow."""
+    values: Floats = 0.5 + 0.5 * np.tanh(0.5 * rows)
+    return values
+
+
+_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "identity": lambda rows: rows,
-    "relu": lambda rows: np.maximum(rows, 0),
+    "relu": lambda rows: np.maximum(rows, _ZERO),
     "tanh": np.tanh,
-    "logistic": lambda rows: 0.5 + 0.5 * np.tanh(0.5 * rows),
+    "logistic": logistic,
+    "log-logistic": lambda rows: np.minimum(rows, _ZERO) - np.log1p(np.exp(-np.abs(rows))),
 }
 
 
@@ -24,15 +36,33 @@ class Dense(Stage):
     activation: str = "identity"
 
     def __call__(self, rows: Floats) -> Floats:
-        sums = rows.astype(self.weights.dtype, copy=False) @ self.weights
-        sums += self.bias
-        return _ACTIVATIONS[self.activation](sums)
+        sums: Floats = rows.astype(self.weights.dtype, copy=False).dot(self.weights)
+        sums += self._bias_row
+        return sums if self.activation == "identity" else _FUNCTIONS[self.activation](sums)
 
     def width(self, inputs: int) -> int:
         self.require_shape(self.weights, inputs, None)
         self.require_shape(self.bias, self.weights.shape[1])
-        self.require(self.activation in _ACTIVATIONS, f"a known activation, not {self.activation!r}")
-        return len(self.bias)
+        return Activation(self.activation).width(len(self.bias))
+
+    @cached_property
+    def _bias_row(self) -> Floats:
+        """Adding arrays of one shape is quicker than broadcasting, which tells on a single row."""
+        return self.bias[None]
+
+
+class Activation(Stage):
+    """A function of each number alone."""
+
+    kind = "activation"
+    function: str
+
+    def __call__(self, rows: Floats) -> Floats:
+        return _FUNCTIONS[self.function](rows)
+
+    def width(self, inputs: int) -> int:
+        self.require(self.function in _FUNCTIONS, f"a known function, not {self.function!r:.40}")
+        return inputs
 
 
 class Rescale(Stage):
@@ -43,7 +73,9 @@ class Rescale(Stage):
     shift: Floats
 
     def __call__(self, rows: Floats) -> Floats:
-        return rows * self.scale + self.shift
+        scaled = rows * self.scale
+        scaled += self.shift
+        return scaled
 
     def width(self, inputs: int) -> int:
         self.require_shape(self.scale, inputs)
@@ -52,20 +84,51 @@ class Rescale(Stage):
 
 
 class Logarithm(Stage):
-    """`log(rows + smoothing)`, which turns shares of a vote into log scores."""
+    """`log(rows + smoothing)`, which turns shares of a vote, summing to 1, into log scores."""
 
     kind = "logarithm"
-    smoothing: float
+    smoothing: float = FLOOR
 
     def __call__(self, rows: Floats) -> Floats:
-        return np.log(rows + self.smoothing)
+        logs: Floats = np.log(rows + self.smoothing)
+        return logs
+
+    def probabilities(self, rows: Floats) -> Floats:
+        shares = np.abs(rows, dtype=np.float64)
+        shares += self.smoothing
+        shares *= 1 / (1 + rows.shape[1] * self.smoothing)
+        return shares
 
     def width(self, inputs: int) -> int:
         self.require(self.smoothing > 0, "positive smoothing")
         return inputs
 
 
-def merged(first: Rescale, second: Dense) -> Dense:
-    """One layer that does the work of both."""
-    weights = first.scale[:, None] * second.weights
-    return Dense(weights, first.shift @ second.weights + second.bias, second.activation)
+def fused(stages: Iterable[Stage]) -> tuple[Stage, ...]:
+    """The same function in fewer steps: affine maps that follow each other become one."""
+    chain: list[Stage] = []
+    for stage in stages:
+        while chain and (both := _fusion(chain[-1], stage)):
+            chain.pop()
+            stage = both
+        chain.append(stage)
+    return tuple(chain)
+
+
+def _fusion(first: Stage, second: Stage) -> Stage | None:
+    # Single precision has too few digits to take in a large shift.
+    match first, second:
+        case Rescale(), Rescale():
+            return Rescale(first.scale * second.scale, second(first.shift[None])[0])
+        case Rescale(), Dense() if second.weights.dtype == np.float64:
+            bias = first.shift @ second.weights + second.bias
+            return Dense(first.scale[:, None] * second.weights, bias, second.activation)
+        case Dense(activation="identity"), Rescale():
+            return Dense(first.weights * second.scale, second(first.bias[None])[0])
+        case Dense(activation="identity"), Dense() if len(second.bias) <= len(first.bias):
+            return Dense(
+                first.weights @ second.weights, first.bias @ second.weights + second.bias, second.activation
+            )
+        case Dense(activation="identity"), Activation():
+            return Dense(first.weights, first.bias, second.function)
+    return None

@@ -14,15 +14,36 @@ from numpy.typing import NDArray
 
 from patrec_base import InputError
 from patrec_stat.arrays import Floats, Ints
+from patrec_stat.scoring.columns import Extremes, Mixture, Pairwise, Products
 from patrec_stat.scoring.convolution import Convolutions
-from patrec_stat.scoring.gaussians import Gaussians
-from patrec_stat.scoring.layers import Dense, Logarithm, Rescale
+from patrec_stat.scoring.gaussians import DiagonalGaussians, Gaussians
+from patrec_stat.scoring.kernels import KernelSums, Windows
+from patrec_stat.scoring.layers import Activation, Dense, Logarithm, Rescale
 from patrec_stat.scoring.neighbours import Neighbours
 from patrec_stat.scoring.scorer import Scorer
 from patrec_stat.scoring.stage import Stage
+from patrec_stat.scoring.staircase import Staircase
+from patrec_stat.scoring.trees import Trees
 
 VERSION = 1
-_STAGES: list[type[Stage]] = [Convolutions, Dense, Gaussians, Logarithm, Neighbours, Rescale]
+_STAGES: list[type[Stage]] = [
+    Activation,
+    Convolutions,
+    Dense,
+    DiagonalGaussians,
+    Extremes,
+    Gaussians,
+    KernelSums,
+    Logarithm,
+    Mixture,
+    Neighbours,
+    Pairwise,
+    Products,
+    Rescale,
+    Staircase,
+    Trees,
+    Windows,
+]
 _KINDS = {stage.kind: stage for stage in _STAGES}
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -50,8 +71,11 @@ def unpack(description: Mapping[str, Any], arrays: Arrays) -> Scorer:
         )
     features = _read(description.get("features"), int, arrays)
     _require(version > 0 and features > 0, "its version and its number of features must be positive")
-    stages = _read(description.get("stages"), tuple[Stage, ...], arrays)
-    return Scorer(_classes(description.get("classes")), features, stages)
+    try:
+        stages = _read(description.get("stages"), tuple[Stage, ...], arrays)
+        return Scorer(_classes(description.get("classes")), features, stages)
+    except RecursionError:
+        raise InputError("the scorer is damaged: its stages are nested too deeply") from None
 
 
 def _describe(value: Any, name: str, arrays: dict[str, NDArray[Any]]) -> Any:

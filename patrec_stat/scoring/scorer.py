@@ -1,18 +1,21 @@
 """The scorer: a chain of stages whose last gives a log score for each class."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patrec_base import InputError
-from patrec_stat.arrays import Floats, in_chunks, log_softmax
-from patrec_stat.scoring.stage import Stage, run, width_after
+from patrec_stat.arrays import Floats
+from patrec_stat.scoring.layers import Rescale
+from patrec_stat.scoring.stage import Stage, width_after
 
-# One zero would kill a parse. This floor survives a cast to float32.
-LOG_FLOOR = float(np.log(1e-30))
-_CHUNK = 512
+_NUMBERS_IN_CHUNK = 2**16
+_FEWEST_IN_CHUNK = 256
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,37 +34,58 @@ class Scorer:
         kinds = " → ".join(stage.kind for stage in self.stages)
         return f"<Scorer: {self.n_features_in_} features → {kinds} → {len(self.classes_)} classes>"
 
-    def predict_log_proba(self, X: ArrayLike) -> Floats:
-        """Log posteriors (rows × classes) of `X` (rows × features). Raises InputError for unusable rows."""
-        rows = self._rows(X)
-        return (
-            in_chunks(self._log_posteriors, rows, _CHUNK) if len(rows) else np.empty((0, len(self.classes_)))
-        )
-
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Posteriors (rows × classes)."""
-        return np.exp(self.predict_log_proba(X))
+        """Posteriors (rows × classes) of `X` (rows × features). Raises InputError for unusable rows."""
+        rows = self._rows(X)
+        if len(rows) == 1:
+            return self._posteriors(rows)
+        size = max(_FEWEST_IN_CHUNK, _NUMBERS_IN_CHUNK // (self.n_features_in_ + len(self.classes_)))
+        posteriors = np.empty((len(rows), len(self.classes_)))
+        for start in range(0, len(rows), size):
+            posteriors[start : start + size] = self._posteriors(rows[start : start + size])
+        return posteriors
+
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        """Natural logarithms of the posteriors, all finite."""
+        return np.log(self.predict_proba(X))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The likeliest class of each row."""
-        return self.classes_.take(self.predict_log_proba(X).argmax(axis=1))
+        labels: NDArray[Any] = self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return labels
+
+    @cached_property
+    def takes_missing(self) -> bool:
+        """Whether NaN may stand for a missing value."""
+        return next((stage.takes_missing for stage in self.stages if not isinstance(stage, Rescale)), False)
 
     def _rows(self, X: ArrayLike) -> Floats:
         try:
             rows = np.asarray(X)
-            rows = rows if rows.dtype.kind in "fiub" else rows.astype(np.float64, casting="same_kind")
+            if rows.dtype.kind == "O":
+                rows = rows.astype(np.float64)
         except (TypeError, ValueError) as error:
             raise InputError("the detector takes a table of numbers, one row a pattern") from error
-        if rows.ndim != 2 or rows.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"the detector takes rows of {self.n_features_in_} features, not shape {rows.shape}"
-            )
+        if rows.ndim != 2 or rows.shape[1] != self.n_features_in_ or rows.dtype.kind not in "fiub":
+            given = f"an array of {rows.dtype} with shape {rows.shape}"
+            raise InputError(f"the detector takes rows of {self.n_features_in_} numbers, not {given}")
         return rows
 
-    def _log_posteriors(self, rows: Floats) -> Floats:
-        if rows.dtype.kind != "f":
+    def _posteriors(self, rows: Floats) -> Floats:
+        # A dot product is the quickest way to learn that every number is finite.
+        if rows.dtype not in _FLOATS:
             rows = rows.astype(np.float64)
-        elif not np.isfinite(rows).all():
-            raise InputError("the detector's input holds NaN or infinity")
-        scores = log_softmax(run(self.stages, rows).astype(np.float64, copy=False))
-        return np.maximum(scores, LOG_FLOOR)
+        if not isfinite(np.vdot(rows, rows)):
+            self._refuse_unusable(rows)
+        for stage in self.stages[:-1]:
+            rows = stage(rows)
+        posteriors = self.stages[-1].probabilities(rows)
+        if not isfinite(posteriors.item(0) if len(posteriors) == 1 else posteriors[:, 0].sum()):
+            raise InputError("the detector's input is so large that its scores overflow")
+        return posteriors
+
+    def _refuse_unusable(self, rows: Floats) -> None:
+        if np.isinf(rows).any():
+            raise InputError("the detector's input holds infinity")
+        if not self.takes_missing and np.isnan(rows).any():
+            raise InputError("the detector's input holds NaN; robust-bayes and c45 take missing values")

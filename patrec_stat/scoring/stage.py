@@ -8,7 +8,7 @@ from typing import Any, ClassVar, dataclass_transform
 from numpy.typing import NDArray
 
 from patrec_base import InputError
-from patrec_stat.arrays import Floats, Ints
+from patrec_stat.arrays import Floats, Ints, softmax
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -16,6 +16,7 @@ class Stage(ABC):
     """Subclasses are frozen dataclasses. Their `kind` and the names of their fields are the stored format."""
 
     kind: ClassVar[str]
+    takes_missing: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False, repr=False)(cls)
@@ -27,6 +28,10 @@ class Stage(ABC):
     @abstractmethod
     def width(self, inputs: int) -> int:
         """How many columns come out when `inputs` go in. Raises InputError if the arrays do not fit."""
+
+    def probabilities(self, rows: Floats) -> Floats:
+        """The posteriors, when this stage is the last and so gives log scores."""
+        return softmax(self(rows))
 
     def require(self, condition: object, what: str) -> None:
         if not condition:

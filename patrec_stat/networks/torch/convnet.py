@@ -1,12 +1,13 @@
 """The convolutional network as torch trains it, and its folding into stages that NumPy runs."""
 
+from functools import partial
 from math import prod
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from patrec_stat.arrays import Floats, spread
+from patrec_stat.arrays import Floats, precision, spread
 from patrec_stat.networks.torch.training import as_array, as_tensor
 from patrec_stat.scoring.convolution import Convolutions
 from patrec_stat.scoring.layers import Dense
@@ -30,6 +31,7 @@ class ConvNet(nn.Module):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.shape = shape
+        self._array = partial(as_array, dtype=precision(X.shape[1]))
         self.pixels = prod(shape)
         self._measure(X[:: -(-len(X) // _ROWS_FOR_SCALES)].astype(np.float64))
         self.pools, area = _pools(channels, *shape[1:])
@@ -59,7 +61,7 @@ class ConvNet(nn.Module):  # type: ignore[misc]
 
     def stages(self) -> list[Stage]:
         """The same function, with all scaling and normalisation folded into the weights."""
-        output = Dense(as_array(self.output.weight.T), as_array(self.output.bias))
+        output = Dense(self._array(self.output.weight.T), self._array(self.output.bias))
         return [self._convolutions(), self._hidden_layer(), output]
 
     def _convolutions(self) -> Convolutions:
@@ -67,8 +69,8 @@ class ConvNet(nn.Module):  # type: ignore[misc]
         for index, (convolution, _, norm, _) in enumerate(self.blocks):
             scale, shift = _as_affine(norm)
             weights = convolution.weight * self.gains if index == 0 else convolution.weight
-            kernels.append(as_array(weights.permute(2, 3, 1, 0) * scale))
-            biases.append(as_array(shift))
+            kernels.append(self._array(weights.permute(2, 3, 1, 0) * scale))
+            biases.append(self._array(shift))
         return Convolutions(self.shape, tuple(kernels), tuple(biases), self.pools)
 
     def _hidden_layer(self) -> Dense:
@@ -77,7 +79,7 @@ class ConvNet(nn.Module):  # type: ignore[misc]
         first_extra = len(weights) - len(self.extra_gains)
         extras = weights[first_extra:] * self.extra_gains[:, None]
         folded = torch.cat([weights[:first_extra], extras])
-        return Dense(as_array(folded), as_array(shift - self.extra_means @ extras), "relu")
+        return Dense(self._array(folded), self._array(shift - self.extra_means @ extras), "relu")
 
 
 def _pools(channels: tuple[int, ...], height: int, width: int) -> tuple[tuple[tuple[int, ...], ...], int]:

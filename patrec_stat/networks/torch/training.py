@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import DTypeLike
 from torch import Tensor, nn
 
 from patrec_stat.arrays import Floats, Ints
@@ -61,8 +62,8 @@ def as_tensor(rows: Floats) -> Tensor:
     return torch.from_numpy(np.array(rows, dtype=np.float32))
 
 
-def as_array(tensor: Tensor) -> Floats:
-    return np.array(tensor.detach().numpy(), order="C")
+def as_array(tensor: Tensor, dtype: DTypeLike) -> Floats:
+    return np.array(tensor.detach().numpy(), dtype, order="C")
 
 
 def _one_cycle(progress: float) -> float:

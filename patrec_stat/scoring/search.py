@@ -1,0 +1,119 @@
+"""Exact nearest-neighbour search, which filters the points before it matches any.
+
+A point's sketch is its place along a few principal axes, and the length of what those leave out. Sketches
+are never farther apart than their points, so one small matrix product rules out nearly every point.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from patrec_stat.arrays import Floats, Ints, principal_axes, squared_norms
+
+_VARIANCE_IN_SKETCH = 0.92
+_WORTH_SKETCHING = 64
+_ROWS_FOR_AXES = 3000
+_GROUP = 16
+_BOUNDS_IN_CHUNK = 2**20
+_NUMBERS_IN_MATCH = 2**16
+# Matching a pair alone costs about this many times its share of a matrix product.
+_COST_OF_MATCH = 30
+
+
+def sketch_axes(points: Floats) -> Floats:
+    """Orthonormal axes (features × axes) that hold most of the variance, or none if it takes too many."""
+    features = points.shape[1]
+    if features > _WORTH_SKETCHING:
+        sample = points[:: -(-len(points) // _ROWS_FOR_AXES)].astype(np.float64)
+        variances, axes = principal_axes(sample - sample.mean(axis=0))
+        count = 1 + np.searchsorted(np.cumsum(variances), _VARIANCE_IN_SKETCH * variances.sum())
+        if count < features / 3:
+            return np.ascontiguousarray(axes[:, :count])
+    return np.empty((features, 0))
+
+
+class Search:
+    """Finds the nearest of fixed points. With no `axes`, a sketch is the whole point in single precision."""
+
+    def __init__(self, points: Floats, axes: Floats) -> None:
+        self._points, self._axes = points, axes
+        self._centre = points.mean(axis=0, dtype=np.float64)
+        self._unit = float(np.abs(points - self._centre).max()) or 1.0
+        sketches = self._sketches(points)
+        # Each bound gives way by more than single precision can round it.
+        self._shrink = 1 - 4e-7 * (sketches.shape[1] + 4)
+        # Padding fills the last groups with points that are too far to be anyone's neighbours.
+        self._table = np.zeros((sketches.shape[1] + 1, -(-len(points) // _GROUP) * _GROUP), np.float32)
+        self._table[-1] = np.finfo(np.float32).max
+        self._table[:-1, : len(points)] = -2 * sketches.T
+        self._table[-1, : len(points)] = self._shrink * squared_norms(sketches)
+
+    def nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
+        """Indices and squared distances (rows × k) of the nearest points, in order. Ties go to the first."""
+        size = max(1, _BOUNDS_IN_CHUNK // len(self._points))
+        if len(rows) <= size:
+            return self._nearest(rows, k)
+        found = [self._nearest(rows[start : start + size], k) for start in range(0, len(rows), size)]
+        indices, distances = zip(*found, strict=True)
+        return np.concatenate(indices), np.concatenate(distances)
+
+    def _nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
+        asking, candidates = self._candidates(rows, k)
+        if self._axes.size and len(asking) > len(rows) * (4 * k + len(self._points) / _COST_OF_MATCH):
+            return self._unsketched.nearest(rows, k)
+        distances = self._match(rows, asking, candidates)
+        order = np.lexsort((candidates, distances, asking))
+        best = order[asking.searchsorted(np.arange(len(rows)))[:, None] + np.arange(k)]
+        return candidates[best], distances[best]
+
+    def _candidates(self, rows: Floats, k: int) -> tuple[Ints, Ints]:
+        """Pairs of a row and a point, in the rows' order, among which are each row's k nearest."""
+        count, groups = len(rows), self._table.shape[1] // _GROUP
+        sketches = self._sketches(rows)
+        lengths = squared_norms(sketches)
+        if groups < 2 * k or not lengths.max() < 1e30:
+            return np.divmod(np.arange(count * len(self._points)), len(self._points))
+        bounds = self._bounds(sketches).reshape(count, _GROUP, groups)
+        least = np.minimum.reduce(bounds, axis=1)
+        reach = self._reach(rows, bounds, least, k) / self._unit**2 - self._shrink * lengths
+        asking, group = np.divmod(np.flatnonzero(least <= reach[:, None]), groups)
+        pair, member = np.nonzero(bounds[asking, :, group] <= reach[asking, None])
+        return asking[pair], member * groups + group[pair]
+
+    def _bounds(self, sketches: Floats) -> Floats:
+        """Lower bounds on squared distances (rows × points), less the squared length of the row's sketch."""
+        augmented = np.ones((len(sketches), len(self._table)), np.float32)
+        augmented[:, :-1] = sketches
+        return augmented @ self._table
+
+    def _reach(self, rows: Floats, bounds: Floats, least: Floats, k: int) -> Floats:
+        """A squared distance that holds k points: the farthest of the likeliest points of k groups."""
+        asking = np.arange(len(rows)).repeat(k)
+        group = least.argpartition(k - 1, axis=1)[:, :k].ravel()
+        guesses = bounds[asking, :, group].argmin(axis=1) * least.shape[1] + group
+        reach: Floats = self._match(rows, asking, guesses).reshape(-1, k).max(axis=1)
+        return reach
+
+    def _match(self, rows: Floats, asking: Ints, candidates: Ints) -> Floats:
+        """The true squared distance of each pair."""
+        size = max(1, _NUMBERS_IN_MATCH // rows.shape[1])
+        distances = np.empty(len(asking))
+        for start in range(0, len(asking), size):
+            part = slice(start, start + size)
+            gaps = rows.take(asking[part], axis=0).astype(np.float64, copy=False)
+            gaps -= self._points.take(candidates[part], axis=0)
+            distances[part] = squared_norms(gaps)
+        return distances
+
+    def _sketches(self, rows: Floats) -> Floats:
+        centred: Floats = (rows - self._centre) / self._unit
+        if not self._axes.size:
+            return centred
+        along = centred @ self._axes
+        rest = np.sqrt(np.maximum(squared_norms(centred) - squared_norms(along), 0))
+        return np.concatenate([along, rest[:, None]], axis=1)
+
+    @cached_property
+    def _unsketched(self) -> "Search":
+        """For rows unlike the points, which the sketches filter badly."""
+        return Search(self._points, self._axes[:, :0])
