@@ -1,0 +1,92 @@
+"""Tables of labels, as JSON Lines or as a spreadsheet saves them. Every value stays the text that it was."""
+
+import csv
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from patrec.datasets.examples import Example
+from patrec_base import InputError, decode, read_text
+
+_PATTERN_KEYS = ("file", "text")
+_DELIMITERS = ",;\t|"
+
+
+def read_jsonl(path: Path) -> list[Example]:
+    """One example for each line that is not blank. The file may be compressed with gzip."""
+    lines = enumerate(decode(_unzipped(path), str(path)).split("\n"), 1)
+    return [_example(_object(line, path, number), path, number) for number, line in lines if line.strip()]
+
+
+def read_delimited(path: Path) -> list[Example]:
+    """One example for each row under the header, which also shows the delimiter. A title may stand above it."""
+    lines = io.StringIO(read_text(path)).readlines()
+    try:
+        start, delimiter = _find_header(lines, path)
+        return [
+            _example(row, path, start + number)
+            for number, row in _rows(lines[start:], delimiter, path, start)
+        ]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a well-formed table: {error}") from error
+
+
+def _unzipped(path: Path) -> bytes:
+    data = path.read_bytes()
+    try:
+        return gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is not a whole gzip file: {error}") from error
+
+
+def _object(line: str, path: Path, number: int) -> dict[str, Any]:
+    try:
+        row = json.loads(line, parse_int=str, parse_float=str)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}:{number}: this line is not JSON: {error}") from error
+    if not isinstance(row, dict):
+        raise InputError(f'{path}:{number}: a line must be an object like {{"file": "a.png", "label": "1"}}')
+    return {_key(key): value for key, value in row.items()}
+
+
+def _key(name: str) -> str:
+    return name.strip().lower()
+
+
+def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
+    for start, line in enumerate(lines):
+        for delimiter in _DELIMITERS:
+            keys = set(map(_key, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
+            if "label" in keys and keys.intersection(_PATTERN_KEYS):
+                return start, delimiter
+    raise InputError(f"{path} has no header row with the columns label and {' or '.join(_PATTERN_KEYS)}")
+
+
+def _rows(lines: list[str], delimiter: str, path: Path, start: int) -> Iterator[tuple[int, dict[str, str]]]:
+    table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    keys = [_key(name) for name in next(table)]
+    for row in table:
+        cells = [cell.strip() for cell in row]
+        # Dropping the rest would turn the label 1,5 into 1.
+        if any(cells[len(keys) :]):
+            raise InputError(
+                f"{path}:{start + table.line_num}: this row has more cells than the header; "
+                f"put quotes around a value that holds {delimiter!r}"
+            )
+        if any(cells) and list(map(_key, cells)) != keys:
+            yield table.line_num, dict(zip(keys, cells, strict=False))
+
+
+def _example(row: Mapping[str, Any], path: Path, number: int) -> Example:
+    if "label" not in row or not isinstance(row["label"], str | None):
+        raise InputError(f"{path}:{number}: this row needs a label, which is text or a number")
+    label, file, text = row["label"] or "", row.get("file"), row.get("text")
+    if file and isinstance(file, str):
+        return Example(path.parent / file.strip().replace("\\", "/"), label, file)
+    if isinstance(text, str):
+        return Example(text, label, f"{path.name}:{number}")
+    raise InputError(f"{path}:{number}: this row needs a pattern: {' or '.join(_PATTERN_KEYS)}")

@@ -1,0 +1,14 @@
+"""From an image to the candidate symbols of its one line of writing, with NumPy and Pillow alone.
+
+    loading ─► ink ─► ruling ─► layout ─► line ─► cuts ─► segments ─► features
+
+`find_line` runs the first five steps, and `segment` the next two.
+"""
+
+from patrec.images.features import FEATURES
+from patrec.images.layout import Unreadable
+from patrec.images.line import Line, find_line
+from patrec.images.loading import ImageLike, load_image
+from patrec.images.segments import Segments, segment
+
+__all__ = ["FEATURES", "ImageLike", "Line", "Segments", "Unreadable", "find_line", "load_image", "segment"]

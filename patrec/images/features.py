@@ -1,0 +1,88 @@
+"""What a detector sees of each segment. Model files name these functions, so their results must not change.
+
+Each takes the segments and the indices of those wanted, and gives one row a segment.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from patrec.images.geometry import geometry
+from patrec.images.line import HEIGHT
+from patrec.images.morphology import Pixels, dilate
+from patrec.images.segments import Segments
+from patrec_stat.arrays import Floats, Ints
+
+Features: TypeAlias = Callable[[Segments, Ints], Pixels]
+
+MNIST_SIDE = 28
+PATCH_SHAPE = (2, 32, 32)
+_SIDE = PATCH_SHAPE[1]
+_DIRECTIONS = 8
+_CELLS = 5
+
+
+def patches(segments: Segments, chosen: Ints) -> Pixels:
+    """Bytes for a convolutional network: the segment, the other ink in the same window, and its geometry."""
+    line = Image.fromarray(segments.line.ink)
+    pictures = np.empty((len(chosen), *PATCH_SHAPE), np.float32)
+    for picture, index in zip(pictures, chosen, strict=True):
+        box = segments.boxes[index]
+        picture[0] = _own_view(segments, index)
+        picture[1] = _view(line, (box[:2] + box[2:]) / 2, _window(segments, index), _SIDE) - picture[0]
+    rows = np.hstack([pictures.reshape(len(chosen), -1), geometry(segments)[chosen]], dtype=np.float32)
+    return (255 * np.clip(rows, 0, 1) + 0.5).astype(np.uint8)
+
+
+def gradients(segments: Segments, chosen: Ints) -> Floats:
+    """Smoothed histograms of gradient direction (Liu and others, 2003), and the geometry."""
+    pictures = np.array([_own_view(segments, index) for index in chosen])
+    down, across = np.gradient(pictures, axis=(1, 2))
+    turns = np.arctan2(down, across)[:, None] * np.float32(_DIRECTIONS / (2 * np.pi))
+    apart = np.abs(turns - np.arange(_DIRECTIONS, dtype=np.float32)[:, None, None] + _DIRECTIONS // 2)
+    planes = np.hypot(down, across)[:, None] * np.maximum(1 - np.minimum(apart, _DIRECTIONS - apart), 0)
+    cells = np.linspace(6, _SIDE - 7, _CELLS)[:, None]
+    pooling = np.exp(-(((np.arange(_SIDE) - cells) / 3.5) ** 2)).astype(np.float32)
+    histograms = (pooling @ planes @ pooling.T).reshape(len(chosen), -1)
+    shapes = np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1e-6))
+    return np.hstack([3 * shapes, 2 * geometry(segments)[chosen]], dtype=np.float32)
+
+
+def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE) -> Floats:
+    """Rows like MNIST's, from 0 to 1: a broad pen, 20 pixels of the 28, and the centre of mass in the middle."""
+    pen = np.median(segments.blobs.thicknesses)
+    rows = np.empty((len(chosen), side * side))
+    for row, index in zip(rows, chosen, strict=True):
+        ink = segments.ink(index)
+        spread = max(0, round((max(ink.shape) / 8 - pen) / 2))
+        ink = dilate(np.pad(ink, spread), spread, spread)
+        mass = np.array([np.arange(len(sums)) @ sums for sums in (ink.sum(axis=0), ink.sum(axis=1))])
+        window = 1.4 * (max(ink.shape) - 2)
+        row[:] = _view(Image.fromarray(ink), mass / ink.sum() + 0.5, window, side).ravel()
+    return rows
+
+
+FEATURES: Mapping[str, Features] = {"gradients": gradients, "patches": patches, "pixels": pixels}
+
+
+def _window(segments: Segments, index: int) -> float:
+    """The side of a square around a segment. Small marks are not blown up, so that they stay small."""
+    left, top, right, bottom = segments.boxes[index].tolist()
+    return float(1.3 * max(right - left, bottom - top, 0.75 * HEIGHT))
+
+
+def _own_view(segments: Segments, index: int) -> Floats:
+    ink = Image.fromarray(segments.ink(index))
+    return _view(ink, np.divide(ink.size, 2), _window(segments, index), _SIDE)
+
+
+def _view(image: Image.Image, centre: Floats, window: float, side: int) -> Floats:
+    """A square of an image, which may reach beyond its edges, scaled to side × side."""
+    x, y = centre.tolist()
+    (left, dx), (top, dy) = divmod(x - window / 2, 1), divmod(y - window / 2, 1)
+    square = image.crop((left, top, left + int(window) + 2, top + int(window) + 2))
+    return np.asarray(
+        square.resize((side, side), Image.Resampling.BILINEAR, (dx, dy, dx + window, dy + window))
+    )

@@ -1,0 +1,105 @@
+"""A line of writing, lifted off its page: level, clean and at a standard size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from patrec.images.blobs import Blobs, find_blobs
+from patrec.images.ink import find_ink
+from patrec.images.layout import Layout, Unreadable, lay_out
+from patrec.images.loading import ImageLike, load_image
+from patrec.images.morphology import Pixels, dilate
+from patrec_stat.arrays import Floats, Ints, Mask
+
+HEIGHT = 40
+"""The height in pixels of a line's usual symbol."""
+
+INKED = 0.42
+"""A pixel with more ink than this is part of a stroke."""
+
+_WORKING_PIXELS = 1_400_000
+_THINNEST_PEN = 2.0
+_LONGEST = 500 * HEIGHT
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """`ink` runs from 0 to 1. `to_image` (2 × 3) takes its points (x, y, 1) to the image's, of `size`."""
+
+    ink: Floats
+    to_image: Floats
+    size: tuple[int, int]
+
+    def places(self, boxes: Ints) -> list[tuple[int, int, int, int]]:
+        """The upright boxes in the image around boxes in the line, all as left, top, right and bottom."""
+        corners = boxes[:, [[0, 1], [2, 1], [0, 3], [2, 3]]] @ self.to_image[:, :2].T + self.to_image[:, 2]
+        around = np.hstack([np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))])
+        return [tuple(box) for box in np.clip(around, 0, self.size * 2).astype(int).tolist()]
+
+
+def find_line(source: ImageLike) -> Line:
+    """The one line of writing in an image.
+
+    Raises Unreadable if there is none or there are several, and InputError if `source` is not an image.
+    """
+    image = load_image(source)
+    window = (0, 0, *image.size)
+    while True:
+        factor = _reduction(window)
+        ink = find_ink(image.reduce(factor, window))
+        blobs = find_blobs(ink > INKED)
+        layout = lay_out(blobs)
+        closer = _closer_window(window, factor, blobs.boxes[layout.members], layout.height)
+        # Small writing on a large page is worth a second look, in more detail.
+        if layout.height >= HEIGHT or _reduction(closer) == factor:
+            break
+        window = closer
+    level, to_window = _straighten(ink, blobs, layout)
+    return Line(level, factor * to_window + [[0, 0, window[0]], [0, 0, window[1]]], image.size)
+
+
+def _reduction(window: tuple[int, int, int, int]) -> int:
+    left, top, right, bottom = window
+    return int(np.ceil(np.sqrt((right - left) * (bottom - top) / _WORKING_PIXELS)))
+
+
+def _closer_window(
+    window: tuple[int, int, int, int], factor: int, boxes: Ints, height: float
+) -> tuple[int, int, int, int]:
+    corners = np.array([boxes[:, :2].min(axis=0) - 2 * height, boxes[:, 2:].max(axis=0) + 2 * height])
+    left, top, right, bottom = np.clip(corners * factor + window[:2], window[:2], window[2:]).flat
+    return int(left), int(top), int(right), int(bottom)
+
+
+def _straighten(ink: Floats, blobs: Blobs, layout: Layout) -> tuple[Floats, Floats]:
+    """The line's own ink, turned and scaled, and the matrix that takes its points back."""
+    step = layout.height / HEIGHT
+    ink = _own_ink(ink, blobs.mask(layout.members), step, layout.pen)
+    axes = step * np.array([[1, -layout.slope], [layout.slope, 1]]) / np.hypot(1, layout.slope)
+    rows, columns, regions = blobs.pixels
+    points = np.linalg.inv(axes) @ (np.stack([columns, rows])[:, layout.members[regions]] + 0.5)
+    margin = 3 + 1 / step
+    low = points.min(axis=1) - margin
+    width, height = np.ceil(points.max(axis=1) + margin - low).astype(int).tolist()
+    if width > _LONGEST:
+        raise Unreadable(f"the line is over {_LONGEST // HEIGHT} times as long as its symbols are high")
+    back = np.column_stack([axes, axes @ low])
+    # Sampling alone would skip pixels, so average them first.
+    factor = max(1, round(step))
+    source = Image.fromarray(ink.astype(np.float32)).reduce(factor)
+    level = warp(source, back / factor, (width, height), Image.Resampling.BILINEAR)
+    if not (level > INKED).any():
+        raise Unreadable("no ink was found")
+    return level, back
+
+
+def _own_ink(ink: Floats, strokes: Mask, step: float, pen: float) -> Floats:
+    """The ink of the strokes and their soft edges, thickened if shrinking by `step` would break them."""
+    spread = max(0, round((_THINNEST_PEN * step - pen) / 2))
+    return dilate(ink * dilate(strokes, 1, 1), spread, spread)
+
+
+def warp(image: Image.Image, back: Floats, size: tuple[int, int], resampling: Image.Resampling) -> Pixels:
+    """The picture of this size whose points the matrix `back` (2 × 3) takes to those of `image`."""
+    return np.asarray(image.transform(size, Image.Transform.AFFINE, back.ravel().tolist(), resampling))

@@ -1,0 +1,115 @@
+"""The reader: a detector's opinion of every candidate segment of a line, as a lattice."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from patrec.images import ImageLike, Segments, find_line, segment
+from patrec.models.archive import Archive, write_archive
+from patrec.models.arcs import lean_arcs, speck_odds, symbol_odds
+from patrec.models.inputs import Inputs
+from patrec_base import InputError
+from patrec_stat import pack, scorer_of, unpack
+from patrec_stat.arrays import Floats
+from patrec_syntax import Grammar, Lattice
+
+NOT_A_SYMBOL = "<not a symbol>"
+"""The class of wrong cuts and of marks outside the alphabet. It gets no arcs."""
+
+SPECK = "<speck>"
+"""The class of dirt. Its arcs skip the segment."""
+
+_LEAST_PROBABILITY = 1e-12
+_LARGEST_SPECK = 0.4
+_BATCH = 512
+
+
+class Detector(Protocol):
+    """A fitted classifier, as scikit-learn has them."""
+
+    @property
+    def classes_(self) -> Any: ...
+
+    def predict_proba(self, X: Any, /) -> Any: ...
+
+
+class Reader:
+    """A model that reads one line of symbols from an image.
+
+    `features` names what the detector was fitted on: `pixels`, `gradients` or `patches`. Pixels are square
+    images like MNIST's, as rows, from 0 on paper to `ink`. If `ink` is not given, it is whichever of 1 and
+    255 makes the detector read printed samples of its own classes better.
+
+    Where the detector lacks the classes NOT_A_SYMBOL and SPECK, the size and shape of a segment stand in.
+    """
+
+    KIND: ClassVar[str] = "reader"
+
+    def __init__(
+        self,
+        detector: Detector,
+        features: str = "pixels",
+        *,
+        ink: float | None = None,
+        grammars: Mapping[str, Grammar] | None = None,
+    ) -> None:
+        if not (hasattr(detector, "classes_") and hasattr(detector, "predict_proba")):
+            raise InputError(
+                f"a detector is fitted and has classes_ and predict_proba; this {type(detector).__name__} does not"
+            )
+        self.detector = detector
+        self.grammars = dict(grammars or {})
+        self._classes = [str(label) for label in detector.classes_]
+        self.alphabet = tuple(label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK))
+        self._inputs = Inputs.suiting(detector, features, ink)
+
+    def __repr__(self) -> str:
+        return f"<Reader of {' '.join(self.alphabet)}>"
+
+    def lattice(self, x: ImageLike) -> Lattice:
+        """Every plausible reading of an image. Raises Unreadable unless it shows one line of writing."""
+        segments = segment(find_line(x))
+        logps = self._score(segments)
+        kept, spans = lean_arcs(segments.spans, logps)
+        places = segments.line.places(segments.boxes[kept])
+        return Lattice.from_spans(spans, logps[kept], (*self.alphabet, None), places)
+
+    def _score(self, segments: Segments) -> Floats:
+        """Log probabilities of each symbol, and last of a speck (segments × alphabet + 1)."""
+        columns = dict(zip(self._classes, self._probabilities(segments).T, strict=True))
+        symbols = np.column_stack([columns[label] for label in self.alphabet])
+        if NOT_A_SYMBOL not in columns:
+            symbols *= symbol_odds(segments, self.alphabet)
+        specks = columns[SPECK] if SPECK in columns else speck_odds(segments, self.alphabet)
+        logps: Floats = np.log(np.maximum(np.column_stack([symbols, specks]), _LEAST_PROBABILITY))
+        # No grammar may get its way by ignoring a real stroke.
+        logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
+        return logps
+
+    def _probabilities(self, segments: Segments) -> Floats:
+        batches = np.array_split(np.arange(len(segments)), len(segments) // _BATCH + 1)
+        answers = [self.detector.predict_proba(self._inputs.rows(segments, batch)) for batch in batches]
+        probabilities = np.concatenate(answers, dtype=float)
+        if probabilities.shape != (len(segments), len(self._classes)) or not np.isfinite(probabilities).all():
+            raise InputError("the detector's predict_proba must give a finite number for each row and class")
+        return probabilities
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file. Raises PatrecError if the detector is not of a kind that can be stored."""
+        scorer, arrays = pack(scorer_of(self.detector))
+        settings = {"features": self._inputs.features, "ink": self._inputs.ink, "scorer": scorer}
+        grammars = {name: grammar.to_text() for name, grammar in self.grammars.items()}
+        write_archive(Archive(self.KIND, settings, arrays, grammars), path)
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
+        """The reader that `save` wrote."""
+        features, ink = archive.settings.get("features"), archive.settings.get("ink")
+        if not isinstance(features, str) or not isinstance(ink, int | float):
+            raise InputError("the reader is damaged: it does not say what its detector sees")
+        grammars = {name: Grammar.from_text(text) for name, text in archive.grammars.items()}
+        return cls(
+            unpack(archive.settings.get("scorer", {}), archive.arrays), features, ink=ink, grammars=grammars
+        )

@@ -1,0 +1,32 @@
+"""Making a clean line look photographed: tilted, small, blurred, unevenly lit and noisy."""
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image, ImageFilter
+
+from patrec.images.line import warp
+from patrec.training.composing import MarkedLine
+from patrec_stat.arrays import Floats
+
+
+def photograph(line: MarkedLine, rng: Generator) -> MarkedLine:
+    """The line as a random camera might see it."""
+    angle, scale = rng.normal(0, 0.035), min(1, rng.uniform(0.35, 1.7))
+    ink = Image.fromarray(255 - line.image).filter(ImageFilter.GaussianBlur(rng.uniform(0.1, 0.7) / scale))
+    axes = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    extent = np.ceil(scale * np.abs(axes) @ ink.size).astype(int)
+    back = np.column_stack([axes / scale, np.divide(ink.size, 2) - axes @ extent / scale / 2])
+    size = tuple(extent.tolist())
+    seen = warp(ink, back, size, Image.Resampling.BILINEAR) / np.float32(255)
+    owners = warp(Image.fromarray(line.owners), back, size, Image.Resampling.NEAREST)
+    pressure = 1 - rng.uniform(0, 0.4) * _clouds(size, 9, rng)
+    light = rng.uniform(170, 250) * (1 - rng.uniform(0, 0.35) * _clouds(size, 150, rng))
+    grain = rng.uniform(0, 5) * rng.standard_normal(seen.shape, np.float32)
+    photo = light * (1 - rng.uniform(0.5, 1) * pressure * seen) + grain
+    return MarkedLine(np.clip(photo, 0, 255).astype(np.uint8), owners, line.labels)
+
+
+def _clouds(size: tuple[int, int], grain: int, rng: Generator) -> Floats:
+    """Value noise from 0 to 1, which varies over about `grain` pixels."""
+    knots = rng.random((size[1] // grain + 2, size[0] // grain + 2), np.float32)
+    return np.asarray(Image.fromarray(knots).resize(size, Image.Resampling.BILINEAR))

@@ -1,0 +1,113 @@
+"""Symbols cut out of their images, and given back the size and place in a line that cropping took away."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from patrec.datasets import Example
+from patrec.images import load_image
+from patrec.images.ink import find_ink
+from patrec.images.line import INKED, warp
+from patrec.images.morphology import dilate
+from patrec_base import InputError
+from patrec_stat.arrays import Floats
+
+EM = 44
+"""The height in pixels of a digit in a composed line."""
+
+# The range of a symbol's longer side, and of the depth of its middle under the line's top, in EMs.
+_FULL = (0.85, 1.12), (0.45, 0.55)
+_ANY = (0.55, 1.15), (0.42, 0.68)
+_POINT = (0.1, 0.2), (0.75, 1.0)
+_OPERATOR = (0.45, 0.85), (0.4, 0.65)
+_BRACKET = (1.0, 1.45), (0.45, 0.55)
+_PLACES = {".": _POINT, ",": ((0.25, 0.45), (0.9, 1.1)), ":": ((0.4, 0.65), (0.5, 0.7))}
+_PLACES |= dict.fromkeys("+-−×÷=*<>", _OPERATOR) | dict.fromkeys("()[]{}/", _BRACKET)
+
+
+@dataclass(frozen=True, eq=False)
+class Glyph:
+    """A symbol's ink, from 0 to 1. `top` is how many pixels its first row lies under the top of the line."""
+
+    label: str
+    ink: Floats
+    top: int
+
+
+class SymbolSet:
+    """Labelled images of single symbols, from which glyphs are drawn at random."""
+
+    def __init__(self, examples: Iterable[Example]) -> None:
+        self._images: dict[str, list[Image.Image]] = defaultdict(list)
+        for example in examples:
+            if example.label and (image := cut_out(example)):
+                self._images[example.label].append(image)
+        self.labels = sorted(self._images)
+        if not self.labels:
+            raise InputError("no ink was found in any labelled image")
+        self._places = {label: _place(label, images) for label, images in self._images.items()}
+
+    def draw(self, label: str, rng: Generator) -> Glyph:
+        """One of the label's images, a little distorted, at a size and height that suit the label."""
+        images = self._images[label]
+        size, middle = (EM * rng.uniform(*bounds) for bounds in self._places[label])
+        distortion = np.eye(2) + rng.normal(0, [[0.08, 0.1], [0.04, 0]])
+        ink = _redraw(images[rng.integers(len(images))], size, distortion)
+        ink = _reweigh(ink, rng.uniform(-0.4, 1))
+        return Glyph(label, ink, round(middle - len(ink) / 2))
+
+
+def cut_out(example: Example) -> Image.Image | None:
+    """The ink of an image of one symbol, white on black and cropped. None if the image is blank."""
+    pattern = example.pattern
+    if isinstance(pattern, str):
+        raise InputError(f"{example.name} is text, and a reader learns from images")
+    if isinstance(pattern, np.ndarray) and pattern.ndim == 1 and isqrt(len(pattern)) ** 2 == len(pattern):
+        pattern = pattern.reshape(isqrt(len(pattern)), -1)
+    image = load_image(pattern)
+    image.thumbnail((4 * EM, 4 * EM))
+    ink = find_ink(_with_margin(image))
+    strokes = ink > INKED
+    box = Image.fromarray(strokes).getbbox()
+    return Image.fromarray((255 * ink * dilate(strokes, 1, 1)).astype(np.uint8)).crop(box) if box else None
+
+
+def _with_margin(image: Image.Image) -> Image.Image:
+    """A symbol may fill its image, as a point does, and ink can only be told from paper that surrounds it."""
+    pixels = np.atleast_3d(image)
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    side = 3 * max(image.size)
+    page = Image.new(image.mode, (side, side), tuple(np.median(rim, axis=0).astype(int).tolist()))
+    page.paste(image, (side // 3, side // 3))
+    return page
+
+
+def _place(label: str, images: list[Image.Image]) -> tuple[tuple[float, float], tuple[float, float]]:
+    """Known characters go where they are written. For a name such as `dot`, the shape decides."""
+    if label in _PLACES:
+        return _PLACES[label]
+    if len(label) == 1 and (label.isdigit() or label.isupper()):
+        return _FULL
+    filled = np.median([np.sum(image) / 255 / max(image.size) ** 2 for image in images[:100]])
+    return _POINT if filled > 0.52 else _ANY
+
+
+def _redraw(image: Image.Image, size: float, distortion: Floats) -> Floats:
+    scale = size / max(image.size)
+    width, height = (max(1, round(side * scale)) for side in image.size)
+    scaled = image.resize((width, height), Image.Resampling.BICUBIC)
+    extent = np.ceil(np.abs(distortion) @ scaled.size).astype(int) + 2
+    back = np.linalg.inv(distortion)
+    matrix = np.column_stack([back, np.divide(scaled.size, 2) - back @ extent / 2])
+    return warp(scaled, matrix, tuple(extent.tolist()), Image.Resampling.BILINEAR) / np.float32(255)
+
+
+def _reweigh(ink: Floats, thinning: float) -> Floats:
+    """Move the edges of the strokes along their soft slopes, as a finer or a broader pen would."""
+    relative = ink / np.maximum(dilate(ink, 2, 2), 0.4)
+    return np.clip((relative - 0.5 - 0.35 * thinning) * 4 + 0.5, 0, 1) * (ink > 0.05)

@@ -1,0 +1,125 @@
+"""Training a reader: compose lines, cut them as any image is cut, and fit a detector to the segments."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from patrec.datasets import Data, read_examples
+from patrec.images import FEATURES, Unreadable
+from patrec.images.features import PATCH_SHAPE
+from patrec.images.morphology import Pixels
+from patrec.models import Reader
+from patrec.training.camera import photograph
+from patrec.training.composing import MarkedLine, compose
+from patrec.training.glyphs import SymbolSet
+from patrec.training.harvest import harvest
+from patrec_base import InputError
+from patrec_stat import make_detector
+
+Item = TypeVar("Item")
+
+_DEFAULT_DETECTOR = "mlp"
+_LONGEST_LINE = 9
+_FEWEST_LINES, _MOST_LINES = 400, 5000
+_LINES_A_CLASS = 40
+
+
+def train(
+    data: Data,
+    *,
+    reader: bool = False,
+    detector: Any = None,
+    options: Mapping[str, Any] | None = None,
+    lines: int | None = None,
+    seed: int = 0,
+) -> Reader:
+    """Learn a model from labelled examples. With `reader`, they are images of single symbols.
+
+    `detector` is a name in `patrec_stat.METHODS` with its `options`, or any unfitted scikit-learn classifier
+    with `predict_proba`. `lines` is how many lines to compose; by default it grows with the data.
+    Raises InputError if the data or the detector cannot be used.
+    """
+    if not reader:
+        raise InputError(
+            "only readers can be trained: give labelled images of symbols and --reader (reader=True)"
+        )
+    estimator = _estimator(_DEFAULT_DETECTOR if detector is None else detector, options or {}, seed)
+    examples = read_examples(data)
+    symbols = SymbolSet(progress(examples, "Reading symbols", len(examples)))
+    if lines is None:
+        lines = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
+    rng = np.random.default_rng(seed)
+    composed = (_random_line(symbols, rng) for _ in range(lines))
+    model = train_reader(progress(composed, "Composing lines", lines), estimator, seed)
+    if missing := sorted({example.label for example in examples} - {"", *model.alphabet}):
+        raise InputError(f"nothing was learned of {', '.join(missing)}: check the images, or use more lines")
+    return model
+
+
+def train_reader(lines: Iterable[MarkedLine], estimator: Any, seed: int = 0) -> Reader:
+    """Fit a copy of the estimator to the right and wrong cuts of marked lines.
+
+    An estimator with an `image_shape` parameter sees `patches`, and any other sees `gradients`.
+    """
+    from sklearn.base import clone
+    from sklearn.exceptions import ConvergenceWarning
+
+    estimator = clone(estimator, safe=False)
+    features = "patches" if hasattr(estimator, "image_shape") else "gradients"
+    if features == "patches":
+        estimator.image_shape = PATCH_SHAPE
+    rows, labels = _table(lines, features, np.random.default_rng(seed))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        estimator.fit(rows, labels)
+    return Reader(estimator, features)
+
+
+def _estimator(detector: Any, options: Mapping[str, Any], seed: int) -> Any:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"the seed must be from 0 to 2³² − 1, not {seed}")
+    if isinstance(detector, str):
+        estimator = make_detector(detector, **options)
+        if hasattr(estimator, "random_state") and "random_state" not in options:
+            estimator.random_state = seed
+        return estimator
+    if options:
+        raise InputError("options go with a detector's name; set an estimator's parameters on the estimator")
+    if not (hasattr(detector, "fit") and hasattr(detector, "predict_proba")):
+        raise InputError(
+            f"a detector needs fit and predict_proba, which this {type(detector).__name__} lacks"
+        )
+    return detector
+
+
+def _random_line(symbols: SymbolSet, rng: Generator) -> MarkedLine:
+    length = rng.integers(1, _LONGEST_LINE + 1)
+    glyphs = [symbols.draw(str(label), rng) for label in rng.choice(symbols.labels, length)]
+    gaps = np.maximum(rng.normal(rng.uniform(0, 0.5), 0.12, length), -0.06)
+    return photograph(compose(glyphs, gaps, rng.poisson(0.5), rng), rng)
+
+
+def _table(lines: Iterable[MarkedLine], features: str, rng: Generator) -> tuple[Pixels, Pixels]:
+    rows, labels = [], []
+    for line in lines:
+        with suppress(Unreadable):
+            segments, chosen, names = harvest(line, rng)
+            if names:
+                rows.append(FEATURES[features](segments, chosen))
+                labels += names
+    if not labels:
+        raise InputError("there is no line to learn from")
+    return np.concatenate(rows), np.array(labels)
+
+
+def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    """The items, with a progress bar on standard error if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import track
+
+    hidden = not sys.stderr.isatty()
+    yield from track(items, description, total, console=Console(stderr=True), transient=True, disable=hidden)

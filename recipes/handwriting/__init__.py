@@ -1,0 +1,1 @@
+"""The recipe for the shipped `handwriting` model. Run it with `python -m recipes.handwriting`."""

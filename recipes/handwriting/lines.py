@@ -1,0 +1,109 @@
+"""Random lines in handwriting and in print, each in one consistent style."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from patrec.datasets import Example
+from patrec.models import NOT_A_SYMBOL
+from patrec.training import Glyph, MarkedLine, compose, photograph
+from patrec.training.glyphs import SymbolSet
+from patrec_stat.arrays import Floats
+from recipes.handwriting import fonts, pen
+from recipes.handwriting.hand import Hand, Tracer, font_tracer
+from recipes.handwriting.samples import read_images, read_writers
+from recipes.handwriting.texts import ALPHABET, pick, random_text
+
+# Other characters that are printed for the same symbol.
+_STAND_INS = {"-": "--−−–", "×": "××××x*"}
+
+
+class LineMaker:
+    """Makes marked lines from the public sets under `data` and the fonts under `font_folder`."""
+
+    def __init__(self, data: Path, font_folder: Path, rng: Generator) -> None:
+        self._rng = rng
+        self._mnist = read_images(data / "mnist/train.npz")
+        self._bhmsds = read_images(data / "bhmsds/train.npz")
+        self._writers = read_writers(data / "pendigits/train.jsonl.gz")
+        self._print = fonts.families(fonts.PRINT, font_folder)
+        self._script = fonts.families(fonts.SCRIPT, font_folder)
+
+    def line(self) -> MarkedLine:
+        rng, text = self._rng, random_text(self._rng)
+        style = pick(15 * [self._penned] + 3 * [self._scanned] + 3 * [self._printed], rng)
+        glyphs, gaps = style(text)
+        return photograph(compose(glyphs, gaps, rng.poisson(pick([0, 0, 0, 0.3, 1.2], rng)), rng), rng)
+
+    def _penned(self, text: str) -> tuple[list[Glyph], Floats]:
+        """Traces from any source, all drawn with one pen."""
+        font = self._font(self._script)
+        tracers = 7 * [lambda _: None] + 4 * [self._writer_tracer()] + [font_tracer(font)]
+        tracers += 4 * [self._image_tracer(self._mnist)] + 2 * [self._image_tracer(self._bhmsds)]
+        width = np.exp(self._rng.uniform(np.log(0.035), np.log(0.15)))
+        hand = Hand(pick(tracers, self._rng), font, width, self._rng)
+        return [hand.glyph(symbol, _label(symbol)) for symbol in text], self._loose_gaps(text)
+
+    def _scanned(self, text: str) -> tuple[list[Glyph], Floats]:
+        """Digits with their own ink, among signs from a pen about as broad."""
+        rng = self._rng
+        images = pick([self._mnist, self._mnist, self._bhmsds], rng)
+        hand = Hand(lambda _: None, self._font(self._script), rng.uniform(0.07, 0.14), rng)
+        examples = [Example(np.asarray(pick(images[s], rng)), s, s) for s in text if s.isdigit()]
+        digits = SymbolSet(examples) if examples else None
+        glyphs = [
+            digits.draw(s, rng) if digits and s in digits.labels else hand.glyph(s, _label(s)) for s in text
+        ]
+        return glyphs, self._loose_gaps(text)
+
+    def _printed(self, text: str) -> tuple[list[Glyph], Floats]:
+        rng = self._rng
+        font = self._font(pick(4 * [self._print] + [self._script], rng))
+        choices = [font, *(files[0] for files in self._print)]
+        breadth, glyphs = rng.lognormal(0, 0.12), []
+        for symbol in text:
+            shown = pick(_STAND_INS.get(symbol, symbol), rng)
+            image, top = next(filter(None, (fonts.character(file, shown) for file in choices)))
+            ink = np.asarray(image.resize((max(1, round(image.width * breadth)), image.height))) / np.float32(
+                255
+            )
+            glyphs.append(Glyph(_label(symbol), ink, top))
+        gaps = rng.normal(rng.uniform(0.03, 0.3), 0.05, len(text)) + pick([0, 0.1, 0.4], rng) * _at_signs(
+            text
+        )
+        return glyphs, np.maximum(gaps, -0.02)
+
+    def _loose_gaps(self, text: str) -> Floats:
+        rng = self._rng
+        usual = rng.uniform(-0.02, 0.15) if rng.random() < 0.25 else rng.uniform(0.12, 0.55)
+        gaps = rng.normal(usual, 0.06 + usual / 4, len(text)) + rng.exponential(0.2) * _at_signs(text)
+        # A point that is buried in a digit cannot be read by anyone.
+        points = _beside(text, ".,:")
+        return np.maximum(gaps, np.where(points & (rng.random(len(text)) < 0.8), 0.05, -0.09 + 0.07 * points))
+
+    def _writer_tracer(self) -> Tracer:
+        samples = pick(self._writers, self._rng)
+        return lambda symbol: pen.along(pick(samples[symbol], self._rng)) if symbol in samples else None
+
+    def _image_tracer(self, images: dict[str, list[Image.Image]]) -> Tracer:
+        return lambda symbol: pen.skeleton(pick(images[symbol], self._rng)) if symbol in images else None
+
+    def _font(self, families: list[list[Path]]) -> Path:
+        return pick(pick(families, self._rng), self._rng)
+
+
+def _label(symbol: str) -> str:
+    return symbol if symbol in ALPHABET else NOT_A_SYMBOL
+
+
+def _at_signs(text: str) -> Floats:
+    return _beside(text, "+-×÷=")
+
+
+def _beside(text: str, symbols: str) -> Floats:
+    """Which gaps, one before each symbol of the text, are next to one of these symbols."""
+    return np.array(
+        [this in symbols or before in symbols for before, this in zip("0" + text, text, strict=False)]
+    )
