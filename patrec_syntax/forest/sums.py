@@ -1,0 +1,193 @@
+"""The inside-outside algorithm, in logarithms: the total weight of a forest and each edge's share of it.
+
+A cycle makes a sum infinite, and its value is the least solution of the component's equations. These are
+linear, unless empty derivations branch; Newton's method (Etessami and Yannakakis) solves both, the linear
+ones in one step. Nothing is subtracted, so nothing underflows. A sum that diverges is infinity.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from patrec_base import Kernel, helper
+from patrec_syntax.bounds import limits, past_limit
+from patrec_syntax.digraphs import Array
+from patrec_syntax.forest.forest import Forest
+
+_ZERO = -math.inf
+_WEIGHS_ONE = -1e-12
+"""A cycle whose log weight is above this weighs 1, but for rounding."""
+_SETTLED = math.log(1e-7)
+"""Newton's method stops at steps this small. It converges quadratically, unless the sum is about to diverge."""
+
+
+class _Graph(NamedTuple):
+    first: Array
+    tails: Array
+    weights: Array
+    order: Array
+    bounds: Array
+    component: Array
+    is_cyclic: Array
+
+
+class _System(NamedTuple):
+    """`x = matrix x + vector`, for the nodes of one component. `row` gives each node's place."""
+
+    matrix: Array
+    vector: Array
+    step: Array
+    row: Array
+
+
+def inside(forest: Forest) -> Array:
+    """The log of the sum over each node's derivations. One more entry, 0, stands for a missing tail."""
+    values = np.full(len(forest.first), _ZERO)
+    values[-1] = 0.0
+    graph, system, work = _prepare(forest)
+    _inside(graph, system, values, work=work)
+    return values
+
+
+def expectations(forest: Forest, insides: Array) -> Array:
+    """How often each edge is used, on average over the derivations. The total must be finite."""
+    outsides = np.full(len(forest.first), _ZERO)
+    outsides[forest.goal] = -insides[forest.goal]
+    graph, system, work = _prepare(forest)
+    _outside(graph, system, insides, outsides, work=work)
+    expected: Array = np.exp(outsides[forest.heads] + forest.weights + insides[forest.tails].sum(axis=1))
+    return expected
+
+
+def _prepare(forest: Forest) -> tuple[_Graph, _System, float]:
+    sizes = np.diff(forest.components.bounds)
+    largest = int(sizes.max())
+    if largest**2 > limits.chart:
+        raise past_limit("the grammar's cycles are too large to sum over", "chart")
+    graph = _Graph(forest.first, forest.tails, forest.weights, *forest.components, forest.is_cyclic)
+    row = np.empty(len(forest.first), np.int32)
+    system = _System(np.empty((largest, largest)), np.empty(largest), np.empty(largest), row)
+    return graph, system, 2 * len(forest.heads) + float((sizes.astype(np.float64) ** 3).sum()) / 3
+
+
+@Kernel
+def _inside(graph: _Graph, system: _System, values: Array) -> None:
+    for component in range(len(graph.is_cyclic)):
+        begin, end = graph.bounds[component], graph.bounds[component + 1]
+        for index in range(begin, end):
+            node, total = graph.order[index], _ZERO
+            for edge in range(graph.first[node], graph.first[node + 1]):
+                product = _times(values[graph.tails[edge, 0]], values[graph.tails[edge, 1]])
+                total = _plus(total, graph.weights[edge] + product)
+            system.vector[index - begin] = total
+        if graph.is_cyclic[component]:
+            _newton(graph, system, values, component)
+        else:
+            values[graph.order[begin]] = system.vector[0]
+
+
+@Kernel
+def _outside(graph: _Graph, system: _System, insides: Array, outsides: Array) -> None:
+    for component in range(len(graph.is_cyclic) - 1, -1, -1):
+        begin, end = graph.bounds[component], graph.bounds[component + 1]
+        if graph.is_cyclic[component]:
+            _differentiate(graph, system, insides, component, True)
+            for index in range(begin, end):
+                system.vector[index - begin] = outsides[graph.order[index]]
+            _solve(system, end - begin)
+            for index in range(begin, end):
+                outsides[graph.order[index]] = system.step[index - begin]
+        for index in range(begin, end):
+            node = graph.order[index]
+            for edge in range(graph.first[node], graph.first[node + 1]):
+                for side in range(2):
+                    tail, other = graph.tails[edge, side], graph.tails[edge, 1 - side]
+                    if tail >= 0 and graph.component[tail] != component:
+                        share = outsides[node] + graph.weights[edge] + insides[other]
+                        outsides[tail] = _plus(outsides[tail], share)
+
+
+@helper
+def _newton(graph: _Graph, system: _System, values: Array, component: int) -> None:
+    """Start from zero. `system.vector` holds what the equations still lack at the present values."""
+    begin, end = graph.bounds[component], graph.bounds[component + 1]
+    settled = False
+    while not settled:
+        _differentiate(graph, system, values, component, False)
+        _solve(system, end - begin)
+        linear = small = True
+        for index in range(begin, end):
+            node, step = graph.order[index], system.step[index - begin]
+            values[node] = _plus(values[node], step)
+            small = small and (step == _ZERO or values[node] == math.inf or step - values[node] < _SETTLED)
+            # The equations are at most quadratic, so what a step leaves unexplained is its own square.
+            lacking = _ZERO
+            for edge in range(graph.first[node], graph.first[node + 1]):
+                left, right = graph.tails[edge, 0], graph.tails[edge, 1]
+                if _within(graph, left, component) and _within(graph, right, component):
+                    square = _times(system.step[system.row[left]], system.step[system.row[right]])
+                    lacking = _plus(lacking, graph.weights[edge] + square)
+            system.vector[index - begin] = lacking
+            linear = linear and lacking == _ZERO
+        settled = linear or small
+
+
+@helper
+def _differentiate(graph: _Graph, system: _System, values: Array, component: int, transposed: bool) -> None:
+    """Fill the matrix with the derivative of each node's equation by each node of the same component."""
+    begin, end = graph.bounds[component], graph.bounds[component + 1]
+    for row in range(end - begin):
+        system.row[graph.order[begin + row]] = row
+        for column in range(end - begin):
+            system.matrix[row, column] = _ZERO
+    for index in range(begin, end):
+        node = graph.order[index]
+        for edge in range(graph.first[node], graph.first[node + 1]):
+            for side in range(2):
+                tail, other = graph.tails[edge, side], graph.tails[edge, 1 - side]
+                if _within(graph, tail, component):
+                    row, column = system.row[node], system.row[tail]
+                    if transposed:
+                        row, column = column, row
+                    slope = graph.weights[edge] + values[other]
+                    system.matrix[row, column] = _plus(system.matrix[row, column], slope)
+
+
+@helper
+def _solve(system: _System, size: int) -> None:
+    """Gaussian elimination, with the geometric series in place of division. The solution goes to `step`."""
+    matrix, vector = system.matrix, system.vector
+    for pivot in range(size):
+        loop = matrix[pivot, pivot]
+        series = math.inf if loop > _WEIGHS_ONE else -math.log(-math.expm1(loop))
+        vector[pivot] = _times(vector[pivot], series)
+        for column in range(pivot + 1, size):
+            matrix[pivot, column] = _times(matrix[pivot, column], series)
+        for row in range(pivot + 1, size):
+            factor = matrix[row, pivot]
+            if factor != _ZERO:
+                vector[row] = _plus(vector[row], _times(factor, vector[pivot]))
+                for column in range(pivot + 1, size):
+                    matrix[row, column] = _plus(matrix[row, column], _times(factor, matrix[pivot, column]))
+    for row in range(size - 1, -1, -1):
+        total = vector[row]
+        for column in range(row + 1, size):
+            total = _plus(total, _times(matrix[row, column], system.step[column]))
+        system.step[row] = total
+
+
+@helper
+def _within(graph: _Graph, tail: int, component: int) -> bool:
+    return bool(tail >= 0 and graph.component[tail] == component)
+
+
+@helper
+def _plus(first: float, second: float) -> float:
+    high, low = max(first, second), min(first, second)
+    return high if low == _ZERO or high == math.inf else high + math.log1p(math.exp(low - high))
+
+
+@helper
+def _times(first: float, second: float) -> float:
+    return _ZERO if min(first, second) == _ZERO else first + second

@@ -1,0 +1,190 @@
+"""The grammar: its rules and directives, and the door to everything that can be done with them."""
+
+import os
+from collections.abc import Callable, Iterable, KeysView
+from functools import cached_property
+from typing import Any
+
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.parsing.parser import Parser, parser_for
+from patrec_syntax.parsing.result import Parse
+from patrec_syntax.rules.chomsky import Classification, classify
+from patrec_syntax.rules.diagnostics import GrammarError, Place, did_you_mean, error
+from patrec_syntax.rules.directives import Check, Example
+from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Primitive, Symbol, atoms
+from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
+from patrec_syntax.rules.rule import Rule
+
+
+class Grammar:
+    """A weighted grammar of any Chomsky type. Treat it as a value: build another rather than change it.
+
+    >>> grammar = Grammar.from_text("S -> a S b | ε")
+    >>> grammar.chomsky_type, grammar.parse("aabb").verdict
+    (2, 'accepted')
+
+    Raises:
+        GrammarError: a nonterminal occurs in no left side, or a cycle that consumes no input gains weight.
+    """
+
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        start: str | Symbol | None = None,
+        *,
+        primitives: Iterable[str] = (),
+        closed: bool = False,
+        edits: Edits | None = None,
+        checks: Iterable[Check] = (),
+        examples: Iterable[Example] = (),
+        whole_words: bool = False,
+        allow_undefined: bool = False,
+        name: str | None = None,
+    ) -> None:
+        """
+        Args:
+            start: by default, the left side of the first rule.
+            primitives: the declared alphabet. Primitives that the rules use need not be in it.
+            closed: the pattern is a ring, and may be read from any starting point.
+            edits: the costs that `parse(x, edits=True)` uses.
+            whole_words: text is split at whitespace and never cut further, as in NLTK.
+            allow_undefined: a nonterminal without rules derives nothing, and is no error.
+            name: what results call this grammar. `load` takes it from the file's name.
+        """
+        self.rules = resolve_names(list(rules))
+        self.declared = tuple(dict.fromkeys(primitives))
+        self.closed = closed
+        self.edits = edits
+        self.checks = tuple(checks)
+        self.examples = tuple(examples)
+        self.whole_words = whole_words
+        self.name = name
+        self._defined = defined_names(self.rules)
+        self.start = self._start(start)
+        self._validate(allow_undefined)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Grammar":
+        """Read a grammar file. Its extension gives the notation: `.cfg`, `.pcfg`, `.lark`, or else patrec's."""
+        from patrec_syntax.notation.files import load
+
+        return load(path)
+
+    @staticmethod
+    def from_text(text: str) -> "Grammar":
+        """Read a grammar in patrec's notation."""
+        from patrec_syntax.notation.reader import read
+
+        return read(text)
+
+    @staticmethod
+    def from_regex(pattern: str) -> "Grammar":
+        """The strings that match the whole of a regular expression, one primitive a character."""
+        from patrec_syntax.notation.regex import regex_items
+
+        place = Place("<pattern>", 1, 1, len(pattern), pattern)
+        return Grammar([Rule(Nonterminal("pattern"), regex_items(pattern, place), place=place)], name=pattern)
+
+    @property
+    def nonterminals(self) -> KeysView[str]:
+        """The names that rules define, as an ordered set."""
+        return self._defined.keys()
+
+    @property
+    def primitives(self) -> KeysView[str]:
+        """The alphabet, as an ordered set: what is declared, then whatever else the rules use."""
+        return self._alphabet.keys()
+
+    @property
+    def chomsky_type(self) -> int:
+        """The most restricted type, 0 to 3, that the form of the rules allows."""
+        return self.classification.type
+
+    @cached_property
+    def classification(self) -> Classification:
+        """The type, with the rule that keeps the grammar out of the next one."""
+        return classify(self.rules, self.start)
+
+    @cached_property
+    def parser(self) -> Parser:
+        """The engine behind `parse`. It is built on first use, and keeps its tables."""
+        return parser_for(self)
+
+    def parse(
+        self,
+        x: str | Iterable[object] | Lattice,
+        edits: Edits | bool | None = None,
+        where: Callable[[list[str]], object] | None = None,
+        budget: int | None = None,
+    ) -> Parse:
+        """Find the best derivation of text, a list of symbols or a lattice.
+
+        Args:
+            edits: allow repairs at these costs. True takes the grammar's own costs, or else 1 for each edit.
+            where: take the best reading, a list of symbols, for which this is true.
+            budget: the steps that a search may take before the verdict is "undecided". Types 0 and 1,
+                `where` and `%check` search; nothing else does.
+        """
+        costs = (self.edits or Edits()) if edits is True else edits or None
+        return Parse(self.parser, self.parser.prepare(x, costs), where, budget)
+
+    def to_text(self) -> str:
+        """The grammar in patrec's notation, which `from_text` reads back."""
+        from patrec_syntax.notation.writer import grammar_text
+
+        return grammar_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Grammar {self.name or self.start}: type {self.chomsky_type}, {len(self.rules)} rules>"
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grammar) and self._meaning() == other._meaning()
+
+    def __hash__(self) -> int:
+        return hash((self.rules, self.start))
+
+    def _meaning(self) -> tuple[Any, ...]:
+        return self.rules, self.start, self.primitives, self.closed, self.edits, self.checks, self.whole_words
+
+    @cached_property
+    def _alphabet(self) -> dict[str, None]:
+        names = list(self.declared)
+        for atom in atoms(item for rule in self.rules for item in rule.left + rule.right):
+            if isinstance(atom, Primitive):
+                names.append(atom.name)
+            elif isinstance(atom, AnyOf):
+                names += atom.names
+        return dict.fromkeys(names)
+
+    def _start(self, start: str | Symbol | None) -> str:
+        if not self.rules:
+            raise error(
+                "no-rules", "the grammar has no rules", hint='a rule looks like this: S -> "a" S | "b"'
+            )
+        if start is None and len(self.rules[0].left) > 1:
+            message = "the first rule has several symbols on its left, so it cannot give the start symbol"
+            raise error("no-start", message, self.rules[0].place, "name one with %start")
+        symbol = Symbol(start) if isinstance(start, str) else start or self.rules[0].left[0]
+        self._require(symbol.name, symbol.place)
+        return symbol.name
+
+    def _validate(self, allow_undefined: bool) -> None:
+        if not allow_undefined and (undefined := list(undefined_names(self.rules, self._defined))):
+            raise GrammarError(*undefined)
+        for check in self.checks:
+            if check.nonterminal is not None:
+                self._require(check.nonterminal, check.place)
+                if self.chomsky_type < 2:
+                    raise error("no-tree", "a check of one part needs a grammar of type 2 or 3", check.place)
+        if any(rule.weight > 1 for rule in self.rules) and self.chomsky_type >= 2:
+            self.parser.tables(None)  # Building the tables finds any cycle that gains weight.
+
+    def _require(self, name: str, place: Place | None) -> None:
+        if name not in self._defined:
+            raise error(
+                "undefined-name", f"no rule defines `{name}`", place, did_you_mean(name, self._defined)
+            )

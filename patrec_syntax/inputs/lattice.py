@@ -1,0 +1,200 @@
+"""The lattice: an acyclic graph of scored arcs, and the one form in which parsers read strings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from patrec_base import InputError, Kernel
+from patrec_syntax.digraphs import Array
+
+SKIP = -1
+"""The label of an arc that carries no symbol."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lattice:
+    """Every path from node 0 to node `last` is one way to read the input. Arcs are sorted by start.
+
+    Build one with `from_symbols`, `from_probs`, `from_arcs` or `from_spans`.
+
+    >>> lattice = Lattice.from_probs([[0.6, 0.4], [0.1, 0.9]], "ab")
+    >>> lattice.symbols_of(lattice.best_path())
+    ['a', 'b']
+    """
+
+    last: int
+    starts: Array
+    ends: Array
+    labels: Array
+    """Each arc's index into `alphabet`, or `SKIP`."""
+    logps: Array
+    alphabet: tuple[str, ...]
+    spans: Array
+    """Shape (arcs, 2): where each arc starts and ends in the input's own terms, such as characters of text."""
+    places: Array | None = None
+    """One row an arc, where the input has more to say than `spans`: the box in an image, for example."""
+    text: str | None = None
+
+    @classmethod
+    def from_symbols(cls, symbols: Iterable[object]) -> "Lattice":
+        """One path, one arc a symbol."""
+        alphabet, labels = _number(symbols)
+        nodes = np.arange(len(labels) + 1, dtype=np.int32)
+        starts, ends = nodes[:-1], nodes[1:]
+        return cls(
+            len(labels), starts, ends, labels, np.zeros(len(labels)), alphabet, np.array([starts, ends]).T
+        )
+
+    @classmethod
+    def from_probs(cls, matrix: ArrayLike, alphabet: Iterable[object]) -> "Lattice":
+        """One row of probabilities a position, one column a symbol of `alphabet`. A zero gives no arc."""
+        probabilities = _floats(matrix)
+        if (probabilities < 0).any():
+            raise InputError("probabilities cannot be negative; for logs, pass np.exp(matrix)")
+        nodes = np.arange(len(probabilities) + 1)
+        with np.errstate(divide="ignore"):
+            return cls.from_spans(np.array([nodes[:-1], nodes[1:]]).T, np.log(probabilities), alphabet)
+
+    @classmethod
+    def from_spans(
+        cls, spans: ArrayLike, logps: ArrayLike, alphabet: Iterable[object], places: ArrayLike | None = None
+    ) -> "Lattice":
+        """Overlapping segments: a (start, end) pair, a row of log probabilities and perhaps a place for each.
+
+        A column that `alphabet` names None holds the score of skipping the segment.
+        """
+        names, columns = _number(alphabet)
+        spans, logps = np.asarray(spans).reshape(-1, 2), _floats(logps)
+        if logps.shape != (len(spans), len(columns)) and (len(spans) or logps.size):
+            raise InputError(
+                f"the scores have shape {logps.shape}, but need one row a position or segment"
+                f" and one column for each of the alphabet's {len(columns)} symbols"
+            )
+        rows, labels = np.repeat(np.arange(len(spans)), len(columns)), np.tile(columns, len(spans))
+        return cls._checked(spans, rows, labels, logps.ravel(), names, places)
+
+    @classmethod
+    def from_arcs(cls, arcs: Iterable[tuple[float, float, object, float]]) -> "Lattice":
+        """Arcs as (start, end, symbol or None, logp). Paths lead from the lowest node to the highest."""
+        listed = [tuple(arc) for arc in arcs]
+        if any(len(arc) != 4 for arc in listed):
+            raise InputError("an arc is (start, end, symbol or None, logp)")
+        alphabet, labels = _number(arc[2] for arc in listed)
+        spans = np.array([arc[:2] for arc in listed]).reshape(-1, 2)
+        return cls._checked(
+            spans, np.arange(len(listed)), labels, _floats([arc[3] for arc in listed]), alphabet
+        )
+
+    @classmethod
+    def _checked(
+        cls,
+        spans: Array,
+        rows: Array,
+        labels: Array,
+        logps: Array,
+        alphabet: tuple[str, ...],
+        places: ArrayLike | None = None,
+    ) -> "Lattice":
+        """Arc `a` lies over `spans[rows[a]]`."""
+        if spans.dtype.kind not in "iuf" or not (spans[:, 0] < spans[:, 1]).all():
+            raise InputError(
+                "a lattice's nodes are numbers, and each arc ends at a higher one than it starts"
+            )
+        if not (logps < np.inf).all():
+            raise InputError("the scores hold NaN or infinity")
+        nodes, numbers = np.unique(spans, return_inverse=True)
+        starts, ends = numbers.reshape(-1, 2).astype(np.int32).T
+        kept = np.flatnonzero(logps > -np.inf)
+        kept = kept[np.argsort(starts[rows[kept]], kind="stable")]
+        rows = rows[kept]
+        located = None if places is None else np.asarray(places)[rows]
+        last = max(len(nodes) - 1, 0)
+        return cls(last, starts[rows], ends[rows], labels[kept], logps[kept], alphabet, spans[rows], located)
+
+    def __repr__(self) -> str:
+        return f"<Lattice of {self.last + 1} nodes and {len(self.labels)} arcs>"
+
+    def symbols_of(self, arcs: Sequence[int] | Array) -> list[str]:
+        """The symbols on some arcs, without those that carry none."""
+        return [self.alphabet[label] for label in self.labels[arcs].tolist() if label != SKIP]
+
+    def select(self, arcs: Array) -> "Lattice":
+        """The same nodes with only these arcs, given as a mask or as indices."""
+        return replace(
+            self,
+            starts=self.starts[arcs],
+            ends=self.ends[arcs],
+            labels=self.labels[arcs],
+            logps=self.logps[arcs],
+            spans=self.spans[arcs],
+            places=None if self.places is None else self.places[arcs],
+        )
+
+    def best_ahead(self) -> Array:
+        """For each node, the score of the best path from it to the last."""
+        return best_to_end(self.last, self.starts, self.ends, self.logps)
+
+    def best_path(self) -> list[int]:
+        """The arcs of the best path when no grammar has a say. Empty if there is no path."""
+        ahead = self.best_ahead()
+        on_best = np.flatnonzero(self.logps + ahead[self.ends] == ahead[self.starts])[::-1]
+        leaving = dict(zip(self.starts[on_best].tolist(), on_best.tolist(), strict=True))
+        path, node = [], 0
+        while node != self.last and ahead[0] > -np.inf:
+            path.append(leaving[node])
+            node = int(self.ends[path[-1]])
+        return path
+
+    def pruned(self, beam: float) -> "Lattice":
+        """Only the arcs that lie on a path within `beam` nats of the best."""
+        ahead = self.best_ahead()
+        order = np.argsort(-self.ends, kind="stable")
+        mirrored = self.last - self.ends[order], self.last - self.starts[order]
+        behind = best_to_end(self.last, *mirrored, self.logps[order])[::-1]
+        return self.select(behind[self.starts] + self.logps + ahead[self.ends] >= ahead[0] - beam)
+
+    def rotations(self) -> "Lattice":
+        """The lattice as a ring, cut open at each node in turn. The copies share their first and last node."""
+        size, count = self.last, len(self.labels)
+        if size < 2:
+            return self
+        cut, arcs = np.divmod(np.arange(size * count), count)
+        whole = (self.ends[arcs] <= cut) | (self.starts[arcs] >= cut)
+        cut, arcs = cut[whole], arcs[whole]
+        starts = (self.starts[arcs] - cut) % size
+        ends = starts + (self.ends - self.starts)[arcs]
+        last = size * (size - 1) + 1
+        starts = np.where(starts == 0, 0, starts + cut * (size - 1)).astype(np.int32)
+        ends = np.where(ends == size, last, ends + cut * (size - 1)).astype(np.int32)
+        order = np.argsort(starts, kind="stable")
+        return replace(self.select(arcs[order]), last=last, starts=starts[order], ends=ends[order])
+
+
+def best_to_end(last: int, starts: Array, ends: Array, logps: Array) -> Array:
+    """Viterbi's backward scores, for arcs sorted by start."""
+    best = np.full(last + 1, -np.inf)
+    best[last] = 0.0
+    _backward(starts, ends, logps, best, work=len(starts) / 3)
+    return best
+
+
+@Kernel
+def _backward(starts: Array, ends: Array, logps: Array, best: Array) -> None:
+    for arc in range(len(starts) - 1, -1, -1):
+        best[starts[arc]] = max(best[starts[arc]], logps[arc] + best[ends[arc]])
+
+
+def _number(symbols: Iterable[object]) -> tuple[tuple[str, ...], Array]:
+    """The distinct symbols as text, and each symbol's index among them. Integer classes become their digits."""
+    numbers: dict[str, int] = {}
+    labels = [SKIP if symbol is None else numbers.setdefault(str(symbol), len(numbers)) for symbol in symbols]
+    return tuple(numbers), np.array(labels, np.int32)
+
+
+def _floats(scores: ArrayLike) -> Array:
+    try:
+        return np.atleast_1d(np.asarray(scores, np.float64))
+    except (TypeError, ValueError) as fault:
+        raise InputError(f"the scores are not a table of numbers: {fault}") from None

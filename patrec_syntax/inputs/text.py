@@ -1,0 +1,87 @@
+"""Cutting text into a grammar's primitives, in every possible way."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from patrec_syntax.inputs.lattice import Lattice
+
+Span = tuple[int, int]
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+class Cutter:
+    """Turns text into a lattice. Whitespace that no primitive names separates pieces.
+
+    >>> Cutter(["sin", "(", ")", "1"]).lattice("sin( 1)").alphabet
+    ('sin', '(', '1', ')')
+    """
+
+    def __init__(self, primitives: Collection[str], cut_pieces: bool = True) -> None:
+        self._primitives = primitives
+        self._cut_pieces = cut_pieces
+        self._lengths = sorted({len(name) for name in primitives if name})
+        self._has_words = any(_WORD.search(name) for name in primitives)
+        named = "".join(name for name in primitives if name != name.strip())
+        self._spaces = frozenset(filter(str.isspace, named))
+        self._piece = re.compile(f"[\\S{re.escape(''.join(sorted(self._spaces)))}]+")
+        self._phrases = [name for name in primitives if len(self._piece.findall(name)) > 1]
+
+    def lattice(self, text: str) -> Lattice:
+        if self._cut_pieces and self._lengths == [1]:
+            return self._characters(text)
+        pieces = [match.span() for match in self._piece.finditer(text)]
+        spans = sorted(
+            [*(span for piece in pieces for span in self._cut(text, *piece)), *self._phrased(text)]
+        )
+        # The end of one piece and the start of the next are the same node.
+        following = {end: start for (_, end), (start, _) in zip(pieces, pieces[1:], strict=False)}
+        arcs = [(start, following.get(end, end), text[start:end], 0.0) for start, end in spans]
+        return replace(Lattice.from_arcs(arcs), spans=np.array(spans, np.int64).reshape(-1, 2), text=text)
+
+    def skips(self, symbol: str) -> bool:
+        """Whether a symbol in a lattice is whitespace that the grammar does not name."""
+        return not symbol.strip() and symbol not in self._primitives
+
+    def _characters(self, text: str) -> Lattice:
+        alphabet = sorted(character for character in set(text) if not self.skips(character))
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+        known = np.array([*map(ord, alphabet), 1 << 30], np.int32)
+        labels = known.searchsorted(codes).astype(np.int32)
+        offsets = (known[labels] == codes).nonzero()[0]
+        nodes = np.arange(len(offsets) + 1, dtype=np.int32)
+        spans, logps = np.array([offsets, offsets + 1]).T, np.zeros(len(offsets))
+        return Lattice(
+            len(offsets), nodes[:-1], nodes[1:], labels[offsets], logps, tuple(alphabet), spans, text=text
+        )
+
+    def _cut(self, text: str, start: int, end: int) -> Collection[Span]:
+        if not self._cut_pieces or text[start:end] in self._primitives:
+            return [(start, end)]
+        found = [
+            (at, at + length)
+            for at in range(start, end)
+            for length in self._lengths
+            if at + length <= end and text[at : at + length] in self._primitives
+        ]
+        reached = {start}
+        for begin, finish in found:
+            if begin in reached:
+                reached.add(finish)
+        return found if end in reached else {*found, *self._unknown(text, start, end, bool(found))}
+
+    def _unknown(self, text: str, start: int, end: int, partly_known: bool) -> Iterator[Span]:
+        """Arcs across what no primitive matches, for a rejection to name and for an edit to repair."""
+        words = [match.span() for match in _WORD.finditer(text, start, end)] if self._has_words else []
+        yield from words
+        if partly_known or words != [(start, end)]:
+            yield from ((at, at + 1) for at in range(start, end))
+
+    def _phrased(self, text: str) -> Iterator[Span]:
+        """Primitives with spaces inside them, such as `"New York"`, reach across pieces."""
+        for phrase in self._phrases:
+            for match in re.finditer(f"(?={re.escape(phrase)})", text):
+                yield match.start(), match.start() + len(phrase)

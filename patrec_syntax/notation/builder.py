@@ -1,0 +1,133 @@
+"""From the tokens of one statement, through the Lark grammar of the notation, to `Rule`s."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedToken
+
+from patrec_syntax.notation.regex import regex_items
+from patrec_syntax.notation.tokens import Source, unquote
+from patrec_syntax.rules.diagnostics import GrammarError
+from patrec_syntax.rules.expressions import Group, Item, Nonterminal, Primitive, Repeat, Symbol
+from patrec_syntax.rules.rule import Rule
+
+_REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+
+
+@cache
+def notation() -> Lark:
+    text = Path(__file__).with_name("syntax.lark").read_text(encoding="utf-8")
+    return Lark(text, parser="lalr", lexer="basic", keep_all_tokens=True)
+
+
+def name_of(token: Token) -> str:
+    """The name that a token spells."""
+    if token.type in ("QUOTED", "ANGLED"):
+        return unquote(token)
+    return token.replace("’", "'").replace("′", "'") if token.type == "NAME" else str(token)
+
+
+class RuleBuilder:
+    """Builds the rules of one file. In textbook style, bare names stay `Symbol`s for the grammar to sort."""
+
+    def __init__(self, source: Source, textbook: bool, declared: Collection[str]) -> None:
+        self._source = source
+        self._textbook = textbook
+        self._declared = declared
+
+    def rules(self, tokens: list[Token]) -> Iterator[Rule]:
+        """One rule for each alternative of a statement."""
+        left, *parts = self._parse(tokens).children
+        symbols = [self._symbol(child.children[0]) for child in left.children]
+        for separator, alternative in zip(parts[::2], parts[1::2], strict=True):
+            sequence, *weight = alternative.children
+            written = list(alternative.scan_values(lambda _: True)) or [separator]
+            place = self._source.place(written[0], written[-1])
+            yield Rule(symbols, self._sequence(sequence), self._weight(*weight) if weight else 1.0, place)
+
+    def _parse(self, tokens: list[Token]) -> Any:
+        parser = notation().parse_interactive()
+        try:
+            for token in tokens:
+                parser.feed_token(token)
+            return parser.feed_eof(tokens[-1]).children[0]
+        except UnexpectedToken as fault:
+            raise self._explain(fault.token, tokens) from None
+
+    def _sequence(self, sequence: Tree[Any]) -> tuple[Item, ...]:
+        return tuple(item for child in sequence.children for item in self._items(child))
+
+    def _items(self, tree: Any) -> tuple[Item, ...]:
+        first = tree.children[0]
+        if tree.data == "symbol":
+            return (self._symbol(first),)
+        if tree.data == "regex":
+            place = self._source.place(first)
+            return regex_items(first[1:-1], replace(place, column=place.column + 1), self._declared)
+        if tree.data == "group":
+            return (Group(tuple(map(self._sequence, tree.children[1::2]))),)
+        if tree.data == "repeat":
+            items = self._items(first)
+            return (Repeat(items[0] if len(items) == 1 else Group((items,)), *self._count(tree.children[1])),)
+        return ()
+
+    def _symbol(self, token: Token) -> Symbol:
+        name, place = name_of(token), self._source.place(token)
+        if not name:
+            raise self._source.error(
+                "syntax", "a primitive cannot be empty", token, "write ε for the empty string"
+            )
+        if token.type == "NAME" and self._textbook:
+            return Symbol(name, place)
+        if token.type == "ANGLED" or (token.type == "NAME" and name not in self._declared):
+            return Nonterminal(name, place)
+        return Primitive(name, place)
+
+    def _count(self, token: Token) -> tuple[int, int | None]:
+        if token in _REPEATS:
+            return _REPEATS[token]
+        low, comma, high = (part.strip()[:30] for part in token[1:-1].partition(","))
+        bounds = int(low or 0), int(high) if high else None if comma else int(low)
+        if bounds[1] is not None and bounds[0] > bounds[1]:
+            raise self._source.error("syntax", "the least count is greater than the most", token)
+        return bounds
+
+    def _weight(self, token: Token) -> float:
+        numerator, slash, denominator = token[1:-1].partition("/")
+        try:
+            return float(numerator) / (float(denominator) if slash else 1)
+        except (ValueError, ZeroDivisionError):
+            hint = "write it as [0.25], [2.5e-1] or [1/4]"
+            raise self._source.error("bad-weight", f"`{token}` is not a weight", token, hint) from None
+
+    def _explain(self, found: Token, tokens: list[Token]) -> GrammarError:
+        """Say in the author's terms why the parser stopped at `found`."""
+        index = next(index for index, token in enumerate(tokens) if token is found)
+        before = [token.type for token in tokens[:index]]
+        if "ARROW" not in before and found.type != "ARROW":
+            hint = "a rule is `left -> right`; to go on with the rule above, start the line with `|`"
+            return self._source.error("syntax", "expected `->`", found, hint)
+        if found.type == "ARROW":
+            message = "each rule needs a line of its own" if before else "the rule has no left side"
+            return self._source.error("syntax", message, found)
+        if before[-1] == "WEIGHT" or found.type == "WEIGHT":
+            message = "a weight stands last in an alternative, outside any group"
+            return self._source.error(
+                "syntax", message, found if found.type == "WEIGHT" else tokens[index - 1]
+            )
+        if found.type == "_NEWLINE":
+            opened: list[Token] = []
+            for token in tokens:
+                opened = (
+                    [*opened, token]
+                    if token.type == "LPAR"
+                    else opened[:-1]
+                    if token.type == "RPAR"
+                    else opened
+                )
+            return self._source.error("syntax", "this `(` is never closed", opened[-1])
+        hint = f'put it in quotes if it is a primitive: "{found}"'
+        return self._source.error("syntax", f"unexpected `{found}`", found, hint)

@@ -1,0 +1,157 @@
+"""Reading patrec's notation: rules, directives and imports."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lark import Token
+
+from patrec_syntax.bounds import limits, past_limit
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.library import library_path
+from patrec_syntax.notation.builder import RuleBuilder, name_of, notation
+from patrec_syntax.notation.files import read_source
+from patrec_syntax.notation.tokens import Lines, Source
+from patrec_syntax.rules.diagnostics import did_you_mean
+from patrec_syntax.rules.directives import Check, Example
+from patrec_syntax.rules.expressions import Nonterminal
+from patrec_syntax.rules.names import refuse_glued_names
+from patrec_syntax.rules.rule import Rule
+
+_SYMBOLS_EDITED = {"insert": 1, "delete": 1, "substitute": 2}
+
+
+def read(text: str, path: Path | None = None) -> Grammar:
+    """The grammar in `text`. `path` names it in messages, and imports are found beside it."""
+    return _Reader(text, path, {}).grammar(imported=False)
+
+
+class _Reader:
+    def __init__(self, text: str, path: Path | None, files: dict[Path, Grammar | None]) -> None:
+        """`files` holds the imports so far. One that is still being read is None."""
+        self._source = Source(text.replace("\r\n", "\n").replace("\r", "\n"), str(path or "<text>"))
+        self._path = path
+        self._files = files
+        self._imports: list[Grammar] = []
+        self._start: Nonterminal | None = None
+        self._flags: set[str] = set()
+        self._costs: dict[str, dict[Any, float]] | None = None
+        self._checks: list[Check] = []
+        self._examples: list[Example] = []
+        if path:
+            files[path.resolve()] = None
+
+    def grammar(self, imported: bool) -> Grammar:
+        lines = Lines(self._source, notation())
+        for directive, *words in lines.directives:
+            self._directive(directive, words)
+        declared = dict.fromkeys(map(name_of, lines.declared))
+        builder = RuleBuilder(self._source, lines.textbook, declared)
+        rules = [rule for statement in lines.rules for rule in builder.rules(statement)]
+        rules += self._imported_rules()
+        refuse_glued_names(rules)
+        return Grammar(
+            rules,
+            self._start or (None if lines.rules or not self._imports else self._imports[0].start),
+            primitives=[*declared, *(name for grammar in self._imports for name in grammar.declared)],
+            closed="closed" in self._flags,
+            whole_words="words" in self._flags,
+            edits=None if self._costs is None else Edits(**self._edit_arguments(self._costs)),
+            checks=dict.fromkeys(self._checks),
+            examples=self._examples,
+            allow_undefined=imported,
+            name=self._path.stem if self._path else None,
+        )
+
+    def _directive(self, directive: Token, words: list[Token]) -> None:
+        handlers: dict[str, tuple[Callable[[list[Token]], object], int, int | None, str]] = {
+            "%start": (self._set_start, 1, 1, "%start NAME"),
+            "%primitives": (lambda _: None, 1, None, "%primitives a b c"),
+            "%import": (self._import, 1, 1, '%import "other.grammar"'),
+            "%accept": (lambda words: self._add_examples(words, True), 1, None, '%accept "1+2" "(3)"'),
+            "%reject": (lambda words: self._add_examples(words, False), 1, None, '%reject "1+"'),
+            "%closed": (lambda _: self._flags.add("closed"), 0, 0, "%closed"),
+            "%words": (lambda _: self._flags.add("words"), 0, 0, "%words"),
+            "%edits": (self._add_costs, 0, None, "%edits insert 1 delete 1 substitute 2"),
+            "%check": (self._add_check, 1, 2, "%check luhn, or %check luhn NONTERMINAL"),
+        }
+        if directive not in handlers:
+            hint = did_you_mean(directive, handlers) or f"the directives are {', '.join(handlers)}"
+            raise self._source.error(
+                "unknown-directive", f"there is no directive `{directive}`", directive, hint
+            )
+        handle, least, most, usage = handlers[directive]
+        if len(words) < least or (most is not None and len(words) > most):
+            message = f"`{directive}` has too {'few' if len(words) < least else 'many'} arguments"
+            raise self._source.error("syntax", message, directive, f"write {usage}")
+        handle(words)
+
+    def _set_start(self, words: list[Token]) -> None:
+        if self._start:
+            raise self._source.error("syntax", f"the start symbol is already `{self._start.name}`", words[0])
+        self._start = Nonterminal(name_of(words[0]), self._source.place(words[0]))
+
+    def _add_examples(self, words: list[Token], accepted: bool) -> None:
+        for word in words:
+            text = "" if word == "ε" else name_of(word)
+            self._examples.append(Example(text, accepted, self._source.place(word)))
+
+    def _add_check(self, words: list[Token]) -> None:
+        nonterminal = name_of(words[1]) if len(words) > 1 else None
+        self._checks.append(Check(name_of(words[0]), nonterminal, self._source.place(words[0], words[-1])))
+
+    def _add_costs(self, words: list[Token]) -> None:
+        """Each entry is a kind of edit, the quoted symbols that it applies to, if any, and its cost."""
+        self._costs = self._costs or {}
+        hint = 'write, for example, %edits insert 2 delete "x" 0.5 substitute "O" "0" 0.1'
+        while words:
+            kind, *words = words
+            count = next((index for index, word in enumerate(words) if word.type != "QUOTED"), len(words))
+            if count > _SYMBOLS_EDITED.get(kind, -1) or count == len(words):
+                raise self._source.error("syntax", "expected an edit and its cost", kind, hint)
+            symbols, (cost, *words) = tuple(map(name_of, words[:count])), words[count:]
+            key = symbols if count == 2 else next(iter(symbols), None)
+            try:
+                self._costs.setdefault(str(kind), {})[key] = Edits(insert=float(cost)).insertion("")
+            except ValueError:
+                raise self._source.error(
+                    "syntax", "a cost is a number, 0 or more, or inf", cost, hint
+                ) from None
+
+    @staticmethod
+    def _edit_arguments(costs: dict[str, dict[Any, float]]) -> dict[str, Any]:
+        return {kind: table[None] if list(table) == [None] else table for kind, table in costs.items()}
+
+    def _import(self, words: list[Token]) -> None:
+        path = self._find(words[0])
+        if self._files.get(path.resolve(), True) is None:
+            raise self._source.error("circular-import", f"`{path.name}` imports itself, in the end", words[0])
+        if sum(grammar is None for grammar in self._files.values()) > limits.nesting:
+            raise self._source.error(
+                "too-large", str(past_limit("imports nest too deep", "nesting")), words[0]
+            )
+        grammar = self._files.get(path.resolve()) or (
+            _Reader(read_source(path), path, self._files).grammar(imported=True)
+            if path.suffix.lower() == ".grammar"
+            else Grammar.load(path)
+        )
+        self._files[path.resolve()] = grammar
+        self._imports.append(grammar)
+        # What was a check of the whole there is a check of one part here.
+        self._checks += [
+            replace(check, nonterminal=check.nonterminal or grammar.start) for check in grammar.checks
+        ]
+
+    def _find(self, word: Token) -> Path:
+        name, folder = name_of(word), self._path.parent if self._path else Path()
+        for path in (folder / name, folder / f"{name}.grammar", library_path(name)):
+            if path and path.is_file():
+                return path
+        message = f"there is no file `{name}` beside this one, nor a library grammar of that name"
+        raise self._source.error("missing-import", message, word)
+
+    def _imported_rules(self) -> list[Rule]:
+        """A file that is reached by two routes gives its rules once."""
+        return list({id(rule): rule for grammar in self._imports for rule in grammar.rules}.values())

@@ -1,0 +1,136 @@
+"""The tokens of a grammar file, and the choice between its two styles.
+
+In the standard style, brackets group and `?*+` repeat. In textbook style they are primitives. A file is
+standard if it declares primitives, or if a rule quotes one or has a regex.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from lark import Lark, Token
+
+from patrec_syntax.bounds import limits, past_limit
+from patrec_syntax.rules.diagnostics import GrammarError, Place, error
+
+_OPERATORS = {"LPAR", "RPAR", "REPEAT", "COUNT", "OPERATORS"}
+_APART = {"DIRECTIVE", "QUOTED", "_NEWLINE"}
+_WORDS = {*_APART, "NAME", "ANGLED"}
+_QUOTES = "\"'“”„‘’‚"
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of a grammar file, with the name that messages give it."""
+
+    text: str
+    file: str
+
+    def place(self, first: Token, last: Token | None = None) -> Place:
+        """From the start of one token to the end of another."""
+        line, column = first.line or 1, first.column or 1
+        length = ((last or first).end_pos or 0) - (first.start_pos or 0)
+        return Place(self.file, line, column, max(length, 1), self._lines[line - 1])
+
+    def error(self, code: str, message: str, token: Token, hint: str | None = None) -> GrammarError:
+        return error(code, message, self.place(token), hint)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+
+def unquote(token: str) -> str:
+    """What stands between quotes or angle brackets. A backslash escapes only the delimiters and itself."""
+    escaped = "<>" if token[0] == "<" else _QUOTES
+    return re.sub(rf"\\([\\{escaped}])", r"\1", token[1:-1]) if "\\" in token else token[1:-1]
+
+
+class Lines:
+    """A file's statements as lists of tokens, ready for the parser."""
+
+    def __init__(self, source: Source, notation: Lark) -> None:
+        self._source = source
+        lines = list(self._statements(notation))
+        self.directives = [self._words(line) for line in lines if line[0].type == "DIRECTIVE"]
+        rules = [line for line in lines if line[0].type != "DIRECTIVE"]
+        self.declared = [word for line in self.directives if line[0] == "%primitives" for word in line[1:]]
+        marked = any(token.type in ("QUOTED", "REGEX") for line in rules for token in line)
+        self.textbook = not self.declared and not marked
+        self._signs = {str(word) for word in self.declared if word.type == "SIGN"}
+        self.rules = [list(self._retyped(line)) for line in rules]
+
+    def _statements(self, notation: Lark) -> Iterator[list[Token]]:
+        """Each ends with its newline. A line that starts with `|` goes on with the one above."""
+        statement: list[Token] = []
+        for token in notation.lex(self._source.text + "\n"):
+            if statement and statement[-1].type == "_NEWLINE" and token.type != "_NEWLINE":
+                if token.type == "_BAR" and statement[0].type != "DIRECTIVE":
+                    statement.pop()
+                    if statement[-1].type in ("ARROW", "_BAR"):
+                        continue  # `S ->` above `| a` lists its alternatives, and none of them is empty.
+                else:
+                    yield statement
+                    statement = []
+            if token.type != "_NEWLINE" or (statement and statement[-1].type != "_NEWLINE"):
+                statement.append(token)
+        if statement:
+            yield statement
+
+    def _words(self, line: list[Token]) -> list[Token]:
+        """A directive's arguments are separated by spaces alone, so `iso7064.mod_11_2` is one."""
+        words = [line[0]]
+        for token in line[1:]:
+            self._refuse_stray_quote(token)
+            if words[-1].end_pos == token.start_pos and _APART.isdisjoint((words[-1].type, token.type)):
+                words[-1] = words[-1].update("SIGN", words[-1] + token)
+                words[-1].end_pos = token.end_pos
+            else:
+                words.append(token if token.type in _WORDS else token.update("SIGN"))
+        return words[:-1]
+
+    def _retyped(self, line: list[Token]) -> Iterator[Token]:
+        depth = repeats = 0
+        for token in line:
+            self._refuse_misreading(token)
+            if token.type == "COUNT" and self.textbook:
+                yield from (token.update("SIGN", part) for part in re.findall(r"\d+|\S", token))
+            elif token.type in (*_OPERATORS, "SIGN") and (self.textbook or self._is_declared(token)):
+                yield token.update("SIGN")
+            elif token.type in ("SIGN", "OPERATORS"):
+                hint = f'put it in quotes if it is a primitive: "{token}"'
+                raise self._source.error("syntax", f"`{token}` has no meaning here", token, hint)
+            else:
+                depth += (token.type == "LPAR") - (token.type == "RPAR")
+                repeats = repeats + 1 if token.type in ("REPEAT", "COUNT") else 0
+                if depth + repeats > limits.nesting:
+                    raise self._source.error(
+                        "too-large", str(past_limit("groups nest too deep", "nesting")), token
+                    )
+                yield token
+
+    def _is_declared(self, token: Token) -> bool:
+        """An operator that `%primitives` lists unquoted is that primitive where it stands between spaces."""
+        if token not in self._signs:
+            return False
+        text, start = self._source.text, token.start_pos or 0
+        beside = text[start - 1 : start] + text[start + len(token) : start + len(token) + 1]
+        return token.type not in _OPERATORS or beside.isspace()
+
+    def _refuse_misreading(self, token: Token) -> None:
+        self._refuse_stray_quote(token)
+        if token in ("...", "…"):
+            hint = "write out every alternative, or use a regex such as /[0-9]/"
+            raise self._source.error("syntax", f"`{token}` does not fill in a list", token, hint)
+        if (
+            token.type == "_NEWLINE"
+            and self.textbook
+            and re.search(r"[^#]\s#\s*$", self._source.place(token).source)
+        ):
+            hint = "`#` starts a comment; to use it as a primitive, quote the file's primitives"
+            raise self._source.error("syntax", "this rule ends with a bare `#`", token, hint)
+
+    def _refuse_stray_quote(self, token: Token) -> None:
+        if token.type == "SIGN" and token in _QUOTES:
+            raise self._source.error("syntax", "this quote is never closed", token)

@@ -1,0 +1,115 @@
+"""Writing a grammar in patrec's notation, in the standard style."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat
+from patrec_syntax.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from patrec_syntax.grammar import Grammar
+
+_BARE = re.compile(r"(?![εϵ]$)\w+'*")
+_OPERATORS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
+_LINE_WIDTH = 100
+
+
+def grammar_text(grammar: "Grammar") -> str:
+    # A declared primitive may be written bare, so a nonterminal of the same name cannot.
+    taken = set(grammar.declared)
+    if not grammar.primitives:
+        taken = {name for name in grammar.nonterminals if not name[0].isupper()}
+    lines = list(_directives(grammar, taken))
+    for left, rules in groupby(grammar.rules, key=lambda rule: rule.left):
+        head, options = f"{sequence_text(left, taken)} ->", [_alternative(rule, taken) for rule in rules]
+        line = f"{head} {' | '.join(options)}"
+        lines.append(line if len(line) <= _LINE_WIDTH else f"{head} " + "\n    | ".join(options))
+    return "\n".join(lines) + "\n"
+
+
+def rule_text(rule: Rule) -> str:
+    return f"{sequence_text(rule.left)} -> {_alternative(rule, ())}"
+
+
+def sequence_text(items: Iterable[Item], taken: Collection[str] = ()) -> str:
+    """`taken` holds the names that must go in angle brackets to be nonterminals."""
+    return " ".join(_item(item, taken) for item in items) or "ε"
+
+
+def quoted(name: str) -> str:
+    """A primitive as the notation writes it."""
+    if not name.isprintable() and len(name) == 1:
+        return _regex([name])
+    return '"' + re.sub(r"""\\(?=[\\"'“”„‘’‚]|$)|["]""", r"\\\g<0>", name) + '"'
+
+
+def _alternative(rule: Rule, taken: Collection[str]) -> str:
+    return sequence_text(rule.right, taken) + ("" if rule.weight == 1 else f" [{_number(rule.weight)}]")
+
+
+def _item(item: Item, taken: Collection[str]) -> str:
+    if isinstance(item, Primitive):
+        return quoted(item.name)
+    if isinstance(item, AnyOf):
+        return _regex(item.names)
+    if isinstance(item, Group):
+        return "(" + " | ".join(sequence_text(option, taken) for option in item.options) + ")"
+    if isinstance(item, Repeat):
+        bounds = item.low if item.low == item.high else f"{item.low},{'' if item.high is None else item.high}"
+        return _item(item.item, taken) + _OPERATORS.get((item.low, item.high), f"{{{bounds}}}")
+    if _BARE.fullmatch(item.name) and item.name not in taken:
+        return item.name
+    return "<" + re.sub(r"[\\<>]", r"\\\g<0>", item.name) + ">"
+
+
+def _regex(names: Collection[str]) -> str:
+    return f"/{character_class(names)}/"
+
+
+def character_class(names: Collection[str]) -> str:
+    """A regex for any one of some sorted characters."""
+    parts = []
+    for _, run in groupby(enumerate(names), key=lambda pair: ord(pair[1]) - pair[0]):
+        characters = [_escaped(name) for _, name in run]
+        parts += characters if len(characters) < 3 else [characters[0], "-", characters[-1]]
+    return f"[{''.join(parts)}]" if parts else r"[^\s\S]"
+
+
+def _escaped(character: str) -> str:
+    if not character.isprintable():
+        return character.encode("unicode_escape").decode()
+    return f"\\{character}" if character in "\\/[]^-" else character
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def _directives(grammar: "Grammar", taken: Collection[str]) -> Iterator[str]:
+    if grammar.rules[0].left != (Nonterminal(grammar.start),):
+        yield f"%start {_item(Nonterminal(grammar.start), taken)}"
+    if grammar.declared:
+        yield "%primitives " + " ".join(map(quoted, grammar.declared))
+    if grammar.whole_words:
+        yield "%words"
+    if grammar.closed:
+        yield "%closed"
+    if grammar.edits:
+        yield from _costs(grammar.edits)
+    for check in grammar.checks:
+        part = "" if check.nonterminal is None else " " + _item(Nonterminal(check.nonterminal), taken)
+        yield f"%check {check.name}{part}"
+    for accepted, examples in groupby(grammar.examples, key=lambda example: example.accepted):
+        yield " ".join(
+            ["%accept" if accepted else "%reject", *(quoted(example.text) for example in examples)]
+        )
+
+
+def _costs(edits: Edits) -> Iterator[str]:
+    for kind, costs in vars(edits).items():
+        for key, cost in (costs if isinstance(costs, Mapping) else {None: costs}).items():
+            symbols = () if key is None else key if isinstance(key, tuple) else (key,)
+            yield " ".join(["%edits", kind, *map(quoted, symbols), _number(cost)])

@@ -1,0 +1,1 @@
+"""Deciding whether an input belongs to a grammar, and saying how."""

@@ -1,0 +1,169 @@
+"""Running the Earley kernel: allocating its tables, growing them, and reading the result out."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from patrec_base import Kernel
+from patrec_syntax.bounds import limits, past_limit
+from patrec_syntax.digraphs import Array
+from patrec_syntax.inputs.lattice import best_to_end
+from patrec_syntax.parsing import earley
+from patrec_syntax.parsing.earley import AGENDA, EDGES, FULL, GOAL, NODES, POSITION, WAITING, WORK
+from patrec_syntax.parsing.tables import Tables
+
+# The kernel returns this often, to be compiled if that has become worth it, and to let Ctrl-C through.
+_WORK_IN_PYTHON = 20_000
+_WORK_COMPILED = 20_000_000
+_STEPS_PER_OFFER = 4
+_ROUNDING = 1e-6
+
+Table = TypeVar("Table", earley.Chart, earley.Waiting)
+
+
+@dataclass(frozen=True)
+class FilledChart:
+    nodes: earley.Chart
+    positions: earley.Positions
+
+    @property
+    def goal(self) -> int:
+        """The node that covers the whole input, or -1."""
+        return int(self.nodes.counts[GOAL])
+
+    @property
+    def score(self) -> float:
+        return float(self.nodes.score[self.goal]) if self.goal >= 0 else -math.inf
+
+    def best_events(self) -> Array:
+        """The tags of the best derivation, each after those of its tails."""
+        size = 8 * len(self.positions.floor) + 64
+        while True:
+            tags, stack = np.empty((2, size), np.int32)
+            first = _unwind(self.nodes, self.goal, tags, stack, work=size)
+            if first >= 0:
+                return tags[first:].copy()
+            size = _larger(size)
+
+
+def best_chart(tables: Tables, arcs: earley.Input, bounded: bool) -> FilledChart:
+    """A chart that holds the best derivation.
+
+    If `bounded`, no weight may be above 1. Then the best path through the lattice bounds what any node can
+    come to, so nodes that fall too far short are dropped, and the slack is widened until a derivation is
+    found (iterative deepening, as in IDA*). The result is exact.
+    """
+    if not bounded:
+        return fill(tables, arcs)
+    ahead = best_to_end(int(arcs.end[-1]), arcs.start, arcs.end, arcs.score)
+    slack = _ROUNDING
+    while True:
+        chart = fill(tables, arcs, floor=max(ahead[0], -1e300) - slack - ahead)
+        shortfall = chart.positions.shortfall[0]
+        if chart.goal >= 0 or shortfall == math.inf:
+            return chart
+        slack = max(slack + shortfall, 2 * slack, 1.0) + _ROUNDING
+
+
+def fill(
+    tables: Tables, arcs: earley.Input, floor: Array | None = None, keep_edges: bool = False
+) -> FilledChart:
+    size = int(arcs.end[-1]) + 1
+    room = min(16 * size + 4 * len(arcs.start) + 256, limits.chart)
+    chart = _new_chart(tables, room, keep_edges)
+    waiting = earley.Waiting(*np.empty((5, room), np.int32))
+    positions = _new_positions(tables.layout, size, len(arcs.start), floor)
+    scratch = _new_scratch(tables.layout, 256)
+    counts = chart.counts
+    while counts[POSITION] < size:
+        rate = counts[WORK] / (counts[POSITION] + 1)
+        expected = _STEPS_PER_OFFER * max(rate * (size - counts[POSITION]), len(arcs.start), counts[WORK])
+        work = _WORK_COMPILED if earley.advance.compiles(expected) else _WORK_IN_PYTHON
+        earley.advance(tables.layout, arcs, chart, waiting, positions, scratch, work, work=expected)
+        full, counts[FULL] = counts[FULL], -1
+        if full == NODES:
+            chart = _grown(chart, earley.Chart._fields[1:-1], counts[NODES])
+        elif full == EDGES:
+            chart = _grown(chart, ("edges",), counts[EDGES])
+        elif full == WAITING:
+            waiting = _grown(waiting, earley.Waiting._fields, counts[WAITING])
+        if full >= 0:
+            scratch = _new_scratch(tables.layout, len(scratch.heap) * (4 if full == AGENDA else 1))
+    return FilledChart(chart, positions)
+
+
+def _new_chart(tables: Tables, room: int, keep_edges: bool) -> earley.Chart:
+    """A chart that begins with the nodes that cover no input."""
+    nodes, edges = len(tables.empty_scores), len(tables.empty_edges) if keep_edges else 0
+    counts = np.zeros(GOAL + 1, np.int64)
+    counts[NODES], counts[EDGES], counts[FULL], counts[GOAL] = nodes, edges, -1, -1
+    columns, scores = np.empty((5, nodes + room), np.int32), np.empty(nodes + room)
+    columns[:4, :nodes], scores[:nodes] = tables.empty_nodes, tables.empty_scores
+    kept = np.empty((edges + room if keep_edges else 0, 4), np.int32)
+    kept[:edges] = tables.empty_edges[:edges]
+    label, left, right, tag, origin = columns
+    return earley.Chart(counts, label, origin, left, right, tag, np.empty(len(scores), np.int8), scores, kept)
+
+
+def _new_positions(layout: earley.Layout, size: int, arcs: int, floor: Array | None) -> earley.Positions:
+    first_node, first_group, first_in, first_out, unread = np.empty((5, size + 1), np.int32)
+    return earley.Positions(
+        first_node,
+        first_group,
+        first_in,
+        np.empty(arcs, np.int32),
+        first_out,
+        unread,
+        np.zeros((size, layout.predicts.shape[1]), np.int64),
+        np.zeros(size),
+        np.full(size, -np.inf) if floor is None else floor,
+        np.array([np.inf]),
+    )
+
+
+def _new_scratch(layout: earley.Layout, width: int) -> earley.Scratch:
+    """`width`, a power of two, is the most nodes that can end at one position."""
+    return earley.Scratch(
+        np.zeros(4 * width, np.int32),
+        np.empty(width, np.int32),
+        np.empty(width, np.int64),
+        np.empty(layout.expects.shape[1], np.int64),
+        np.zeros(layout.symbols, np.int32),
+    )
+
+
+def _grown(table: Table, names: tuple[str, ...], used: int) -> Table:
+    larger = {}
+    for name in names:
+        array = getattr(table, name)
+        larger[name] = np.empty((_larger(len(array)), *array.shape[1:]), array.dtype)
+        larger[name][:used] = array[:used]
+    return table._replace(**larger)
+
+
+def _larger(size: int) -> int:
+    if size >= limits.chart:
+        raise past_limit("the input is too long or too ambiguous for this grammar", "chart")
+    return min(4 * size, limits.chart)
+
+
+@Kernel
+def _unwind(chart: earley.Chart, goal: int, tags: Array, stack: Array) -> int:
+    """Write the tags backwards from the end of `tags`. Give where they begin, or -1 if they do not fit."""
+    first, depth = len(tags), 1
+    stack[0] = goal
+    while depth:
+        if first == 0 or depth == len(stack):
+            return -1
+        depth -= 1
+        node = stack[depth]
+        if chart.tag[node]:
+            first -= 1
+            tags[first] = chart.tag[node]
+        for tail in (chart.left[node], chart.right[node]):
+            if tail >= 0:
+                stack[depth] = tail
+                depth += 1
+    return first

@@ -1,0 +1,191 @@
+"""One derivation, kept as a flat array of events. Its tree, steps and edits are built on first use."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from lark import Token
+
+from patrec_syntax.digraphs import Array
+from patrec_syntax.inputs.edits import Edit
+from patrec_syntax.inputs.lattice import SKIP
+from patrec_syntax.parsing.arcs import Arcs
+from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL
+from patrec_syntax.parsing.steps import Rewriting, Steps
+from patrec_syntax.rules.rule import Rule
+from patrec_syntax.trees.tree import ParseTree
+
+
+class Leaf(NamedTuple):
+    """A symbol of the reading. An inserted one has no arc, and ends where it starts."""
+
+    symbol: str
+    start: int
+    end: int
+    arc: int | None
+    """Its index in the lattice."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Derivation:
+    """A path through the input, with a tree over it."""
+
+    logp: float
+    events: Array
+    arcs: Arcs
+    rules: Sequence[Rule]
+    primitives: Array
+    """The names, by index."""
+
+    def __repr__(self) -> str:
+        return f"<Derivation of {' '.join(self.symbols[:30])!r}, logp {self.logp:.4g}>"
+
+    @cached_property
+    def symbols(self) -> list[str]:
+        """The reading, after any correction."""
+        primitive = self._path[1]
+        symbols: list[str] = self.primitives[primitive[primitive != SKIP]].tolist()
+        return symbols
+
+    @cached_property
+    def path(self) -> Array:
+        """The arcs of the lattice that were taken, in order."""
+        arc = self._path[0]
+        path: Array = self.arcs.source[arc[arc >= 0]]
+        return path
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        arc, primitive = self._path
+        sources = np.append(self.arcs.source, -1)[arc[primitive != SKIP]].tolist()
+        spans = self._spans[primitive != SKIP].tolist()
+        return [
+            Leaf(symbol, start, end, None if source < 0 else source)
+            for symbol, (start, end), source in zip(self.symbols, spans, sources, strict=True)
+        ]
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """The corrections, from left to right."""
+        arcs, edits = self.arcs, []
+        if arcs.edits is None:
+            return []
+        for arc, primitive, at in zip(*map(np.ndarray.tolist, (*self._path, self._spans[:, 0])), strict=True):
+            meant = None if primitive == SKIP else self.primitives[primitive]
+            if arc < 0:
+                edits.append(Edit("insert", at, None, meant, arcs.edits.insertion(str(meant))))
+            elif arcs.is_edit(arc):
+                (seen,) = arcs.lattice.symbols_of([arcs.source[arc]])
+                edits.append(
+                    Edit("substitute" if meant else "delete", at, seen, meant, float(arcs.cost[arc]))
+                )
+        return edits
+
+    @cached_property
+    def tree(self) -> ParseTree:
+        with _collector_paused():
+            return self._build(self._tokens(), None)
+
+    @cached_property
+    def steps(self) -> Steps:
+        """The leftmost derivation."""
+        rule_of: dict[int, Rule] = {}
+        root = self._build(self.symbols, rule_of)
+        rewritings, stack, read = [], [root], 0
+        while stack:
+            node = stack.pop()
+            if isinstance(node, ParseTree):
+                produced = [child.data if isinstance(child, ParseTree) else child for child in node.children]
+                rewritings.append(Rewriting(rule_of[id(node)], read, produced))
+                stack += reversed(node.children)
+            else:
+                read += 1
+        return Steps(root.data, rewritings)
+
+    def parts(self, nonterminal: str) -> Iterator[list[str]]:
+        """What each node of this name covers."""
+        for node in self.tree.find_data(nonterminal):
+            yield [str(leaf) for leaf in node.scan_values(lambda _: True)]
+
+    @cached_property
+    def _path(self) -> tuple[Array, Array]:
+        """For each event that reads, skips or inserts: its arc or -1, and its primitive or `SKIP`."""
+        events = self.events[self.events & KIND_MASK >= READ][:-1]  # The last reads the end of the input.
+        reads, primitive = events & KIND_MASK == READ, events >> KIND_BITS
+        arc = np.where(reads, primitive, -1)
+        primitive[reads] = self.arcs.primitive[primitive[reads]]
+        return arc, primitive
+
+    @cached_property
+    def _spans(self) -> Array:
+        """Where in the input each event of `_path` lies. An insertion lies at the end of what came before."""
+        reads = self._path[0] >= 0
+        taken = self.arcs.lattice.spans[self.path]
+        if reads.all():
+            return taken
+        ends = np.concatenate([taken[:1, 0] if len(taken) else [0], taken[:, 1]])
+        spans: Array = ends[reads.cumsum()].repeat(2).reshape(-1, 2)
+        spans[reads] = taken
+        return spans
+
+    def _tokens(self) -> list[Token]:
+        spans = self._spans[self._path[1] != SKIP]
+        lines = columns = [[None] * len(spans)] * 2
+        if (text := self.arcs.lattice.text) is not None:
+            breaks = np.cumsum([0] + [len(line) + 1 for line in text.split("\n")])
+            line = breaks.searchsorted(spans.T, "right")
+            lines, columns = line.tolist(), (spans.T - breaks[line - 1] + 1).tolist()
+        return list(map(_token, self.symbols, *spans.T.tolist(), *lines, *columns))
+
+    def _build(self, leaves: Sequence[Any], rule_of: dict[int, Rule] | None) -> ParseTree:
+        """Replay the events. If `rule_of` is given, note each node's rule in it, by the node's id."""
+        events = self.events
+        taking = (events & KIND_MASK >= READ).nonzero()[0]
+        events = np.delete(events, taking[np.append(self._path[1], SKIP) == SKIP])
+        rules, next_leaf = self.rules, iter(leaves).__next__
+        node = top = ParseTree("", [])
+        resume = []
+        for kind, index in zip((events & KIND_MASK).tolist(), (events >> KIND_BITS).tolist(), strict=True):
+            if kind in (READ, INSERT):
+                node.children.append(next_leaf())
+                continue
+            if kind == OPEN:
+                resume.append(node)
+            else:
+                node.data = rules[index].left[0].name
+                if rule_of is not None:
+                    rule_of[id(node)] = rules[index]
+            if kind == CLOSE:
+                node = resume.pop()
+            elif kind in (OPEN, TAIL):
+                child = ParseTree("", [])
+                node.children.append(child)
+                node = child
+        root: ParseTree = top.children[0]
+        return root
+
+
+def _token(
+    symbol: str, start: int, end: int, line: Any, end_line: Any, column: Any, end_column: Any
+) -> Token:
+    # Token's own constructor takes three times as long, to look for deprecated arguments.
+    token = str.__new__(Token, symbol)
+    token.type, token.value, token.start_pos, token.end_pos = "PRIMITIVE", symbol, start, end
+    token.line, token.end_line, token.column, token.end_column = line, end_line, column, end_column
+    return token
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A tree has no cycles, and looking for them doubles the time to build a large one."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -1,0 +1,203 @@
+"""The chart parser of one grammar: its tables, and each way of running the kernel on them."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property, reduce
+from operator import or_
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from patrec_base import InputError
+from patrec_syntax.bounds import Budget, limits, past_limit
+from patrec_syntax.digraphs import Array
+from patrec_syntax.forest.forest import Forest
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.lattice import SKIP, Lattice
+from patrec_syntax.inputs.text import Cutter
+from patrec_syntax.parsing import earley
+from patrec_syntax.parsing.arcs import Arcs, arcs_for
+from patrec_syntax.parsing.chart import best_chart, fill
+from patrec_syntax.parsing.derivation import Derivation
+from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL
+from patrec_syntax.parsing.failure import Failure
+from patrec_syntax.parsing.network import END, build_network
+from patrec_syntax.parsing.tables import GainingCycle, Tables, build_tables
+from patrec_syntax.rules.diagnostics import error
+
+if TYPE_CHECKING:
+    from patrec_syntax.grammar import Grammar
+
+_TABLES_KEPT = 8
+
+
+def parser_for(grammar: "Grammar") -> "Parser":
+    if grammar.chomsky_type >= 2:
+        return Parser(grammar)
+    from patrec_syntax.rewriting.parser import RewritingParser
+
+    return RewritingParser(grammar)
+
+
+class Parser:
+    """Parses a grammar of type 2 or 3.
+
+    A grammar that the chart cannot decide gets a subclass. It parses a `cover`, a context-free grammar that
+    derives at least the same strings, and then tests the cover's readings, best first, in `confirm`.
+    """
+
+    def __init__(self, grammar: "Grammar", cover: "Grammar | None" = None) -> None:
+        self.grammar = grammar
+        self.cover = cover or grammar
+        self.parts_checked = {check.nonterminal for check in grammar.checks if check.nonterminal}
+        self._indices = {name: index for index, name in enumerate(grammar.primitives)}
+        self.primitives = np.array(list(self._indices), object)
+        self._cutter = Cutter(self._indices, cut_pieces=not grammar.whole_words)
+        regular = self.cover.chomsky_type == 3
+        self._network = build_network(
+            self.cover.rules, self.cover.start, list(self._indices), regular, self.parts_checked
+        )
+        self._terminal_of = np.array([*self._network.terminal_of, SKIP], np.int32)
+        self._can_bound = not regular and all(rule.weight <= 1 for rule in self.cover.rules)
+        self._tables: dict[tuple[float, ...], Tables] = {}
+
+    def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
+        """The grammar's own derivation of what the cover derived, or None if it has none."""
+        return derivation
+
+    def require_trees(self) -> None:
+        """Raise an error if this grammar's derivations are not trees."""
+
+    def prepare(self, x: str | Iterable[object] | Lattice, edits: Edits | None) -> Arcs:
+        if isinstance(x, str):
+            x = self._cutter.lattice(x)
+        elif not isinstance(x, Lattice):
+            if isinstance(x, bytes | dict | set) or not isinstance(x, Iterable) or getattr(x, "ndim", 1) != 1:
+                raise InputError(
+                    f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice"
+                )
+            x = Lattice.from_symbols(x)
+        if self.grammar.closed:
+            if x.last * len(x.labels) > limits.chart // 4:
+                raise past_limit("the closed pattern is too long to try every starting point", "chart")
+            x = x.rotations()
+        return arcs_for(x, edits, self._indices, self._cutter.skips)
+
+    def tables(self, edits: Edits | None) -> Tables:
+        """Raises `GrammarError` if a cycle that consumes no input gains weight."""
+        costs = self._insertion_costs(edits)
+        if costs not in self._tables:
+            if len(self._tables) == _TABLES_KEPT:
+                self._tables = {}
+            try:
+                self._tables[costs] = build_tables(self._network, costs)
+            except GainingCycle as cycle:
+                raise self._gaining(cycle.rule, by_inserting=bool(costs)) from None
+        return self._tables[costs]
+
+    def derivation(self, arcs: Arcs, logp: float, events: Array) -> Derivation:
+        return Derivation(logp, events, arcs, self.cover.rules, self.primitives)
+
+    def best(self, arcs: Arcs) -> Derivation | None:
+        bounded = self._can_bound and not arcs.has_one_reading
+        chart = best_chart(self.tables(arcs.edits), self._input(arcs), bounded)
+        return self.derivation(arcs, chart.score, chart.best_events()) if chart.goal >= 0 else None
+
+    def forest(self, arcs: Arcs) -> Forest:
+        """All derivations. There must be one."""
+        given = self._input(arcs)
+        filled = fill(self.tables(arcs.edits), given, keep_edges=True)
+        chart = filled.nodes
+        edges = chart.edges[: chart.counts[earley.EDGES]]
+        head, left, right, tag = edges.T
+        is_best = (chart.left[head] == left) & (chart.right[head] == right) & (chart.tag[head] == tag)
+        insertions = -np.array(self._insertion_costs(arcs.edits))
+        scores = {CLOSE: self._log_weights, TAIL: self._log_weights, READ: given.score, INSERT: insertions}
+        best_score = chart.score[: chart.counts[earley.NODES]]
+        return Forest.of(filled.goal, edges, _by_event(tag, scores, np.float64), is_best, best_score)
+
+    def spelling(self, arcs: Arcs, tags: Array) -> Array:
+        """A token for each tag, such that derivations spell the same if no check can tell them apart."""
+        count = len(self.primitives)
+        heads = [rule.head for rule in self.cover.rules] if self.parts_checked else []
+        parts = np.array(
+            [count + 2 + heads.index(head) if head in self.parts_checked else 0 for head in heads]
+        )
+        tokens = {READ: np.append(arcs.primitive + 1, 0), INSERT: np.arange(1, count + 1)}
+        brackets = {OPEN: parts, CLOSE: (parts > 0) * (count + 1)} if heads else {}
+        return _by_event(tags, tokens | brackets, np.int32)
+
+    def failure(self, arcs: Arcs) -> Failure:
+        """The furthest that any derivation gets, and what it would need there."""
+        tables, lattice = self.tables(arcs.edits), arcs.lattice
+        if self.grammar.closed or arcs.edits:
+            return Failure(
+                "no repair is allowed that fits" if arcs.edits else "it fits from no starting point"
+            )
+        chart = fill(tables, self._input(arcs)._replace(look_ahead=False))
+        labels = chart.nodes.label[: chart.nodes.counts[earley.NODES]]
+        first_node = chart.positions.first_node[: lattice.last + 2]
+        items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
+        node = int(first_node.searchsorted(items[-1], "right")) - 1
+        bits = reduce(
+            or_, [tables.begins[label] for label in set(labels[items[items >= first_node[node]]].tolist())]
+        )
+        if not bits:
+            return Failure("the grammar derives no string at all")
+        expected = [
+            name for name, index in self._indices.items() if bits >> self._network.terminal_of[index] & 1
+        ]
+        return _failure_at(lattice, node, expected, could_end=bool(bits >> END & 1))
+
+    def _input(self, arcs: Arcs) -> earley.Input:
+        lattice = arcs.lattice
+        columns, scores = np.empty((3, len(arcs.source) + 1), np.int32), np.zeros(len(arcs.source) + 1)
+        columns[:, :-1] = (
+            lattice.starts[arcs.source],
+            lattice.ends[arcs.source],
+            self._terminal_of[arcs.primitive],
+        )
+        columns[:, -1] = lattice.last, lattice.last + 1, END
+        scores[:-1] = arcs.scores
+        start, end, terminal = columns
+        return earley.Input(start, end, terminal, scores, bool(terminal.min() == SKIP), True)
+
+    def _insertion_costs(self, edits: Edits | None) -> tuple[float, ...]:
+        return tuple(map(edits.insertion, self._indices)) if edits else ()
+
+    @cached_property
+    def _log_weights(self) -> Array:
+        return np.array([math.log(rule.weight) for rule in self.cover.rules])
+
+    def _gaining(self, index: int, by_inserting: bool) -> InputError:
+        rule = self.cover.rules[index]
+        if by_inserting:
+            message = f"inserting through `{rule}` gains more than it costs, so no repair is best"
+            return error(
+                "gaining-cycle", message, rule.place, "raise the cost of insertion, or lower the weights"
+            )
+        message = (
+            f"`{rule}` is on a cycle that consumes no input and weighs more than 1, so no derivation is best"
+        )
+        return error("gaining-cycle", message, rule.place, "lower a weight on the cycle")
+
+
+def _by_event(tags: Array, values: dict[int, Array], dtype: type) -> Array:
+    """For each tag, the value that its kind's array has at its index, or 0."""
+    result: Array = np.zeros(len(tags), dtype)
+    eventful = tags.nonzero()[0]
+    kinds, indices = tags[eventful] & KIND_MASK, tags[eventful] >> KIND_BITS
+    for kind, array in values.items():
+        result[eventful[kinds == kind]] = array[indices[kinds == kind]]
+    return result
+
+
+def _failure_at(lattice: Lattice, node: int, expected: list[str], could_end: bool) -> Failure:
+    leaving = ((lattice.starts == node) & (lattice.labels != SKIP)).nonzero()[0].tolist()
+    if not leaving:
+        arriving = lattice.spans[lattice.ends == node, 1].tolist()
+        end = arriving[0] if arriving else 0
+        return Failure.at(end, end, None, expected, could_end)
+    arc = max(leaving, key=lambda arc: (lattice.logps[arc], lattice.ends[arc]))
+    start, end = lattice.spans[arc].tolist()
+    return Failure.at(start, end, lattice.symbols_of([arc])[0], expected, could_end)

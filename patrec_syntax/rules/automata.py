@@ -1,0 +1,120 @@
+"""The right sides of one left side as one deterministic automaton (Thompson's construction, then subsets).
+
+Shared prefixes are parsed once, and `x?` does not double the rules. Being deterministic, the automaton has
+one path for each sequence of children, so derivations that give the same tree are one derivation.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from patrec_syntax.bounds import limits, past_limit
+from patrec_syntax.rules.diagnostics import error
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Repeat, Symbol
+from patrec_syntax.rules.rule import Rule
+
+Encoder = Callable[[Symbol | AnyOf], Sequence[int]]
+"""Gives the numbers that stand for a symbol or a set."""
+
+_WORK_PER_STATE = 10
+
+
+@dataclass(frozen=True)
+class Automaton:
+    """State 0 is the start."""
+
+    moves: list[dict[int, int]]
+    """For each state, the next state by symbol."""
+    accepts: list[int]
+    """For each state, the index of the heaviest rule that ends there, or -1."""
+
+
+def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
+    """The automaton for the right sides of `rules[index]`, for each of `indices`."""
+    machine = _Thompson(rules[indices[0]], encode)
+    ends = {machine.sequence(rules[index].right, machine.entry()): index for index in indices}
+    subsets = [machine.closure([0])]
+    numbers = {subsets[0]: 0}
+    automaton = Automaton([], [])
+    work = 0
+    for subset in subsets:
+        targets: dict[int, list[int]] = {}
+        accepted = -1
+        for state in subset:
+            for symbol, target in machine.moves[state]:
+                targets.setdefault(symbol, []).append(target)
+            if state in ends and (accepted < 0 or rules[ends[state]].weight > rules[accepted].weight):
+                accepted = ends[state]
+        moves = {}
+        for symbol, reached in targets.items():
+            following = machine.closure(reached)
+            moves[symbol] = numbers.setdefault(following, len(subsets))
+            if moves[symbol] == len(subsets):
+                subsets.append(following)
+            work += len(following)
+        machine.check_size(max(len(subsets), work // _WORK_PER_STATE))
+        automaton.moves.append(moves)
+        automaton.accepts.append(accepted)
+    return automaton
+
+
+class _Thompson:
+    """A nondeterministic automaton under construction. Each method gives the state in which it ends."""
+
+    def __init__(self, first_rule: Rule, encode: Encoder) -> None:
+        self.moves: list[list[tuple[int, int]]] = [[]]
+        self._jumps: dict[int, list[int]] = {}
+        self._first_rule = first_rule
+        self._encode = encode
+
+    def entry(self) -> int:
+        return self._after(0)
+
+    def sequence(self, items: Iterable[Item], state: int) -> int:
+        for item in items:
+            if isinstance(item, Group):
+                state = self._after(*[self.sequence(option, state) for option in item.options])
+            elif isinstance(item, Repeat):
+                state = self._repeat(item, state)
+            else:
+                self.moves[state] += [(symbol, len(self.moves)) for symbol in self._encode(item)]
+                state = len(self.moves)
+                self.moves.append([])
+        return state
+
+    def closure(self, states: list[int]) -> tuple[int, ...]:
+        """The states that `states` reach without reading, in order."""
+        if len(states) == 1 and states[0] not in self._jumps:
+            return (states[0],)
+        seen = set(states)
+        for state in states:
+            for target in self._jumps.get(state, ()):
+                if target not in seen:
+                    seen.add(target)
+                    states.append(target)
+        return tuple(sorted(seen))
+
+    def check_size(self, states: int) -> None:
+        if states > limits.states:
+            message = str(
+                past_limit(f"the rules for `{self._first_rule.head}` need too many states", "states")
+            )
+            raise error("too-large", message, self._first_rule.place, "use smaller repetition counts")
+
+    def _repeat(self, repeat: Repeat, state: int) -> int:
+        exits = []
+        for turn in range(repeat.low if repeat.high is None else repeat.high):
+            if turn >= repeat.low:
+                exits.append(state)
+            state = self.sequence([repeat.item], state)
+            self.check_size(max(len(self.moves), turn))
+        if repeat.high is None:
+            state = self._after(state)
+            self._jumps.setdefault(self.sequence([repeat.item], state), []).append(state)
+        return self._after(*exits, state)
+
+    def _after(self, *sources: int) -> int:
+        """A new state that each of `sources` reaches without reading."""
+        for source in sources:
+            self._jumps.setdefault(source, []).append(len(self.moves))
+        self.moves.append([])
+        return len(self.moves) - 1

@@ -1,0 +1,51 @@
+"""A weighted rewriting rule."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from patrec_syntax.rules.diagnostics import Place, error
+from patrec_syntax.rules.expressions import Item, Symbol
+
+
+@dataclass(frozen=True, init=False, slots=True)
+class Rule:
+    """`left -> right [weight]`. A side given as one string is split at whitespace.
+
+    >>> print(Rule("S", ["a", "S", "b"], 0.5))
+    S -> a S b [0.5]
+    """
+
+    left: tuple[Symbol, ...]
+    right: tuple[Item, ...]
+    weight: float
+    place: Place | None = field(compare=False, repr=False)
+
+    def __init__(
+        self,
+        left: str | Symbol | Iterable[str | Symbol],
+        right: str | Iterable[str | Item],
+        weight: float = 1.0,
+        place: Place | None = None,
+    ) -> None:
+        if not 0 < weight < math.inf:
+            raise error("bad-weight", f"a weight must be a positive number, not {weight:g}", place)
+        object.__setattr__(self, "left", _side([left] if isinstance(left, Symbol) else left))
+        object.__setattr__(self, "right", _side(right))
+        object.__setattr__(self, "weight", float(weight))
+        object.__setattr__(self, "place", place)
+
+    @property
+    def head(self) -> str:
+        """The name of the first symbol on the left, which in a context-free rule is the only one."""
+        return self.left[0].name
+
+    def __str__(self) -> str:
+        from patrec_syntax.notation.writer import rule_text
+
+        return rule_text(self)
+
+
+def _side(items: str | Iterable[str | Item]) -> tuple[Item, ...]:
+    listed = items.split() if isinstance(items, str) else items
+    return tuple([Symbol(item) if isinstance(item, str) else item for item in listed])
