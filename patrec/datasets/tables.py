@@ -23,7 +23,7 @@ def read_jsonl(path: Path) -> list[Example]:
 
 
 def read_delimited(path: Path) -> list[Example]:
-    """One example for each row under the header, which also shows the delimiter. A title may stand above it."""
+    """One example for each row under the header, which shows the delimiter. A title may stand above it."""
     lines = io.StringIO(read_text(path)).readlines()
     try:
         start, delimiter = _find_header(lines, path)

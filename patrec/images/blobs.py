@@ -71,6 +71,14 @@ class Blobs:
         """Which regions touch the edge of the image."""
         return np.asarray((self.boxes == (0, 0, *self.labels.shape[::-1])).any(axis=1))
 
+    def values(self, image: Pixels) -> Pixels:
+        """What another image of the same shape holds at each of `pixels`."""
+        return np.asarray(image[self.pixels[:2]])
+
+    def touching(self, mask: Mask) -> Mask:
+        """Which regions have a pixel in the mask."""
+        return self.total(self.values(mask)) > 0
+
     def total(self, values: Pixels) -> Floats:
         """Each region's sum of `values`, which has one for each of `pixels`."""
         return np.asarray(np.bincount(self.pixels[2], values, self.count), dtype=float)

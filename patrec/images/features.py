@@ -47,11 +47,11 @@ def gradients(segments: Segments, chosen: Ints) -> Floats:
     pooling = np.exp(-(((np.arange(_SIDE) - cells) / 3.5) ** 2)).astype(np.float32)
     histograms = (pooling @ planes @ pooling.T).reshape(len(chosen), -1)
     shapes = np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1e-6))
-    return np.hstack([3 * shapes, 2 * geometry(segments)[chosen]], dtype=np.float32)
+    return np.hstack([3 * shapes, 0.6 * geometry(segments)[chosen]], dtype=np.float32)
 
 
 def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE) -> Floats:
-    """Rows like MNIST's, from 0 to 1: a broad pen, 20 pixels of the 28, and the centre of mass in the middle."""
+    """Rows like MNIST's, from 0 to 1: a broad pen, 20 pixels of the 28, centred by mass."""
     pen = np.median(segments.blobs.thicknesses)
     rows = np.empty((len(chosen), side * side))
     for row, index in zip(rows, chosen, strict=True):

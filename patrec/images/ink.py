@@ -4,86 +4,76 @@ Closing an image wipes out the strokes and keeps shadows, edges of the page and 
 image lacks of that background is ink.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from PIL import Image, ImageFilter
 
 from patrec.images.blobs import find_blobs, weighted_median
-from patrec.images.morphology import Pixels, closing, opening
+from patrec.images.contrast import dark_on_light, stroke_radius
+from patrec.images.morphology import Pixels, closing, dilate, erode
 from patrec.images.ruling import erase_ruling
-from patrec_stat.arrays import Floats
+from patrec_stat.arrays import Floats, Mask
 
 # The least share of the paper's light that ink takes away.
 _FAINTEST = 0.07
 _NOISE_DEVIATIONS = 4.5
-_GLANCE_PIXELS = 150_000
+# An image with a shorter side is a crop, and has no room for anything but paper.
+_SMALLEST_SCENE = 240
 
 
-def find_ink(image: Image.Image) -> Floats:
-    """How much ink each pixel holds, from 0 to 1, where 1 is the middle of a usual stroke."""
-    darkness = _darkness(_dark_on_light(_grey(image)))
-    sample = darkness[::2, ::3]
-    low, middle = np.quantile(sample, [0.16, 0.5]).tolist()
-    darkness = np.maximum(darkness - middle, 0)
+@dataclass(frozen=True, eq=False)
+class Ink:
+    """`amounts` run from 0 to 1, which is the middle of a usual stroke.
+
+    `clutter` marks where the ground is not plain paper, so that what looks like ink may be none.
+    """
+
+    amounts: Floats
+    clutter: Mask
+
+
+def find_ink(image: Image.Image) -> Ink:
+    """How much ink each pixel of an L or RGB image holds."""
+    grey = dark_on_light(image)
+    paper = _paper(grey)
+    # In deep shadow the plain ratio would be all noise.
+    darkness = (paper - np.asarray(grey, np.float32)) / np.maximum(paper, max(paper.max() // 3, 1))
+    height, width = darkness.shape
+    low, middle = np.quantile(darkness[height // 6 : -height // 6 : 2, width // 6 :: 3], [0.16, 0.5]).tolist()
     floor = max(_FAINTEST, _NOISE_DEVIATIONS * (middle - low))
-    darkness = erase_ruling(darkness, floor / 2)
-    return np.minimum(darkness / _stroke_darkness(darkness, floor), 1)
+    darkness = erase_ruling(np.maximum(darkness - middle, 0), floor / 2)
+    is_scene = min(grey.size) >= _SMALLEST_SCENE
+    clutter = _clutter(paper, darkness > floor / 2) if is_scene else np.zeros(paper.shape, bool)
+    return Ink(np.minimum(darkness / _stroke_darkness(darkness, floor, clutter), 1), clutter)
 
 
-def _grey(image: Image.Image) -> Image.Image:
-    """The luminance, unless one channel shows far more, as blue does of yellow ink."""
-    if image.mode == "L":
-        return image
-    glance = _glance(image)
-    bands = [glance.convert("L"), *glance.split()]
-    contrasts = [np.square(np.subtract(*_envelopes(band), dtype=float)).mean() for band in bands]
-    best = int(np.argmax(np.multiply(contrasts, [3, 1, 1, 1])))
-    return image.getchannel(best - 1) if best else image.convert("L")
+def _paper(grey: Image.Image) -> Pixels:
+    radius = stroke_radius(grey.size)
+    # Smoothing keeps the paper off the peaks of the noise, but would dim it between tiny strokes.
+    smooth = grey.filter(ImageFilter.BoxBlur(1)) if min(grey.size) > 40 else grey
+    return closing(np.asarray(smooth), radius, radius)
 
 
-def _dark_on_light(grey: Image.Image) -> Image.Image:
-    """Invert chalk on a board. Around strokes, the local mean lies nearer to the paper than to the ink."""
-    glance = _glance(grey)
-    light, dark = (envelope.astype(np.float32) for envelope in _envelopes(glance))
-    mean = np.asarray(glance.filter(ImageFilter.BoxBlur(_radius(glance))))
-    lightness = ((light - dark) ** 2 * (mean - 0.55 * dark - 0.45 * light)).sum()
-    return grey if lightness >= 0 else Image.fromarray(255 - np.asarray(grey))
+def _clutter(paper: Pixels, marked: Mask) -> Mask:
+    """The rim of the frame, the edges of things and of shadows, and what is dim or grainy, like a desk."""
+    radius = stroke_radius(paper.shape)
+    edges = erode(paper, 4, 4) < np.float32(0.85) * dilate(paper, 4, 4)
+    grain = Image.fromarray(marked).convert("L").filter(ImageFilter.BoxBlur(radius))
+    clutter = dilate(edges, radius // 4, radius // 4) | (paper < paper.max() // 2) | (np.asarray(grain) > 100)
+    rim = min(paper.shape) // 20
+    return np.pad(clutter[rim:-rim, rim:-rim], rim, constant_values=True)
 
 
-def _glance(image: Image.Image) -> Image.Image:
-    return image.reduce(int(np.ceil(np.sqrt(image.width * image.height / _GLANCE_PIXELS))))
-
-
-def _envelopes(grey: Image.Image) -> tuple[Pixels, Pixels]:
-    pixels, radius = np.asarray(grey), _radius(grey)
-    return closing(pixels, radius, radius), opening(pixels, radius, radius)
-
-
-def _radius(image: Image.Image) -> int:
-    """Half of a window wider than any stroke: much of a cropped line's height, and little of a page's."""
-    side = min(image.size)
-    return max(4, min(side // 3, 30), side // 14, min(side // 5, max(image.size) // 20))
-
-
-def _darkness(grey: Image.Image) -> Floats:
-    pixels, radius = np.asarray(grey), _radius(grey)
-    # Smoothing keeps the background off the peaks of the noise, but would dim the paper between small strokes.
-    smooth = np.asarray(grey.filter(ImageFilter.BoxBlur(1))) if min(grey.size) > 40 else pixels
-    paper = closing(smooth, radius, radius).astype(np.float32)
-    # In deep shadow the ratio would be all noise.
-    darkness: Floats = (paper - pixels) / np.maximum(paper, max(paper.max() / 3, 1))
-    return darkness
-
-
-def _stroke_darkness(darkness: Floats, floor: float) -> float:
-    """The darkness of usual strokes, or infinity if there are none. What lies at the edge counts little."""
+def _stroke_darkness(darkness: Floats, floor: float, clutter: Mask) -> float:
+    """The darkness of usual strokes, or infinity if there are none. Marks off plain paper count little."""
     blobs = find_blobs(darkness > floor)
-    rows, columns, _ = blobs.pixels
-    values = darkness[rows, columns].astype(float)
+    values = blobs.values(darkness).astype(float)
     # This mean leans towards the middle of a stroke, and unlike the maximum it is steady under noise.
     cores = blobs.total(values**4) / blobs.total(values**3)
     # A slope of light leaves a faint band along the edge.
     marks = (blobs.areas > 3) & (cores > np.where(blobs.at_edge, 2.5, 1.3) * floor)
     if not marks.any():
         return np.inf
-    weights = np.sqrt(blobs.areas) * cores**2 * np.where(blobs.at_edge, 0.02, 1)
+    weights = np.sqrt(blobs.areas) * cores**2 * np.where(blobs.at_edge | blobs.touching(clutter), 0.01, 1)
     return max(weighted_median(cores[marks], weights[marks]), 1.5 * floor)

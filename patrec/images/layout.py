@@ -27,41 +27,48 @@ class Layout:
     slope: float
 
 
-def lay_out(blobs: Blobs) -> Layout:
-    """The one line among the blobs. Raises Unreadable if there is none, or more than one."""
-    strokes = _strokes(blobs)
-    pen = weighted_median(blobs.thicknesses[strokes], blobs.sizes[strokes])
-    height = max(weighted_median(blobs.heights[strokes], blobs.heights[strokes]), 3 * pen, _LEAST_HEIGHT)
-    tall = strokes & (blobs.heights > 0.6 * height)
-    anchors = tall if tall.any() else strokes
-    slope, offset = _fit_line(blobs.centres[anchors], height)
+def lay_out(blobs: Blobs, clutter: Mask) -> Layout:
+    """The one line among the blobs. Raises Unreadable if there is none, or more than one.
+
+    Blobs that touch `clutter` have no say in where the line is, but join it if they continue it.
+    """
+    sure = _sure_strokes(blobs, clutter)
+    pen = weighted_median(blobs.thicknesses[sure], blobs.sizes[sure])
+    height = max(_usual_height(blobs, sure), 3 * pen, _LEAST_HEIGHT)
+    tall = sure & (blobs.heights > 0.6 * height)
+    slope, offset = _fit_line(blobs.centres[tall if tall.any() else sure], height)
     distances = np.abs(blobs.centres @ (-slope, 1) - offset) / height
-    _require_one_line(blobs, strokes, distances, height)
-    underlines = (blobs.widths > 4 * height) & (blobs.areas < 1.5 * blobs.widths * blobs.thicknesses)
-    near = (distances < np.where(strokes, 1.2, 1.0)) & ~(underlines & (distances > 0.5) & tall.any())
-    dust = blobs.areas < max(0.25 * min(pen, height / 10) ** 2, (height / 30) ** 2)
-    small = (blobs.sizes < 0.5 * height) & ~dust & _beside(blobs, near & strokes, 1.2 * height)
     cropped = blobs.at_edge & (distances > 0.7)
-    members = near & ~cropped & (strokes | small)
+    near = (sure & (distances < 1.2)) | _may_join(blobs, clutter, distances, height)
+    near &= ~(cropped | _dust(blobs, distances, height, pen) | _underlines(blobs, tall))
+    members = _continued(blobs, near & sure, near, height)
+    _require_one_line(blobs, sure | members, distances, height)
     if not members.any():
         raise Unreadable("no line of writing was found")
     return Layout(members, height, pen, slope)
 
 
-def _strokes(blobs: Blobs) -> Mask:
-    """The blobs that a pen may have drawn: no specks, no blots, and no edges of the page."""
+def _sure_strokes(blobs: Blobs, clutter: Mask) -> Mask:
+    """The blobs that a pen seems to have drawn: no specks, no blots, and no edges of things."""
     drawn = (blobs.sizes >= _LEAST_HEIGHT) & (blobs.sizes > 2.4 * blobs.thicknesses)
-    inner = drawn & ~blobs.at_edge & (blobs.heights > 0.8 * blobs.widths)
-    if inner.sum() > 1:
-        usual = weighted_median(blobs.heights[inner], blobs.heights[inner] ** 2)
-        tightly_cropped = len(blobs.labels) < 4 * usual
-        drawn &= ~blobs.at_edge | (blobs.sizes < 3 * usual) | tightly_cropped
     if not drawn.any():
         raise Unreadable("no ink was found")
+    upright = drawn & (blobs.heights > 0.5 * blobs.widths)
+    plain = ~blobs.touching(clutter)
+    if (upright & plain & (blobs.heights > len(blobs.labels) / 60)).any():
+        drawn &= plain
+    inner = drawn & upright & ~blobs.at_edge
+    if inner.sum() > 1 and len(blobs.labels) > 4 * (usual := _usual_height(blobs, inner)):
+        drawn &= ~blobs.at_edge | (blobs.sizes < 3 * usual)
     if drawn.sum() > _MOST_STROKES:
         raise Unreadable(f"the image has over {_MOST_STROKES} marks, too many for one line of writing")
-    large = weighted_median(blobs.heights[drawn], blobs.heights[drawn] ** 2)
+    # Specks may outnumber the symbols, and one stray stroke may dwarf them.
+    large = weighted_median(blobs.heights[drawn], blobs.heights[drawn] ** 3)
     return np.asarray(drawn & (blobs.sizes > 0.25 * min(large, np.sort(blobs.sizes[drawn])[-2:][0])))
+
+
+def _usual_height(blobs: Blobs, chosen: Mask) -> float:
+    return weighted_median(blobs.heights[chosen], blobs.heights[chosen])
 
 
 def _fit_line(points: Floats, height: float) -> tuple[float, float]:
@@ -73,6 +80,45 @@ def _fit_line(points: Floats, height: float) -> tuple[float, float]:
     # Ridge regression keeps a short line level, where the centres say more of the symbols than of the slope.
     slope = float((x - x.mean()) @ y / (len(x) * x.var() + 1.5 * height**2))
     return slope, float(np.median(y - slope * x))
+
+
+def _may_join(blobs: Blobs, clutter: Mask, distances: Floats, height: float) -> Mask:
+    """The blobs of a symbol's size on the line, but for those amid others, as in the grain of a desk."""
+    fitting = (distances < 1) & (blobs.heights < 3 * height) & (blobs.thicknesses < height / 2)
+    around = (distances > 1) & (distances < 3) & (blobs.sizes > 0.3 * height)
+    crowded = np.zeros(blobs.labels.shape[1], bool)
+    for left, _, right, _ in blobs.boxes[around].tolist():
+        crowded[max(left - int(height), 0) : right + int(height)] = True
+    return np.asarray(fitting & ~blobs.touching(clutter & crowded))
+
+
+def _dust(blobs: Blobs, distances: Floats, height: float, pen: float) -> Mask:
+    """The blobs that are too small for a point. On a dirty page, more are."""
+    dab = min(pen, height / 10) ** 2
+    dirt = blobs.areas[(distances > 0.8) & (blobs.sizes < 0.3 * height)]
+    usual_dirt = min(np.quantile(dirt, 0.9) + 1, dab) if len(dirt) > 4 else 0
+    return np.asarray(blobs.areas < max(dab / 4, (height / 30) ** 2, usual_dirt))
+
+
+def _underlines(blobs: Blobs, tall: Mask) -> Mask:
+    """Flat strokes that pass under the whole width of a symbol."""
+    left, _, right, bottom = blobs.boxes[tall].T
+    flat = blobs.widths > 4 * blobs.heights
+    beneath = (blobs.boxes[:, :1] < left) & (blobs.boxes[:, 2:3] > right) & (blobs.centres[:, 1:] > bottom)
+    return np.asarray(flat & beneath.any(axis=1))
+
+
+def _continued(blobs: Blobs, core: Mask, near: Mask, height: float) -> Mask:
+    """The core, and those of the near blobs that lie within it or carry on from its ends."""
+    left, right = blobs.boxes[:, 0], blobs.boxes[:, 2]
+    large = near & (blobs.sizes > 0.3 * height)
+    reach = np.where(large, 4, 1.2) * height
+    while core.any():
+        within = near & (right > left[core].min() - reach) & (left < right[core].max() + reach)
+        if not (within & large & ~core).any():
+            return np.asarray(within)
+        core = core | (within & large)
+    return core
 
 
 def _require_one_line(blobs: Blobs, strokes: Mask, distances: Floats, height: float) -> None:
@@ -87,10 +133,3 @@ def _require_one_line(blobs: Blobs, strokes: Mask, distances: Floats, height: fl
 def _any_stacked(blobs: Blobs, chosen: Mask) -> bool:
     x, (left, top, right, bottom) = blobs.centres[chosen, :1], blobs.boxes[chosen].T
     return bool(((left < x) & (x < right) & (bottom[:, None] <= top)).any())
-
-
-def _beside(blobs: Blobs, chosen: Mask, reach: float) -> Mask:
-    """Which blobs lie between the chosen ones, or within `reach` of their ends."""
-    x = blobs.centres[:, 0]
-    left, right = blobs.boxes[chosen, 0].min(initial=2**30), blobs.boxes[chosen, 2].max(initial=0)
-    return np.asarray((left - reach < x) & (x < right + reach))

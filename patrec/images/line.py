@@ -48,14 +48,14 @@ def find_line(source: ImageLike) -> Line:
     while True:
         factor = _reduction(window)
         ink = find_ink(image.reduce(factor, window))
-        blobs = find_blobs(ink > INKED)
-        layout = lay_out(blobs)
+        blobs = find_blobs(ink.amounts > INKED)
+        layout = lay_out(blobs, ink.clutter)
         closer = _closer_window(window, factor, blobs.boxes[layout.members], layout.height)
         # Small writing on a large page is worth a second look, in more detail.
         if layout.height >= HEIGHT or _reduction(closer) == factor:
             break
         window = closer
-    level, to_window = _straighten(ink, blobs, layout)
+    level, to_window = _straighten(ink.amounts, blobs, layout)
     return Line(level, factor * to_window + [[0, 0, window[0]], [0, 0, window[1]]], image.size)
 
 

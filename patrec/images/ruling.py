@@ -11,32 +11,36 @@ from patrec_stat.arrays import Floats, Ints, Mask
 
 # A path may climb one row in this many columns.
 _STEP = 4
-_LEAST_SLENDERNESS = 30
+# The least lengths of a rule, in its own thickness.
+_SLENDER, _STUBBY = 30, 8
+# A rule's shade is measured over this many columns to each side.
+_LOCAL = 48
 
 
 def erase_ruling(darkness: Floats, faintest: float) -> Floats:
     """The darkness without the rules that are darker than `faintest`."""
-    level = _erase_level_rules(darkness, faintest, _LEAST_SLENDERNESS)
+    level = _erase_level_rules(darkness, faintest, _SLENDER)
     # Only on ruled paper is an upright line from edge to edge likelier to be a rule than a tightly cropped 1.
     if level is darkness:
         return darkness
-    return _erase_level_rules(level.T, faintest, slenderness=8).T
+    return _erase_level_rules(level.T, faintest, _STUBBY).T
 
 
 def _erase_level_rules(darkness: Floats, faintest: float, slenderness: int) -> Floats:
     width = darkness.shape[1]
-    shortest = min(0.95 * width, max(0.5 * width, 400))
+    shortest = min(0.95 * width, max(0.35 * width, 350))
     marked = darkness > faintest
     rules = _long_paths(marked, shortest) & marked
     if not rules.any():
         return darkness
-    thickness = _usual_thickness(rules)
-    if shortest < slenderness * thickness:
+    usual = float(np.quantile(dilate(darkness, 1, 0)[rules], 0.6))
+    thickness = _usual_thickness(rules & (darkness > usual / 2))
+    # In a tight crop the bar of a 7 spans the image too, but it is short for its thickness and no paler.
+    if shortest < thickness * (_STUBBY if usual < 0.6 * darkness.max() else slenderness):
         return darkness
-    band = dilate(rules, 1, 0)
-    shade = 1.3 * float(np.quantile(dilate(darkness, 1, 0)[rules], 0.6))
+    shade = np.maximum(opening(dilate(darkness * rules, _LOCAL // 6, 0), 0, _LOCAL), usual)
     crossing = opening(darkness, thickness // 2 + 1, 0)
-    return np.where(band, np.where(darkness > shade + faintest, darkness, crossing), darkness)
+    return np.where(dilate(rules, 1, 0) & (darkness < 1.25 * shade + faintest), crossing, darkness)
 
 
 def _long_paths(marked: Mask, shortest: float) -> Mask:

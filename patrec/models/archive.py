@@ -81,7 +81,7 @@ def _read(zipped: ZipFile, name: str) -> Archive:
         raise ValueError("its manifest is of another format")
     if manifest["version"] > VERSION:
         raise InputError(
-            f"{name} has format version {manifest['version']}, and this patrec reads up to version {VERSION}; "
+            f"{name} has format version {manifest['version']}, and this patrec reads up to {VERSION}; "
             "upgrade patrec"
         )
     arrays = {

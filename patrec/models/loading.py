@@ -8,7 +8,7 @@ from pathlib import Path
 from patrec.models.archive import Archive, read_archive
 from patrec.models.model import Model
 from patrec.models.reader import Reader
-from patrec_base import InputError
+from patrec_base import InputError, PatrecError
 
 _GROUP = "patrec.models"
 _SHIPPED = {"handwriting": Path(__file__).with_name("handwriting.patrec")}
@@ -24,7 +24,7 @@ def load(source: str | os.PathLike[str]) -> Model:
         raise InputError(f"{source} holds a model of the unknown kind {archive.kind!r}; upgrade patrec")
     try:
         return _KINDS[archive.kind](archive)
-    except InputError as error:
+    except PatrecError as error:
         raise InputError(f"cannot load {source}: {error}") from error
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from patrec.images import ImageLike, Segments, find_line, segment
 from patrec.models.archive import Archive, write_archive
-from patrec.models.arcs import lean_arcs, speck_odds, symbol_odds
 from patrec.models.inputs import Inputs
+from patrec.models.shapes import speck_odds, symbol_odds
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
 from patrec_stat.arrays import Floats
@@ -22,6 +22,9 @@ SPECK = "<speck>"
 """The class of dirt. Its arcs skip the segment."""
 
 _LEAST_PROBABILITY = 1e-12
+# In nats: an arc is dropped if the best path through it is this far behind the best of all.
+_BEAM = 30.0
+# In heights of a usual symbol.
 _LARGEST_SPECK = 0.4
 _BATCH = 512
 
@@ -57,7 +60,7 @@ class Reader:
     ) -> None:
         if not (hasattr(detector, "classes_") and hasattr(detector, "predict_proba")):
             raise InputError(
-                f"a detector is fitted and has classes_ and predict_proba; this {type(detector).__name__} does not"
+                f"a detector must be fitted and have classes_ and predict_proba, unlike {detector!r:.60}"
             )
         self.detector = detector
         self.grammars = dict(grammars or {})
@@ -71,10 +74,8 @@ class Reader:
     def lattice(self, x: ImageLike) -> Lattice:
         """Every plausible reading of an image. Raises Unreadable unless it shows one line of writing."""
         segments = segment(find_line(x))
-        logps = self._score(segments)
-        kept, spans = lean_arcs(segments.spans, logps)
-        places = segments.line.places(segments.boxes[kept])
-        return Lattice.from_spans(spans, logps[kept], (*self.alphabet, None), places)
+        logps, places = self._score(segments), segments.line.places(segments.boxes)
+        return Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), places).pruned(_BEAM)
 
     def _score(self, segments: Segments) -> Floats:
         """Log probabilities of each symbol, and last of a speck (segments × alphabet + 1)."""

@@ -6,7 +6,10 @@ from PIL import Image, ImageFilter
 
 from patrec.images.line import warp
 from patrec.training.composing import MarkedLine
+from patrec.training.glyphs import EM
 from patrec_stat.arrays import Floats
+
+_RULED = 0.06
 
 
 def photograph(line: MarkedLine, rng: Generator) -> MarkedLine:
@@ -21,9 +24,18 @@ def photograph(line: MarkedLine, rng: Generator) -> MarkedLine:
     owners = warp(Image.fromarray(line.owners), back, size, Image.Resampling.NEAREST)
     pressure = 1 - rng.uniform(0, 0.4) * _clouds(size, 9, rng)
     light = rng.uniform(170, 250) * (1 - rng.uniform(0, 0.35) * _clouds(size, 150, rng))
+    light *= _ruling(seen.shape, EM * scale, rng) if rng.random() < _RULED else 1
     grain = rng.uniform(0, 5) * rng.standard_normal(seen.shape, np.float32)
     photo = light * (1 - rng.uniform(0.5, 1) * pressure * seen) + grain
     return MarkedLine(np.clip(photo, 0, 255).astype(np.uint8), owners, line.labels)
+
+
+def _ruling(shape: tuple[int, ...], em: float, rng: Generator) -> Floats:
+    """The share of light that ruled paper gives back. Erasing rules scars strokes, which must be learned."""
+    rows, columns = np.indices(shape, np.float32)
+    spacing = em * rng.uniform(0.8, 2)
+    offsets = (rows + rng.normal(0, 0.01) * columns + rng.uniform(0, spacing)) % spacing - spacing / 2
+    return np.asarray(1 - rng.uniform(0.1, 0.5) * np.exp(-((offsets / rng.uniform(0.6, 1.2)) ** 2)))
 
 
 def _clouds(size: tuple[int, int], grain: int, rng: Generator) -> Floats:

@@ -29,7 +29,7 @@ def compose(
 ) -> MarkedLine:
     """A clean line, with a number of specks strewn over it.
 
-    `gaps` has the space before each glyph, in EMs, between its ink and that to its left. Below 0 they overlap.
+    `gaps` has the space before each glyph, in EMs, from ink to ink. Below 0 they overlap.
     """
     tops = np.array([glyph.top for glyph in glyphs])
     tops += _MARGIN - tops.min()

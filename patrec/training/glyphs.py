@@ -1,6 +1,5 @@
 """Symbols cut out of their images, and given back the size and place in a line that cropping took away."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isqrt
@@ -43,13 +42,15 @@ class SymbolSet:
     """Labelled images of single symbols, from which glyphs are drawn at random."""
 
     def __init__(self, examples: Iterable[Example]) -> None:
-        self._images: dict[str, list[Image.Image]] = defaultdict(list)
+        self._images: dict[str, list[Image.Image]] = {}
         for example in examples:
-            if example.label and (image := cut_out(example)):
-                self._images[example.label].append(image)
+            if example.label:
+                self._images.setdefault(example.label, []).extend(filter(None, [cut_out(example)]))
         self.labels = sorted(self._images)
         if not self.labels:
-            raise InputError("no ink was found in any labelled image")
+            raise InputError("none of the examples has a label")
+        if blank := [label for label in self.labels if not self._images[label]]:
+            raise InputError(f"no ink was found in any image of {', '.join(map(repr, blank))}")
         self._places = {label: _place(label, images) for label, images in self._images.items()}
 
     def draw(self, label: str, rng: Generator) -> Glyph:
@@ -71,7 +72,7 @@ def cut_out(example: Example) -> Image.Image | None:
         pattern = pattern.reshape(isqrt(len(pattern)), -1)
     image = load_image(pattern)
     image.thumbnail((4 * EM, 4 * EM))
-    ink = find_ink(_with_margin(image))
+    ink = find_ink(_with_margin(image)).amounts
     strokes = ink > INKED
     box = Image.fromarray(strokes).getbbox()
     return Image.fromarray((255 * ink * dilate(strokes, 1, 1)).astype(np.uint8)).crop(box) if box else None

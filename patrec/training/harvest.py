@@ -56,7 +56,6 @@ def _ink_by_owner(segments: Segments, line: MarkedLine) -> Floats:
     grown = Image.fromarray(np.where(line.owners > 0, line.owners, dilate(line.owners, 2, 2)))
     height, width = segments.line.ink.shape
     owners = warp(grown, segments.line.to_image, (width, height), Image.Resampling.NEAREST)
-    rows, columns, pieces = segments.pieces.pixels
-    marks = len(line.labels) + 1
-    counts = np.bincount(pieces * marks + owners[rows, columns], minlength=segments.pieces.count * marks)
+    pieces, marks = segments.pieces, len(line.labels) + 1
+    counts = np.bincount(pieces.pixels[2] * marks + pieces.values(owners), minlength=pieces.count * marks)
     return counts.reshape(-1, marks).astype(float)

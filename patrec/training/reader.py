@@ -13,7 +13,7 @@ from patrec.datasets import Data, read_examples
 from patrec.images import FEATURES, Unreadable
 from patrec.images.features import PATCH_SHAPE
 from patrec.images.morphology import Pixels
-from patrec.models import Reader
+from patrec.models import NOT_A_SYMBOL, Reader
 from patrec.training.camera import photograph
 from patrec.training.composing import MarkedLine, compose
 from patrec.training.glyphs import SymbolSet
@@ -56,7 +56,7 @@ def train(
     rng = np.random.default_rng(seed)
     composed = (_random_line(symbols, rng) for _ in range(lines))
     model = train_reader(progress(composed, "Composing lines", lines), estimator, seed)
-    if missing := sorted({example.label for example in examples} - {"", *model.alphabet}):
+    if missing := sorted(set(symbols.labels) - {NOT_A_SYMBOL, *model.alphabet}):
         raise InputError(f"nothing was learned of {', '.join(missing)}: check the images, or use more lines")
     return model
 

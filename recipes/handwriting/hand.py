@@ -18,7 +18,7 @@ Tracer = Callable[[str], Floats | None]
 
 
 class Hand:
-    """Writes glyphs. Shapes come from `tracer` where it has them, and else from the forms or a script font."""
+    """Writes glyphs. Shapes come from `tracer` if it has them, else from the forms or a script font."""
 
     def __init__(self, tracer: Tracer, font: Path, width: float, rng: Generator) -> None:
         self._tracer, self._font, self._rng = tracer, font, rng

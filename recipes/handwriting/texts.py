@@ -1,4 +1,4 @@
-"""What the lines say. They only look like sums, so that the detector learns shapes and leaves syntax alone."""
+"""What the lines say. They only look like sums, so that the detector learns shapes and not syntax."""
 
 from collections.abc import Sequence
 from string import ascii_lowercase, ascii_uppercase, digits

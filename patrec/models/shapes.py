@@ -1,34 +1,11 @@
-"""Which segments become arcs, and what their shape says when the detector knows only symbols."""
+"""What the size and shape of a segment say, for detectors that were never shown a wrong cut or a speck."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from patrec.images import Segments
-from patrec_stat.arrays import Floats, Ints, Mask
-
-# In nats: a segment is dropped if the best path through it is this far behind the best of all.
-_BEAM = 18.0
-
-
-def lean_arcs(spans: Ints, logps: Floats) -> tuple[Mask, Ints]:
-    """Forward-backward pruning: which segments to keep, and their spans with the nodes numbered anew.
-
-    `spans` must be sorted by start.
-    """
-    best, last = logps.max(axis=1), int(spans.max())
-    forward = _best_scores(spans, best)
-    backward = _best_scores(last - spans[::-1, ::-1], best[::-1])[::-1]
-    kept = forward[spans[:, 0]] + best + backward[spans[:, 1]] >= forward[last] - _BEAM
-    return kept, np.unique(spans[kept], return_inverse=True)[1].reshape(-1, 2)
-
-
-def _best_scores(spans: Ints, scores: Floats) -> Floats:
-    """The Viterbi score of each node. Every arc must come after all that lead to its start."""
-    best = [0.0] + [-np.inf] * int(spans.max())
-    for (start, end), score in zip(spans.tolist(), scores.tolist(), strict=True):
-        best[end] = max(best[end], best[start] + score)
-    return np.array(best)
+from patrec_stat.arrays import Floats
 
 
 def symbol_odds(segments: Segments, alphabet: Sequence[str]) -> Floats:

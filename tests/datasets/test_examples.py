@@ -1,0 +1,106 @@
+import gzip
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from patrec.datasets import Example, label_symbols, read_examples
+from patrec_base import InputError
+
+CSV = 'file,label\na.png,007\nsub/é.png,"1,5×2"\n'
+JSONL = '{"file": "a.png", "label": "007"}\n{"file": "sub/é.png", "label": "1,5×2", "other": [1]}\n'
+TABLES = {
+    "plain.csv": CSV.encode(),
+    "marked.CSV": CSV.encode("utf-8-sig"),
+    "wide.csv": CSV.replace("\n", "\r\n").encode("utf-16"),
+    "windows.csv": CSV.replace("/", "\\").encode("cp1252"),
+    "semicolons.csv": "sep=;\nLabel ; FILE;\n007;a.png;\n;;\n\n1,5×2;sub/é.png;\n".encode(),
+    "title.csv": f"Labels, by file\n\n{CSV}file,label\n".encode(),
+    "tabs.tsv": "text\tfile\tlabel\nx\ta.png\t007\ny\tsub/é.png\t1,5×2".encode(),
+    "plain.jsonl": JSONL.encode(),
+    "spaced.jsonl": JSONL.replace("\n", "\r\n\r\n").replace("label", "Label").encode("utf-16"),
+    "zipped.jsonl.gz": gzip.compress(JSONL.encode()),
+}
+
+
+def examples_of(folder, name, content):
+    (folder / name).write_bytes(content)
+    return read_examples(folder / name)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_tables_as_people_save_them(tmp_path, name):
+    found = [(example.pattern, example.label) for example in examples_of(tmp_path, name, TABLES[name])]
+    assert found == [(tmp_path / "a.png", "007"), (tmp_path / "sub/é.png", "1,5×2")]
+
+
+def test_numbers_keep_their_spelling_and_null_is_no_label(tmp_path):
+    examples = examples_of(tmp_path, "t.jsonl", b'{"text": 12, "label": 1.50}\n\n{"text": "", "label": null}')
+    assert [(one.pattern, one.label, one.name) for one in examples] == [
+        ("12", "1.50", "t.jsonl:1"),
+        ("", "", "t.jsonl:3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", b"", "no header"),
+        ("t.csv", b"a.png,1\n", "no header"),
+        ("t.csv", b"file,label\n", "no examples"),
+        ("t.csv", b"title\nfile,label\na.png,1,5\n", "t.csv:3: .* more cells"),
+        ("t.csv", b"file,label\na.png\n", "t.csv:2: .* needs a label"),
+        ("t.csv", b"file,label\n,1\n", "t.csv:2: .* needs a pattern"),
+        ("t.jsonl", b'{"text": "a", "label": "b"}\n{"text"', "t.jsonl:2: .* not JSON"),
+        ("t.jsonl", b"[1]", "must be an object"),
+        ("t.jsonl", b'{"text": "a", "label": ["b"]}', "needs a label"),
+        ("t.jsonl.gz", gzip.compress(JSONL.encode())[:30], "gzip"),
+        ("t.npz", b"nonsense", "x and y"),
+        ("t.xlsx", b"", "not a data set"),
+    ],
+)
+def test_faults_are_named(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        examples_of(tmp_path, name, content)
+
+
+def test_a_folder_has_one_subfolder_a_class(tmp_path):
+    images = ["007/b.PNG", "007/deep/a.png", "e\u0301/c.png", "007/._b.png", ".cache/d.png", "loose.png"]
+    for name in images:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("L", (2, 2)).save(tmp_path / name, "PNG")
+    for name in ("007/Thumbs.db", "007/.DS_Store", "007/notes.txt"):
+        (tmp_path / name).touch()
+    found = [(example.name, example.label) for example in read_examples(tmp_path)]
+    assert found == list(zip(images, ["007", "007", "é"], strict=False))
+    with pytest.raises(InputError, match="no subfolders"):
+        read_examples(tmp_path / "007/deep")
+
+
+@pytest.mark.parametrize("y", [[1, 10], [1.0, 10.0], ["1", "10"], [b"1", b"10"], [[1], [10]]])
+def test_arrays_give_labels_as_text(tmp_path, y):
+    x = np.arange(8).reshape(2, 2, 2)
+    np.savez(tmp_path / "d.npz", x=x, y=y)
+    examples = read_examples(tmp_path / "d.npz")
+    assert [example.label for example in examples] == ["1", "10"]
+    assert np.array_equal([example.pattern for example in examples], x)
+
+
+@pytest.mark.parametrize("arrays", [{"x": [1]}, {"x": [1, 2], "y": [1]}, {"x": [{}], "y": [1]}])
+def test_arrays_must_match_and_never_be_pickled(tmp_path, arrays):
+    np.savez(tmp_path / "d.npz", **arrays)
+    with pytest.raises(InputError, match=r"d\.npz"):
+        read_examples(tmp_path / "d.npz")
+
+
+def test_examples_pass_through_and_other_things_do_not(tmp_path):
+    examples = [Example("ab", "x", "first")]
+    assert read_examples(iter(examples)) == examples
+    with pytest.raises(InputError, match="Example"):
+        read_examples([("ab", "x")])
+    with pytest.raises(InputError, match="no file or folder"):
+        read_examples(tmp_path / "missing.csv")
+
+
+def test_spaces_around_a_label_do_not_change_how_all_are_cut():
+    assert label_symbols(["12 ", "", "34"]) == [("1", "2"), (), ("3", "4")]
