@@ -3,18 +3,21 @@
 import os
 from collections.abc import Callable, Iterable, KeysView
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.parsing.parser import Parser, parser_for
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.rules.chomsky import Classification, classify
-from patrec_syntax.rules.diagnostics import GrammarError, Place, did_you_mean, error
+from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, Place, did_you_mean, error
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Primitive, Symbol, atoms
 from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
 from patrec_syntax.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from patrec_syntax.notation.tokens import Source
 
 
 class Grammar:
@@ -41,6 +44,7 @@ class Grammar:
         whole_words: bool = False,
         allow_undefined: bool = False,
         name: str | None = None,
+        source: "Source | None" = None,
     ) -> None:
         """
         Args:
@@ -51,6 +55,7 @@ class Grammar:
             whole_words: text is split at whitespace and never cut further, as in NLTK.
             allow_undefined: a nonterminal without rules derives nothing, and is no error.
             name: what results call this grammar. `load` takes it from the file's name.
+            source: the text in patrec's notation that the rules were read from, for `check` to look over.
         """
         self.rules = resolve_names(list(rules))
         self.declared = tuple(dict.fromkeys(primitives))
@@ -60,13 +65,14 @@ class Grammar:
         self.examples = tuple(examples)
         self.whole_words = whole_words
         self.name = name
+        self.source = source
         self._defined = defined_names(self.rules)
         self.start = self._start(start)
         self._validate(allow_undefined)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Grammar":
-        """Read a grammar file. Its extension gives the notation: `.cfg`, `.pcfg`, `.lark`, or else patrec's."""
+        """Read a file: `.cfg` and `.pcfg` as NLTK's, `.lark` as Lark's, any other in patrec's notation."""
         from patrec_syntax.notation.files import load
 
         return load(path)
@@ -129,6 +135,16 @@ class Grammar:
         costs = (self.edits or Edits()) if edits is True else edits or None
         return Parse(self.parser, self.parser.prepare(x, costs), where, budget)
 
+    def join(self, symbols: Iterable[str]) -> str:
+        """Symbols as text: run together if every primitive is one character or some are whitespace, else spaced."""
+        return self._separator.join(symbols)
+
+    def check(self) -> list[Diagnostic]:
+        """What `patrec check` finds: useless rules, ambiguity, failed examples and likely misreadings."""
+        from patrec_syntax.lint import check
+
+        return check(self).diagnostics
+
     def to_text(self) -> str:
         """The grammar in patrec's notation, which `from_text` reads back."""
         from patrec_syntax.notation.writer import grammar_text
@@ -149,6 +165,11 @@ class Grammar:
 
     def _meaning(self) -> tuple[Any, ...]:
         return self.rules, self.start, self.primitives, self.closed, self.edits, self.checks, self.whole_words
+
+    @cached_property
+    def _separator(self) -> str:
+        characters = not self.whole_words and all(len(name) == 1 for name in self.primitives)
+        return "" if characters or any(name != name.strip() for name in self.primitives) else " "
 
     @cached_property
     def _alphabet(self) -> dict[str, None]:

@@ -28,6 +28,11 @@ def read(text: str, path: Path | None = None) -> Grammar:
     return _Reader(text, path, {}).grammar(imported=False)
 
 
+def import_candidates(name: str, folder: Path) -> list[Path]:
+    """Where `%import` looks, in order."""
+    return [path for path in (folder / name, folder / f"{name}.grammar", library_path(name)) if path]
+
+
 class _Reader:
     def __init__(self, text: str, path: Path | None, files: dict[Path, Grammar | None]) -> None:
         """`files` holds the imports so far. One that is still being read is None."""
@@ -63,6 +68,7 @@ class _Reader:
             examples=self._examples,
             allow_undefined=imported,
             name=self._path.stem if self._path else None,
+            source=self._source,
         )
 
     def _directive(self, directive: Token, words: list[Token]) -> None:
@@ -146,8 +152,8 @@ class _Reader:
 
     def _find(self, word: Token) -> Path:
         name, folder = name_of(word), self._path.parent if self._path else Path()
-        for path in (folder / name, folder / f"{name}.grammar", library_path(name)):
-            if path and path.is_file():
+        for path in import_candidates(name, folder):
+            if path.is_file():
                 return path
         message = f"there is no file `{name}` beside this one, nor a library grammar of that name"
         raise self._source.error("missing-import", message, word)

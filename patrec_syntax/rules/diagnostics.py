@@ -67,7 +67,7 @@ class Diagnostic:
             source, carets = self.place.excerpt()
             lines += [f"{margin}--> {self.place}", f"{self.place.line} | {source}", f"{margin} | {carets}"]
         if self.hint:
-            lines.append(f"{margin} = help: {self.hint}")
+            lines.append(f"{margin} = help: {self.hint}".replace("\n", f"\n{margin}   "))
         return "\n".join(lines)
 
 
@@ -78,7 +78,9 @@ class GrammarError(InputError):
         super().__init__(*diagnostics)
         self.diagnostics = diagnostics
         place = diagnostics[0].place
-        self.file, self.line, self.column = (place.file, place.line, place.column) if place else (None,) * 3
+        self.file = place.file if place else None
+        self.line = place.line if place else None
+        self.column = place.column if place else None
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.diagnostics))

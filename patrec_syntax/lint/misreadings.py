@@ -1,0 +1,136 @@
+"""Places where the notation probably says something other than its author meant.
+
+These look at tokens and not at rules, so they can also explain why a file does not load. Each is a guess,
+and keeps quiet where the file shows that its author knows the notation.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, groupby, pairwise
+
+from lark import Token
+
+from patrec_syntax.notation.builder import name_of, notation
+from patrec_syntax.notation.tokens import Lines, Source
+from patrec_syntax.rules.diagnostics import Diagnostic, Place, did_you_mean
+
+_OPERANDS = {"NAME", "ANGLED", "QUOTED", "REGEX", "LPAR"}
+_LETTER = re.compile(r"[^\W\d_][\d_]*'*")
+"""A textbook's symbol: one letter, perhaps with a subscript or primes."""
+_CLOSE_COMMENT = re.compile(r" ?(#(?!\s*\d+\s*$).*)")
+"""Not a comment that two spaces set off on purpose, nor one that numbers the rule."""
+
+
+def misreadings(source: Source) -> Iterator[Diagnostic]:
+    """Raises `GrammarError` if the text cannot be cut into tokens."""
+    lines = Lines(source, notation())
+    if lines.textbook:
+        return chain(_cut_rules(source, lines), _glued_left_sides(source, lines))
+    return chain(_unquoted_signs(source, lines), _idle_groups(source, lines), _undeclared(source, lines))
+
+
+def _unquoted_signs(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`E + T`, in a file where `+` repeats."""
+    known = _quoted(lines)
+    for line in lines.rules:
+        for before, token, after in zip(line, line[1:], line[2:], strict=False):
+            infix = before.type in _OPERANDS and after.type in _OPERANDS and _spaced(before, token, after)
+            if infix and token.type == "REPEAT" and token not in known:
+                message = f"this `{token}` applies to `{before}`, and is not a primitive"
+                hint = (
+                    f'write "{token}" for the primitive, or `{before}{token}` with no space for the operator'
+                )
+                yield _warning("unquoted-operator", message, source.place(token), hint)
+
+
+def _idle_groups(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`( E )`, where the brackets hold no choice and do not repeat, so that they do nothing."""
+    if "(" in _quoted(lines):
+        return
+    for line in lines.rules:
+        for start, end in _groups_without_choice(line):
+            looks_like_textbook = end - start <= 2 or _spaced(line[start], line[start + 1])
+            if looks_like_textbook and line[end + 1].type not in ("REPEAT", "COUNT"):
+                message = "these brackets only group, and are not primitives"
+                hint = 'write "(" and ")" for the primitives, or else leave the brackets out'
+                yield _warning("unquoted-brackets", message, source.place(line[start], line[end]), hint)
+
+
+def _groups_without_choice(line: list[Token]) -> Iterator[tuple[int, int]]:
+    opened: list[int | None] = []
+    for index, token in enumerate(line):
+        if token.type == "LPAR":
+            opened.append(index)
+        elif token.type == "_BAR" and opened:
+            opened[-1] = None
+        elif token.type == "RPAR" and opened and (start := opened.pop()) is not None:
+            yield start, index
+
+
+def _undeclared(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    declared = dict.fromkeys(map(name_of, lines.declared))
+    if not declared or any(directive == "%import" for directive, *_ in lines.directives):
+        return
+    # To declare the words and quote the punctuation is a style, not a slip.
+    only_words = all(map(_is_word, declared))
+    for name, token in _quoted(lines).items():
+        if name not in declared and (_is_word(name) or not only_words):
+            message = f"{token} is not among the declared primitives"
+            hint = did_you_mean(name, declared) or "add it to %primitives"
+            yield _warning("undeclared-primitive", message, source.place(token), hint)
+
+
+def _cut_rules(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`S -> a # S`, where the comment reads like the rest of the rule."""
+    tokens = [token for line in lines.rules for token in line if token.type != "_NEWLINE"]
+    known = {"|", "#", *(str(token) for token in tokens if token.type != "ARROW")}
+    for _, (*_, last) in groupby(tokens, key=lambda token: token.line):
+        place = source.place(last)
+        comment = _CLOSE_COMMENT.match(place.source, place.column - 1 + place.length)
+        if comment and all(word in known or _LETTER.fullmatch(word) for word in comment[1][1:].split()):
+            at = replace(place, column=comment.start(1) + 1, length=len(comment[1].rstrip()))
+            hint = "for a primitive, quote it and all the others; for a comment, put two spaces before it"
+            yield _warning("cut-rule", "`#` starts a comment, so the rule ends here", at, hint)
+
+
+def _glued_left_sides(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`aB -> a b`, where no right side has `aB`, but right sides do have its letters."""
+    lefts, rights = _names_by_side(lines)
+    starts = {*lefts[:1], *(word for line in lines.directives if line[0] == "%start" for word in line)}
+    if any(name in rights and not _LETTER.fullmatch(name) for name in set(lefts) - starts):
+        return  # This author gives nonterminals longer names.
+    letters = {letter for name in rights for letter in _LETTER.findall(name)}
+    for name in dict.fromkeys(lefts):
+        parts = _LETTER.findall(name)
+        if name not in starts and len(parts) > 1 and not name.islower() and letters.issuperset(parts):
+            hint = f"separate symbols with spaces: `{' '.join(parts)}`"
+            yield _warning("glued-left-side", f"`{name}` reads as one symbol", source.place(name), hint)
+
+
+def _names_by_side(lines: Lines) -> tuple[list[Token], set[str]]:
+    lefts: list[Token] = []
+    rights: set[str] = set()
+    for line in lines.rules:
+        arrow = next((index for index, token in enumerate(line) if token.type == "ARROW"), 0)
+        lefts += [token for token in line[:arrow] if token.type == "NAME"]
+        rights.update(token for token in line[arrow:] if token.type == "NAME")
+    return lefts, rights
+
+
+def _quoted(lines: Lines) -> dict[str, Token]:
+    """Each primitive that a rule quotes, with its first token."""
+    tokens = [token for line in lines.rules for token in line if token.type == "QUOTED"]
+    return {name_of(token): token for token in reversed(tokens)}
+
+
+def _spaced(*tokens: Token) -> bool:
+    return all(left.end_pos != right.start_pos for left, right in pairwise(tokens))
+
+
+def _is_word(name: str) -> bool:
+    return any(map(str.isalnum, name))
+
+
+def _warning(code: str, message: str, place: Place, hint: str) -> Diagnostic:
+    return Diagnostic(code, message, place, hint, "warning")

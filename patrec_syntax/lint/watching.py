@@ -1,0 +1,57 @@
+"""Noticing that a grammar or one of its imports has changed.
+
+Files are polled by name. That works on every file system, and follows an editor that saves by putting a new
+file in the old one's place.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from patrec_base import PatrecError
+from patrec_syntax.notation.builder import name_of, notation
+from patrec_syntax.notation.files import read_source
+from patrec_syntax.notation.reader import import_candidates
+from patrec_syntax.notation.tokens import Lines, Source
+
+_Stamp = tuple[int, ...] | None
+
+
+class Watch:
+    """The state of a grammar's files, as of when it was made. The grammar need not load, or even exist."""
+
+    def __init__(self, path: Path) -> None:
+        self._stamps: dict[Path, _Stamp] = {}
+        pending, read = [path], set()
+        for file in pending:
+            self._stamps[file] = _stamp(file)
+            if self._stamps[file] and file.resolve() not in read:
+                read.add(file.resolve())
+                pending += _imports(file)
+        self._latest = self._stamps
+
+    def has_changed(self) -> bool:
+        """Whether the files differ from what they were, and have kept still since the last call.
+
+        The second condition keeps a file from being checked halfway through a save.
+        """
+        before, self._latest = self._latest, {file: _stamp(file) for file in self._stamps}
+        return self._stamps != self._latest == before
+
+
+def _stamp(path: Path) -> _Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def _imports(path: Path) -> Iterator[Path]:
+    """Every file that an `%import` here could mean, so that one that appears later is noticed too."""
+    try:
+        lines = Lines(Source(read_source(path), str(path)), notation())
+    except (PatrecError, OSError):
+        return  # Nothing else matters until this file is mended.
+    for directive, *words in lines.directives:
+        if directive == "%import" and words:
+            yield from import_candidates(name_of(words[0]), path.parent)
