@@ -9,7 +9,7 @@ from patrec.images.blobs import Blobs
 from patrec.images.line import HEIGHT
 from patrec_stat.arrays import Floats, Ints, Mask
 
-_NARROWEST_PAIR = 0.62 * HEIGHT
+_NARROWEST_PAIR = 0.56 * HEIGHT
 _NARROWEST_PIECE = round(0.2 * HEIGHT)
 _SIDESTEP_COST = 0.22
 # In widths of the pen: the most ink that a seam crosses, and the shortest stroke that it cuts off.
@@ -33,7 +33,7 @@ def cut(blobs: Blobs) -> tuple[Blobs, Ints]:
 def _split(mask: Mask, pen: float) -> Ints:
     """The number of the piece that each pixel of the mask falls in."""
     seams, costs = cheapest_seams(mask.astype(float))
-    ink_before = (np.cumsum(mask, axis=1) - mask)[np.arange(len(mask))[:, None], seams].sum(axis=0)
+    ink_before: Ints = (np.cumsum(mask, axis=1) - mask)[np.arange(len(mask))[:, None], seams].sum(axis=0)
     least = _LEAST_STROKE * pen
     positions = seams.mean(axis=0)
     free = (costs < _DEAREST_SEAM * pen + 2) & (ink_before > least) & (ink_before < mask.sum() - least)

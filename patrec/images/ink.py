@@ -39,8 +39,8 @@ def find_ink(image: Image.Image) -> Ink:
     paper = _paper(grey)
     # In deep shadow the plain ratio would be all noise.
     darkness = (paper - np.asarray(grey, np.float32)) / np.maximum(paper, max(paper.max() // 3, 1))
-    height, width = darkness.shape
-    low, middle = np.quantile(darkness[height // 6 : -height // 6 : 2, width // 6 :: 3], [0.16, 0.5]).tolist()
+    centre = darkness[tuple(slice(side // 6, side - side // 6, 2) for side in darkness.shape)]
+    low, middle = np.quantile(centre, [0.16, 0.5]).tolist()
     floor = max(_FAINTEST, _NOISE_DEVIATIONS * (middle - low))
     darkness = erase_ruling(np.maximum(darkness - middle, 0), floor / 2)
     is_scene = min(grey.size) >= _SMALLEST_SCENE
@@ -51,8 +51,11 @@ def find_ink(image: Image.Image) -> Ink:
 def _paper(grey: Image.Image) -> Pixels:
     radius = stroke_radius(grey.size)
     # Smoothing keeps the paper off the peaks of the noise, but would dim it between tiny strokes.
-    smooth = grey.filter(ImageFilter.BoxBlur(1)) if min(grey.size) > 40 else grey
-    return closing(np.asarray(smooth), radius, radius)
+    smooth = np.asarray(grey.filter(ImageFilter.BoxBlur(1)) if min(grey.size) > 40 else grey)
+    inside = closing(smooth, radius, radius)
+    # What lies along the edge may go on beyond it. Believe that of fading light, but not of a dark stroke.
+    beyond = closing(np.pad(smooth, radius, mode="edge"), radius, radius)[radius:-radius, radius:-radius]
+    return np.where(beyond > np.float32(0.7) * inside, beyond, inside)
 
 
 def _clutter(paper: Pixels, marked: Mask) -> Mask:
@@ -71,8 +74,7 @@ def _stroke_darkness(darkness: Floats, floor: float, clutter: Mask) -> float:
     values = blobs.values(darkness).astype(float)
     # This mean leans towards the middle of a stroke, and unlike the maximum it is steady under noise.
     cores = blobs.total(values**4) / blobs.total(values**3)
-    # A slope of light leaves a faint band along the edge.
-    marks = (blobs.areas > 3) & (cores > np.where(blobs.at_edge, 2.5, 1.3) * floor)
+    marks = (blobs.areas > 3) & (cores > 1.3 * floor)
     if not marks.any():
         return np.inf
     weights = np.sqrt(blobs.areas) * cores**2 * np.where(blobs.at_edge | blobs.touching(clutter), 0.01, 1)

@@ -19,7 +19,8 @@ def symbol_odds(segments: Segments, alphabet: Sequence[str]) -> Floats:
     spread = 1 - piece_widths.max(axis=1) / (segments.boxes[:, 2] - segments.boxes[:, 0])
     costs = 1.5 * segments.cuts.sum(axis=1) + 12 * np.maximum(width - 1.05, 0) + 14 * np.maximum(spread, 0)
     tall = [label.isdigit() or label.isupper() for label in alphabet]
-    return np.exp(-costs[:, None] - np.outer(20 * np.maximum(0.7 - height, 0), tall))
+    odds: Floats = np.exp(-costs[:, None] - np.outer(20 * np.maximum(0.7 - height, 0), tall))
+    return odds
 
 
 def speck_odds(segments: Segments, alphabet: Sequence[str]) -> Floats:

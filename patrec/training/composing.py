@@ -60,7 +60,7 @@ def _set_close(glyphs: Sequence[Glyph], tops: Ints, gaps: Sequence[float] | Floa
         lefts.append(round(max(touching, tucked) + gap * EM) if np.isfinite(tucked) else 0)
         rows = outline[top : top + len(strokes)]
         np.maximum(rows, lefts[-1] + 1 + np.where(strokes, columns, -np.inf).max(axis=1), out=rows)
-    return np.array(lefts) + _MARGIN - min(lefts)
+    return np.array([left + _MARGIN - min(lefts) for left in lefts])
 
 
 def _speck(rng: Generator) -> Floats:

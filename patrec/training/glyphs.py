@@ -80,7 +80,7 @@ def cut_out(example: Example) -> Image.Image | None:
 
 def _with_margin(image: Image.Image) -> Image.Image:
     """A symbol may fill its image, as a point does, and ink can only be told from paper that surrounds it."""
-    pixels = np.atleast_3d(image)
+    pixels = np.atleast_3d(np.asarray(image))
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     side = 3 * max(image.size)
     page = Image.new(image.mode, (side, side), tuple(np.median(rim, axis=0).astype(int).tolist()))
@@ -94,7 +94,7 @@ def _place(label: str, images: list[Image.Image]) -> tuple[tuple[float, float], 
         return _PLACES[label]
     if len(label) == 1 and (label.isdigit() or label.isupper()):
         return _FULL
-    filled = np.median([np.sum(image) / 255 / max(image.size) ** 2 for image in images[:100]])
+    filled = np.median([np.asarray(image).sum() / 255 / max(image.size) ** 2 for image in images[:100]])
     return _POINT if filled > 0.52 else _ANY
 
 

@@ -14,15 +14,15 @@ from patrec_stat.arrays import Floats, Ints
 # Overlaps with a true symbol: the least for the best cut to count as right, and the most for a wrong one.
 _RIGHT = 0.7
 _NEAR_MISS = 0.84
-# Wrong cuts far outnumber right ones, and most are easy.
-_WRONG_CUTS_KEPT = 0.35
+# Wrong segments far outnumber right ones, and the more of their sides are cut, the easier they are to tell.
+_WRONG_KEPT = np.array([0.6, 0.24, 0.15])
 
 
 def harvest(line: MarkedLine, rng: Generator) -> tuple[Segments, Ints, list[str]]:
     """A line's segments, the indices of those to learn from, and their labels. May raise Unreadable."""
     segments = segment(find_line(line.image))
     labels = label_segments(segments, line)
-    luck = rng.random(len(segments)) < _WRONG_CUTS_KEPT
+    luck = rng.random(len(segments)) < _WRONG_KEPT[segments.cuts.sum(axis=1)]
     kept = {index: label for index, label in labels.items() if label != NOT_A_SYMBOL or luck[index]}
     return segments, np.array(list(kept), dtype=int), list(kept.values())
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from numpy.random import Generator
@@ -24,15 +25,15 @@ class Hand:
         self._tracer, self._font, self._rng = tracer, font, rng
         self.width = width
         self._slant = rng.normal(0.07, 0.14)
-        self._breadth = rng.lognormal(0, 0.17)
+        self._breadth = rng.lognormal(0.02, 0.21)
         self._unrest = rng.uniform(0.4, 1.8)
         self._operator = rng.triangular(0.35, 0.6, 1.2)
         self._axis = rng.normal(0.56, 0.09)
-        self._bracket = rng.uniform(1.0, 1.65)
+        self._bracket = rng.triangular(0.95, 1.25, 2.0)
         self._minus = rng.uniform(0.7, 1.0) if rng.random() < 0.15 else self._axis
         self._point = rng.uniform(0.4, 0.8) if rng.random() < 0.25 else rng.uniform(0.8, 1.0)
         self._forms = {symbol: pick(forms, rng) for symbol, forms in FORMS.items()}
-        self._dot = pick(DOTS, rng), pick([0.0, 0.02, 0.05, 0.08, 0.12, 0.2], rng)
+        self._dot = pick(DOTS, rng), pick([0.0, 0.02, 0.05, 0.08, 0.12, 0.16], rng)
 
     def glyph(self, symbol: str, label: str) -> Glyph:
         trace, middle = self._shape(symbol)
@@ -64,8 +65,10 @@ class Hand:
                 return self._traced(",") * (uniform(0.08, 0.25), uniform(0.25, 0.55)), uniform(0.9, 1.12)
             case "(" | ")":
                 return self._traced(symbol) * (uniform(0.17, 0.55), self._bracket), 0.52
+            case "²" | "³":
+                return self._traced(normalize("NFKC", symbol)) * uniform(0.4, 0.55), uniform(-0.15, 0.05)
             case "/":
-                return self._traced(symbol) * (uniform(0.28, 0.8), uniform(1.05, 1.7)), 0.52
+                return self._traced(symbol) * (uniform(0.22, 0.8), uniform(1.05, 1.8)), 0.52
         if symbol.isdigit():
             size = uniform(0.65, 1) if symbol == "0" and uniform() < 0.3 else 1
             tail = uniform(0, 0.35) if symbol in "34579" and uniform() < 0.15 else 0

@@ -1,5 +1,6 @@
 """Random lines in handwriting and in print, each in one consistent style."""
 
+import string
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from recipes.handwriting.samples import read_images, read_writers
 from recipes.handwriting.texts import ALPHABET, pick, random_text
 
 # Other characters that are printed for the same symbol.
-_STAND_INS = {"-": "--−−–", "×": "××××x*"}
+_STAND_INS = {"-": "---−−–", "×": "××××x*"}
 
 
 class LineMaker:
@@ -33,7 +34,7 @@ class LineMaker:
 
     def line(self) -> MarkedLine:
         rng, text = self._rng, random_text(self._rng)
-        style = pick(15 * [self._penned] + 3 * [self._scanned] + 3 * [self._printed], rng)
+        style = pick(15 * [self._penned] + 3 * [self._scanned] + 4 * [self._printed], rng)
         glyphs, gaps = style(text)
         return photograph(compose(glyphs, gaps, rng.poisson(pick([0, 0, 0, 0.3, 1.2], rng)), rng), rng)
 
@@ -51,7 +52,7 @@ class LineMaker:
         rng = self._rng
         images = pick([self._mnist, self._mnist, self._bhmsds], rng)
         hand = Hand(lambda _: None, self._font(self._script), rng.uniform(0.07, 0.14), rng)
-        examples = [Example(np.asarray(pick(images[s], rng)), s, s) for s in text if s.isdigit()]
+        examples = [Example(np.asarray(pick(images[s], rng)), s, s) for s in text if s in string.digits]
         digits = SymbolSet(examples) if examples else None
         glyphs = [
             digits.draw(s, rng) if digits and s in digits.labels else hand.glyph(s, _label(s)) for s in text
@@ -70,9 +71,9 @@ class LineMaker:
                 255
             )
             glyphs.append(Glyph(_label(symbol), ink, top))
-        gaps = rng.normal(rng.uniform(0.03, 0.3), 0.05, len(text)) + pick([0, 0.1, 0.4], rng) * _at_signs(
-            text
-        )
+        gaps = rng.normal(rng.triangular(0.02, 0.1, 0.35), 0.05, len(text)) + pick(
+            [0, 0.1, 0.4], rng
+        ) * _at_signs(text)
         return glyphs, np.maximum(gaps, -0.02)
 
     def _loose_gaps(self, text: str) -> Floats:

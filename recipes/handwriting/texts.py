@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 ALPHABET = digits + "+-×÷/=().,:"
 SCRIBBLE = "§"
 # Among digits, letters such as l, O and S are digits to any reader, so only these count as foreign there.
-_FOREIGN = "adefhkmnpruvwyAEFHKLMNPRUVWY%&?#$<>@√€" + 6 * SCRIBBLE
+_FOREIGN = "adefhkmnpruvwyAEFHKLMNPRUVWY%&?#$<>@√€²²³" + 6 * SCRIBBLE
 
 
 def pick(items: Sequence[Item], rng: Generator) -> Item:
@@ -43,7 +43,7 @@ def _sum(rng: Generator) -> str:
         first, last = sorted(rng.integers(len(terms), size=2))
         terms[first] = "(" + terms[first]
         terms[last] += ")"
-    signs = ["-" if rng.random() < 0.1 else ""] + [pick("+++--××÷÷/===", rng) for _ in terms[1:]]
+    signs = ["-" if rng.random() < 0.1 else ""] + [pick("+++---××÷÷//===", rng) for _ in terms[1:]]
     return "".join(sign + term for sign, term in zip(signs, terms, strict=True))
 
 

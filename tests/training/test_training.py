@@ -59,7 +59,7 @@ def test_each_detector_learns_to_read_lines_from_symbols(detector, options, tmp_
 
 
 def test_the_command_trains_by_default_without_torch(folder, tmp_path):
-    script = "import sys; from patrec.cli.train import command; command(standalone_mode=False); print(*sys.modules)"
+    script = "import sys, patrec.cli.train as t; t.command(standalone_mode=False); print(*sys.modules)"
     arguments = [folder, "-o", tmp_path / "m.patrec", "--reader", "--lines", "60"]
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, check=True)
     assert b"torch" not in done.stdout.split()
