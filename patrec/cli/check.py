@@ -1,6 +1,7 @@
 """`patrec check`: find the faults in grammars."""
 
 import re
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -86,7 +87,7 @@ def _watch(names: tuple[str, ...], as_json: bool) -> None:
                 path = grammar_path(name)
             watches[name] = Watch(path)  # Before the check, so that a save during it is not missed.
             _check(name, as_json)
-        if changed and click.get_text_stream("stderr").isatty():
+        if changed and sys.stderr.isatty():
             click.secho(f"{time.strftime('%X')} Watching for changes. Ctrl-C stops.\n", dim=True, err=True)
         time.sleep(_POLL_SECONDS)
 
@@ -127,7 +128,7 @@ def _coloured(found: Diagnostic) -> str:
 
 
 def _summary(name: str, report: "Report") -> Iterator[str]:
-    counts = Counter(found.severity for found in report.diagnostics)
+    counts = Counter[str](found.severity for found in report.diagnostics)
     tally = ", ".join(_counted(counts[severity], severity) for severity in _COLOURS if counts[severity])
     yield f"{click.style(name, bold=True)}: {tally or click.style('ok', fg='green')}"
     if grammar := report.grammar:

@@ -59,10 +59,10 @@ def _warning(grammar: Grammar, symbols: list[str]) -> Diagnostic:
 
 def _parting_rule(first: Derivation, second: Derivation) -> Rule:
     """The second tree's rule at the highest, leftmost node where the two differ."""
-    nodes = ([node for _, node in walk(one.tree) if isinstance(node, Tree)] for one in (first, second))
+    ours, theirs = ([node for _, node in walk(one.tree) if isinstance(node, Tree)] for one in (first, second))
     # The steps of a leftmost derivation follow the nodes of its tree, parents first.
-    pairs = zip(*nodes, second.steps, strict=False)
-    return next(step.rule for ours, theirs, step in pairs if _shape(ours) != _shape(theirs))
+    nodes = zip(ours, theirs, second.steps, strict=False)
+    return next(step.rule for one, other, step in nodes if _shape(one) != _shape(other))
 
 
 def _shape(node: Tree[Node]) -> list[object]:
