@@ -22,8 +22,8 @@ def photograph(line: MarkedLine, rng: Generator) -> MarkedLine:
     size = tuple(extent.tolist())
     seen = warp(ink, back, size, Image.Resampling.BILINEAR) / np.float32(255)
     owners = warp(Image.fromarray(line.owners), back, size, Image.Resampling.NEAREST)
-    pressure = 1 - rng.uniform(0, 0.4) * _clouds(size, 9, rng)
-    light = rng.uniform(170, 250) * (1 - rng.uniform(0, 0.35) * _clouds(size, 150, rng))
+    pressure = 1 - rng.uniform(0, 0.4) * clouds(size, 9, rng)
+    light = rng.uniform(170, 250) * (1 - rng.uniform(0, 0.35) * clouds(size, 150, rng))
     light *= _ruling(seen.shape, EM * scale, rng) if rng.random() < _RULED else 1
     grain = rng.uniform(0, 5) * rng.standard_normal(seen.shape, np.float32)
     photo = light * (1 - rng.uniform(0.5, 1) * pressure * seen) + grain
@@ -38,7 +38,7 @@ def _ruling(shape: tuple[int, ...], em: float, rng: Generator) -> Floats:
     return np.asarray(1 - rng.uniform(0.1, 0.5) * np.exp(-((offsets / rng.uniform(0.6, 1.2)) ** 2)))
 
 
-def _clouds(size: tuple[int, int], grain: int, rng: Generator) -> Floats:
+def clouds(size: tuple[int, int], grain: int, rng: Generator) -> Floats:
     """Value noise from 0 to 1, which varies over about `grain` pixels."""
     knots = rng.random((size[1] // grain + 2, size[0] // grain + 2), np.float32)
     return np.asarray(Image.fromarray(knots).resize(size, Image.Resampling.BILINEAR))

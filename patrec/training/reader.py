@@ -1,10 +1,9 @@
 """Training a reader: compose lines, cut them as any image is cut, and fit a detector to the segments."""
 
-import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -14,14 +13,13 @@ from patrec.images import FEATURES, Unreadable
 from patrec.images.features import PATCH_SHAPE
 from patrec.images.morphology import Pixels
 from patrec.models import NOT_A_SYMBOL, Reader
+from patrec.progress import track
 from patrec.training.camera import photograph
 from patrec.training.composing import MarkedLine, compose
 from patrec.training.glyphs import SymbolSet
 from patrec.training.harvest import harvest
 from patrec_base import InputError
 from patrec_stat import make_detector
-
-Item = TypeVar("Item")
 
 _DEFAULT_DETECTOR = "mlp"
 _LONGEST_LINE = 9
@@ -50,12 +48,12 @@ def train(
         )
     estimator = _estimator(_DEFAULT_DETECTOR if detector is None else detector, options or {}, seed)
     examples = read_examples(data)
-    symbols = SymbolSet(progress(examples, "Reading symbols", len(examples)))
+    symbols = SymbolSet(track(examples, "Reading symbols"))
     if lines is None:
         lines = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
     rng = np.random.default_rng(seed)
-    composed = (_random_line(symbols, rng) for _ in range(lines))
-    model = train_reader(progress(composed, "Composing lines", lines), estimator, seed)
+    composed = (_random_line(symbols, rng) for _ in track(range(lines), "Composing lines"))
+    model = train_reader(composed, estimator, seed)
     if missing := sorted(set(symbols.labels) - {NOT_A_SYMBOL, *model.alphabet}):
         raise InputError(f"nothing was learned of {', '.join(missing)}: check the images, or use more lines")
     return model
@@ -114,12 +112,3 @@ def _table(lines: Iterable[MarkedLine], features: str, rng: Generator) -> tuple[
     if not labels:
         raise InputError("there is no line to learn from")
     return np.concatenate(rows), np.array(labels)
-
-
-def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
-    """The items, with a progress bar on standard error if that is a terminal."""
-    from rich.console import Console
-    from rich.progress import track
-
-    hidden = not sys.stderr.isatty()
-    yield from track(items, description, total, console=Console(stderr=True), transient=True, disable=hidden)

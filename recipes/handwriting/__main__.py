@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 import numpy as np
 
+from patrec.progress import track
 from patrec.training import train_reader
-from patrec.training.reader import progress
 from patrec_stat import make_detector
 from recipes.handwriting.lines import LineMaker
 
@@ -25,8 +25,9 @@ def main(data: Path, output: Path, fonts: Path, lines: int, epochs: int) -> None
     network = make_detector(
         "cnn", channels=(24, 48, 80, 80), dense=256, epochs=epochs, batch_size=256, verbose=True
     )
-    made = (maker.line() for _ in range(lines))
-    train_reader(progress(made, "Composing lines", lines), network).save(output)
+    made = (maker.line() for _ in track(range(lines), "Composing lines"))
+    train_reader(made, network).save(output)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from patrec.training import EM
@@ -67,7 +66,7 @@ def character(file: Path, text: str) -> tuple[Image.Image, int] | None:
     """A character, white on black, and its depth under the top of a digit. None if the font lacks it."""
     page = _page(file, text)
     box = page.getbbox()
-    if box is None or np.array_equal(page, _page(file, _UNASSIGNED)):
+    if box is None or page == _page(file, _UNASSIGNED):
         return None
     return page.crop(box), box[1] - EM
 

@@ -72,7 +72,7 @@ _CATMULL_ROM = _STEPS @ np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [
 
 def write(form: str, tremor: float, rng: Generator) -> list[Floats]:
     """The strokes of a form in the unit square, with each point off by about `tremor` steps of the grid."""
-    strokes = []
+    strokes: list[Floats] = []
     for stroke in form.split("|"):
         words = stroke.split()
         knots = np.array([[int(word[0]), int(word[1])] for word in words], float)

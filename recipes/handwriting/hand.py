@@ -21,7 +21,7 @@ Tracer = Callable[[str], Floats | None]
 class Hand:
     """Writes glyphs. Shapes come from `tracer` if it has them, else from the forms or a script font."""
 
-    def __init__(self, tracer: Tracer, font: Path, width: float, rng: Generator) -> None:
+    def __init__(self, tracer: Tracer, font: Path | None, width: float, rng: Generator) -> None:
         self._tracer, self._font, self._rng = tracer, font, rng
         self.width = width
         self._slant = rng.normal(0.07, 0.14)
@@ -84,7 +84,7 @@ class Hand:
             trace *= (self._rng.uniform(0.55, 0.85) if symbol.isdigit() else 1, 1)
         trace = pen.centred(pen.bend(pen.centred(trace), 0.021 * self._unrest, self._rng))
         # A digit is as high as the line, however broad it is.
-        return trace / max(np.ptp(trace[:, 1]), 0.75) if symbol.isdigit() else trace
+        return trace / max(float(np.ptp(trace[:, 1])), 0.75) if symbol.isdigit() else trace
 
     def _hooked(self, strokes: list[Floats]) -> list[Floats]:
         """Add the flicks that a pen leaves as it lands and lifts."""
@@ -100,7 +100,7 @@ class Hand:
         return np.vstack([0.8 * self._one_dot() + place for place in places])
 
     def _foreign(self, symbol: str) -> tuple[Floats, float]:
-        written = None if symbol == SCRIBBLE else _written(self._font, symbol)
+        written = None if symbol == SCRIBBLE or not self._font else _written(self._font, symbol)
         if written is None:
             knots = self._rng.uniform(-0.5, 0.5, (self._rng.integers(7, 16), 2))
             return pen.along([spline(knots)]) * self._rng.uniform(0.6, 1.3, 2), 0.5

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
 
 from patrec.datasets import Example
 from patrec.models import NOT_A_SYMBOL
 from patrec.training import Glyph, MarkedLine, compose, photograph
 from patrec.training.glyphs import SymbolSet
-from patrec_stat.arrays import Floats
-from recipes.handwriting import fonts, pen
-from recipes.handwriting.hand import Hand, Tracer, font_tracer
-from recipes.handwriting.samples import read_images, read_writers
+from patrec_stat.arrays import Floats, Mask
+from recipes.handwriting import fonts
+from recipes.handwriting.hand import Hand, font_tracer
+from recipes.handwriting.samples import image_tracer, read_images, read_writers, writer_tracer
 from recipes.handwriting.texts import ALPHABET, pick, random_text
 
 # Other characters that are printed for the same symbol.
@@ -41,8 +40,8 @@ class LineMaker:
     def _penned(self, text: str) -> tuple[list[Glyph], Floats]:
         """Traces from any source, all drawn with one pen."""
         font = self._font(self._script)
-        tracers = 7 * [lambda _: None] + 4 * [self._writer_tracer()] + [font_tracer(font)]
-        tracers += 4 * [self._image_tracer(self._mnist)] + 2 * [self._image_tracer(self._bhmsds)]
+        tracers = 7 * [lambda _: None] + 4 * [writer_tracer(self._writers, self._rng)] + [font_tracer(font)]
+        tracers += 4 * [image_tracer(self._mnist, self._rng)] + 2 * [image_tracer(self._bhmsds, self._rng)]
         width = np.exp(self._rng.uniform(np.log(0.035), np.log(0.15)))
         hand = Hand(pick(tracers, self._rng), font, width, self._rng)
         return [hand.glyph(symbol, _label(symbol)) for symbol in text], self._loose_gaps(text)
@@ -84,13 +83,6 @@ class LineMaker:
         points = _beside(text, ".,:")
         return np.maximum(gaps, np.where(points & (rng.random(len(text)) < 0.8), 0.05, -0.09 + 0.07 * points))
 
-    def _writer_tracer(self) -> Tracer:
-        samples = pick(self._writers, self._rng)
-        return lambda symbol: pen.along(pick(samples[symbol], self._rng)) if symbol in samples else None
-
-    def _image_tracer(self, images: dict[str, list[Image.Image]]) -> Tracer:
-        return lambda symbol: pen.skeleton(pick(images[symbol], self._rng)) if symbol in images else None
-
     def _font(self, families: list[list[Path]]) -> Path:
         return pick(pick(families, self._rng), self._rng)
 
@@ -99,11 +91,11 @@ def _label(symbol: str) -> str:
     return symbol if symbol in ALPHABET else NOT_A_SYMBOL
 
 
-def _at_signs(text: str) -> Floats:
+def _at_signs(text: str) -> Mask:
     return _beside(text, "+-×÷=")
 
 
-def _beside(text: str, symbols: str) -> Floats:
+def _beside(text: str, symbols: str) -> Mask:
     """Which gaps, one before each symbol of the text, are next to one of these symbols."""
     return np.array(
         [this in symbols or before in symbols for before, this in zip("0" + text, text, strict=False)]

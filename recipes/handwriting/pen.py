@@ -28,7 +28,8 @@ def skeleton(image: Image.Image) -> Floats:
     """The trace of a white symbol on black."""
     scale = 90 / max(image.size)
     large = np.asarray(image.resize([round(side * scale) for side in image.size], Image.Resampling.BICUBIC))
-    return np.argwhere(skeletonize(large > 0.6 * large.max()))[:, ::-1].astype(float)
+    middle = skeletonize(large > 0.6 * large.max())  # type: ignore[no-untyped-call]
+    return np.argwhere(middle)[:, ::-1].astype(float)
 
 
 def centred(trace: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from string import ascii_lowercase, ascii_uppercase, digits
-from typing import TypeVar
+from typing import SupportsIndex, TypeVar
 
 from numpy.random import Generator
 
@@ -15,7 +15,7 @@ _FOREIGN = "adefhkmnpruvwyAEFHKLMNPRUVWY%&?#$<>@√€²²³" + 6 * SCRIBBLE
 
 
 def pick(items: Sequence[Item], rng: Generator) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def random_text(rng: Generator) -> str:
@@ -28,7 +28,7 @@ def random_text(rng: Generator) -> str:
     return text
 
 
-def _digits(count: int, rng: Generator) -> str:
+def _digits(count: SupportsIndex, rng: Generator) -> str:
     return "".join(pick(digits + "11", rng) for _ in range(count))
 
 
