@@ -1,1 +1,60 @@
-"""Syntactic pattern recognition."""
+"""Syntactic pattern recognition: a detector says what each primitive may be, and a grammar decides.
+
+>>> import patrec
+>>> unsure = patrec.Lattice.from_probs([[1, 0, 0], [0, 0.6, 0.4], [1, 0, 0]], "7(×")
+>>> result = patrec.recognize(unsure, "arithmetic")
+>>> result.detected, result.text, result.verdict
+('7(7', '7×7', 'accepted')
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from patrec.lookup import grammar
+    from patrec.models import Reader, load
+    from patrec.recognition.evaluation import Evaluation, evaluate
+    from patrec.recognition.recognizer import Recognizer, recognize
+    from patrec.recognition.result import Recognition
+    from patrec.training import train
+    from patrec_base import PatrecError
+    from patrec_syntax import Edits, Grammar, Lattice
+
+__all__ = [
+    "Edits",
+    "Evaluation",
+    "Grammar",
+    "Lattice",
+    "PatrecError",
+    "Reader",
+    "Recognition",
+    "Recognizer",
+    "evaluate",
+    "grammar",
+    "load",
+    "recognize",
+    "train",
+]
+
+# Each name is imported on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "patrec.lookup": ["grammar"],
+    "patrec.models": ["Reader", "load"],
+    "patrec.recognition.evaluation": ["Evaluation", "evaluate"],
+    "patrec.recognition.recognizer": ["Recognizer", "recognize"],
+    "patrec.recognition.result": ["Recognition"],
+    "patrec.training": ["train"],
+    "patrec_base": ["PatrecError"],
+    "patrec_syntax": ["Edits", "Grammar", "Lattice"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(module), name))
+    raise AttributeError(f"module 'patrec' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

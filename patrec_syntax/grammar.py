@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, KeysView
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from patrec_syntax.inputs.edits import Edits
@@ -112,6 +113,11 @@ class Grammar:
         """The type, with the rule that keeps the grammar out of the next one."""
         return classify(self.rules, self.start)
 
+    @property
+    def as_written(self) -> "Grammar":
+        """The rules in the author's own terms. They differ for a `.lark` file, where they are over tokens."""
+        return self
+
     @cached_property
     def parser(self) -> Parser:
         """The engine behind `parse`. It is built on first use, and keeps its tables."""
@@ -132,11 +138,26 @@ class Grammar:
             budget: the steps that a search may take before the verdict is "undecided". Types 0 and 1,
                 `where` and `%check` search; nothing else does.
         """
-        costs = (self.edits or Edits()) if edits is True else edits or None
-        return Parse(self.parser, self.parser.prepare(x, costs), where, budget)
+        return Parse(self.parser, self.parser.prepare(x, self._costs(edits)), where, budget)
+
+    def sample(self, n: int, seed: int = 0, max_length: int | None = None) -> list[list[str]]:
+        """Random strings as lists of symbols. Rules with the same left side are chosen in proportion to weight.
+
+        `max_length` is 100 by default, or twice the shortest string's if that is more. Raises `OutOfBudget` if
+        strings that pass the checks, or derivations above type 2 that end, are too rare to find.
+        """
+        from patrec_syntax.generation import samples
+
+        return list(islice(samples(self, seed, max_length), n))
+
+    def shortest(self, n: int) -> list[list[str]]:
+        """The `n` shortest strings, or all if there are fewer. Raises `OutOfBudget` as `sample` does."""
+        from patrec_syntax.generation import shortest
+
+        return list(islice(shortest(self), n))
 
     def join(self, symbols: Iterable[str]) -> str:
-        """Symbols as text: run together if every primitive is one character or some are whitespace, else spaced."""
+        """Symbols as text, with spaces between them if the grammar has words and names no whitespace."""
         return self._separator.join(symbols)
 
     def check(self) -> list[Diagnostic]:
@@ -151,6 +172,22 @@ class Grammar:
 
         return grammar_text(self)
 
+    def to_lark(self) -> str:
+        """The grammar in Lark's notation. Raises `GrammarError` if that cannot express its language."""
+        from patrec_syntax.dialects.lark_writer import lark_text
+
+        return lark_text(self)
+
+    def to_nltk(self, weights: bool | None = None) -> str:
+        """The grammar for NLTK: a PCFG if `weights` is true, a CFG if it is false, by default whichever it is.
+
+        Raises:
+            GrammarError: NLTK cannot express the language, or the weights are not probabilities.
+        """
+        from patrec_syntax.dialects.nltk_writer import nltk_text
+
+        return nltk_text(self, weights)
+
     def __repr__(self) -> str:
         return f"<Grammar {self.name or self.start}: type {self.chomsky_type}, {len(self.rules)} rules>"
 
@@ -162,6 +199,9 @@ class Grammar:
 
     def __hash__(self) -> int:
         return hash((self.rules, self.start))
+
+    def _costs(self, edits: Edits | bool | None) -> Edits | None:
+        return (self.edits or Edits()) if edits is True else edits or None
 
     def _meaning(self) -> tuple[Any, ...]:
         return self.rules, self.start, self.primitives, self.closed, self.edits, self.checks, self.whole_words

@@ -27,7 +27,7 @@ _EMPTY = (0, 1)
 Choice = tuple[int, int, int]
 """An edge, with the ranks of the derivations of its two tails."""
 Requests = Iterator[tuple[int, int]]
-"""A task that yields each (node, rank) that it needs first. Tasks are stacked by hand, so depth is no limit."""
+"""A task that yields each (node, rank) that it needs first. Tasks are stacked by hand, to any depth."""
 
 
 class _Ranked(NamedTuple):

@@ -19,7 +19,7 @@ _ZERO = -math.inf
 _WEIGHS_ONE = -1e-12
 """A cycle whose log weight is above this weighs 1, but for rounding."""
 _SETTLED = math.log(1e-7)
-"""Newton's method stops at steps this small. It converges quadratically, unless the sum is about to diverge."""
+"""Newton's method stops at steps this small. The error left is about their square."""
 
 
 class _Graph(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,7 +33,7 @@ class Lattice:
     logps: Array
     alphabet: tuple[str, ...]
     spans: Array
-    """Shape (arcs, 2): where each arc starts and ends in the input's own terms, such as characters of text."""
+    """Shape (arcs, 2): where each arc lies in the input's own terms, such as characters of text."""
     places: Array | None = None
     """One row an arc, where the input has more to say than `spans`: the box in an image, for example."""
     text: str | None = None
@@ -78,7 +79,7 @@ class Lattice:
     @classmethod
     def from_arcs(cls, arcs: Iterable[tuple[float, float, object, float]]) -> "Lattice":
         """Arcs as (start, end, symbol or None, logp). Paths lead from the lowest node to the highest."""
-        listed = [tuple(arc) for arc in arcs]
+        listed: list[tuple[Any, ...]] = [tuple(arc) for arc in arcs]
         if any(len(arc) != 4 for arc in listed):
             raise InputError("an arc is (start, end, symbol or None, logp)")
         alphabet, labels = _number(arc[2] for arc in listed)
@@ -155,22 +156,6 @@ class Lattice:
         behind = best_to_end(self.last, *mirrored, self.logps[order])[::-1]
         return self.select(behind[self.starts] + self.logps + ahead[self.ends] >= ahead[0] - beam)
 
-    def rotations(self) -> "Lattice":
-        """The lattice as a ring, cut open at each node in turn. The copies share their first and last node."""
-        size, count = self.last, len(self.labels)
-        if size < 2:
-            return self
-        cut, arcs = np.divmod(np.arange(size * count), count)
-        whole = (self.ends[arcs] <= cut) | (self.starts[arcs] >= cut)
-        cut, arcs = cut[whole], arcs[whole]
-        starts = (self.starts[arcs] - cut) % size
-        ends = starts + (self.ends - self.starts)[arcs]
-        last = size * (size - 1) + 1
-        starts = np.where(starts == 0, 0, starts + cut * (size - 1)).astype(np.int32)
-        ends = np.where(ends == size, last, ends + cut * (size - 1)).astype(np.int32)
-        order = np.argsort(starts, kind="stable")
-        return replace(self.select(arcs[order]), last=last, starts=starts[order], ends=ends[order])
-
 
 def best_to_end(last: int, starts: Array, ends: Array, logps: Array) -> Array:
     """Viterbi's backward scores, for arcs sorted by start."""
@@ -187,7 +172,7 @@ def _backward(starts: Array, ends: Array, logps: Array, best: Array) -> None:
 
 
 def _number(symbols: Iterable[object]) -> tuple[tuple[str, ...], Array]:
-    """The distinct symbols as text, and each symbol's index among them. Integer classes become their digits."""
+    """The distinct symbols as text, and each symbol's index among them."""
     numbers: dict[str, int] = {}
     labels = [SKIP if symbol is None else numbers.setdefault(str(symbol), len(numbers)) for symbol in symbols]
     return tuple(numbers), np.array(labels, np.int32)

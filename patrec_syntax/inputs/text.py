@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from patrec_syntax.inputs.lattice import Lattice
 Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def named_spaces(primitives: Collection[str]) -> str:
+    """The whitespace characters that do not separate pieces, in order."""
+    named = "".join(name for name in primitives if name != name.strip())
+    return "".join(sorted(set(filter(str.isspace, named))))
 
 
 class Cutter:
@@ -25,9 +32,7 @@ class Cutter:
         self._cut_pieces = cut_pieces
         self._lengths = sorted({len(name) for name in primitives if name})
         self._has_words = any(_WORD.search(name) for name in primitives)
-        named = "".join(name for name in primitives if name != name.strip())
-        self._spaces = frozenset(filter(str.isspace, named))
-        self._piece = re.compile(f"[\\S{re.escape(''.join(sorted(self._spaces)))}]+")
+        self._piece = re.compile(f"[\\S{re.escape(named_spaces(primitives))}]+")
         self._phrases = [name for name in primitives if len(self._piece.findall(name)) > 1]
 
     def lattice(self, text: str) -> Lattice:
@@ -38,7 +43,7 @@ class Cutter:
             [*(span for piece in pieces for span in self._cut(text, *piece)), *self._phrased(text)]
         )
         # The end of one piece and the start of the next are the same node.
-        following = {end: start for (_, end), (start, _) in zip(pieces, pieces[1:], strict=False)}
+        following = {end: start for (_, end), (start, _) in pairwise(pieces)}
         arcs = [(start, following.get(end, end), text[start:end], 0.0) for start, end in spans]
         return replace(Lattice.from_arcs(arcs), spans=np.array(spans, np.int64).reshape(-1, 2), text=text)
 

@@ -49,7 +49,7 @@ class RuleBuilder:
             yield Rule(symbols, self._sequence(sequence), self._weight(*weight) if weight else 1.0, place)
 
     def _parse(self, tokens: list[Token]) -> Any:
-        parser = notation().parse_interactive()
+        parser: Any = notation().parse_interactive()
         try:
             for token in tokens:
                 parser.feed_token(token)

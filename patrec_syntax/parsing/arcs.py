@@ -16,49 +16,74 @@ _UNKNOWN = -2
 
 @dataclass(frozen=True)
 class Arcs:
-    """Arc `a` reads the lattice's arc `source[a]` as `primitive[a]`, which is `SKIP` to read nothing."""
+    """Arc `a` reads the lattice's arc `source[a]` as `primitive[a]`, which is `SKIP` to read nothing.
+
+    The arcs are sorted by start. Their nodes are the lattice's, unless the pattern is closed.
+    """
 
     lattice: Lattice
     edits: Edits | None
+    as_seen: Array
+    """For each label of the lattice, the primitive that it is read as without an edit."""
     source: Array
     primitive: Array
     cost: Array
     """Of the substitution or deletion, if the arc is one."""
-    as_seen: Array
-    """For each label of the lattice, the primitive that it is read as without an edit."""
+    starts: Array
+    ends: Array
+    last: int
 
     def is_edit(self, arc: int) -> bool:
         return bool(self.primitive[arc] != self.as_seen[self.lattice.labels[self.source[arc]]])
 
     @cached_property
     def has_one_reading(self) -> bool:
-        starts = self.lattice.starts
-        return self.edits is None and bool((starts[1:] != starts[:-1]).all())
+        return self.edits is None and bool((self.starts[1:] != self.starts[:-1]).all())
 
-    @cached_property
-    def scores(self) -> Array:
-        scores: Array = self.lattice.logps[self.source] - self.cost
-        return scores
+    def rotations(self) -> "Arcs":
+        """The arcs as a ring, cut open at each node in turn. The copies share their first and last node."""
+        size, count = self.last, len(self.source)
+        if size < 2 or not count:
+            return self
+        if size * count > limits.chart // 4:
+            raise past_limit("the closed pattern is too long to try every starting point", "chart")
+        cut, arcs = np.divmod(np.arange(size * count), count)
+        whole = (self.ends[arcs] <= cut) | (self.starts[arcs] >= cut)
+        cut, arcs = cut[whole], arcs[whole]
+        starts = (self.starts[arcs] - cut) % size
+        ends = starts + (self.ends - self.starts)[arcs]
+        last = size * (size - 1) + 1
+        starts = np.where(starts == 0, 0, starts + cut * (size - 1))
+        ends = np.where(ends == size, last, ends + cut * (size - 1))
+        order = np.argsort(starts, kind="stable")
+        kept = self.source[arcs[order]], self.primitive[arcs[order]], self.cost[arcs[order]]
+        return Arcs(self.lattice, self.edits, self.as_seen, *kept, starts[order], ends[order], last)
 
 
 def arcs_for(
     lattice: Lattice, edits: Edits | None, primitives: Mapping[str, int], skips: Callable[[str], bool]
 ) -> Arcs:
-    """`primitives` gives each primitive's index. `skips` tells which other symbols are passed over for free."""
+    """`primitives` gives each one's index. `skips` tells which other symbols are passed over for free."""
     # One entry past the alphabet serves the arcs without a symbol, whose label is -1.
     listed = [primitives.get(name, SKIP if skips(name) else _UNKNOWN) for name in lattice.alphabet]
     known = np.array([*listed, SKIP], np.int32)
     if edits is None:
-        primitive = known[lattice.labels]
-        source = (primitive != _UNKNOWN).nonzero()[0]
-        return Arcs(lattice, None, source, primitive[source], np.zeros(len(source)), known)
+        source = (known[lattice.labels] != _UNKNOWN).nonzero()[0]
+        read = source, known[lattice.labels[source]], np.zeros(len(source))
+    else:
+        read = _repairs(lattice, edits, primitives, known == SKIP)
+    return Arcs(lattice, edits, known, *read, lattice.starts[read[0]], lattice.ends[read[0]], lattice.last)
+
+
+def _repairs(
+    lattice: Lattice, edits: Edits, primitives: Mapping[str, int], skipped: Array
+) -> tuple[Array, Array, Array]:
+    """Each arc deleted, and read as each primitive: the source, primitive and cost of those allowed."""
     if len(lattice.labels) * len(primitives) > limits.chart:
         raise past_limit("the input has too many arcs to repair under so large an alphabet", "chart")
-    costs = np.empty((len(known), 1 + len(primitives)))
+    costs = np.empty((len(skipped), 1 + len(primitives)))
     costs[:-1, 0] = [edits.deletion(name) for name in lattice.alphabet]
     costs[:-1, 1:] = edits.substitutions(lattice.alphabet, primitives)
-    costs[known == SKIP] = [0.0] + [np.inf] * len(primitives)
+    costs[skipped] = [0.0] + [np.inf] * len(primitives)
     source, column = (costs < np.inf)[lattice.labels].nonzero()
-    return Arcs(
-        lattice, edits, source, (column - 1).astype(np.int32), costs[lattice.labels[source], column], known
-    )
+    return source, (column - 1).astype(np.int32), costs[lattice.labels[source], column]

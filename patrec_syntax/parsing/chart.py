@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -135,9 +135,9 @@ def _new_scratch(layout: earley.Layout, width: int) -> earley.Scratch:
 
 
 def _grown(table: Table, names: tuple[str, ...], used: int) -> Table:
-    larger = {}
+    larger: dict[str, Any] = {}
     for name in names:
-        array = getattr(table, name)
+        array: Array = getattr(table, name)
         larger[name] = np.empty((_larger(len(array)), *array.shape[1:]), array.dtype)
         larger[name][:used] = array[:used]
     return table._replace(**larger)

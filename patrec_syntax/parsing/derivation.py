@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from lark import Token
@@ -87,19 +87,19 @@ class Derivation:
 
     @cached_property
     def tree(self) -> ParseTree:
-        with _collector_paused():
+        with collector_paused():
             return self._build(self._tokens(), None)
 
     @cached_property
     def steps(self) -> Steps:
         """The leftmost derivation."""
         rule_of: dict[int, Rule] = {}
-        root = self._build(self.symbols, rule_of)
+        root: Any = self._build(self.symbols, rule_of)
         rewritings, stack, read = [], [root], 0
         while stack:
             node = stack.pop()
             if isinstance(node, ParseTree):
-                produced = [child.data if isinstance(child, ParseTree) else child for child in node.children]
+                produced = [str(getattr(child, "data", child)) for child in node.children]
                 rewritings.append(Rewriting(rule_of[id(node)], read, produced))
                 stack += reversed(node.children)
             else:
@@ -136,7 +136,7 @@ class Derivation:
         spans = self._spans[self._path[1] != SKIP]
         lines = columns = [[None] * len(spans)] * 2
         if (text := self.arcs.lattice.text) is not None:
-            breaks = np.cumsum([0] + [len(line) + 1 for line in text.split("\n")])
+            breaks = line_starts(text)
             line = breaks.searchsorted(spans.T, "right")
             lines, columns = line.tolist(), (spans.T - breaks[line - 1] + 1).tolist()
         return list(map(_token, self.symbols, *spans.T.tolist(), *lines, *columns))
@@ -165,8 +165,12 @@ class Derivation:
                 child = ParseTree("", [])
                 node.children.append(child)
                 node = child
-        root: ParseTree = top.children[0]
-        return root
+        return cast(ParseTree, top.children[0])
+
+
+def line_starts(text: str) -> Array:
+    """The offset at which each line begins, and one more past the end."""
+    return np.cumsum([0] + [len(line) + 1 for line in text.split("\n")])
 
 
 def _token(
@@ -180,7 +184,7 @@ def _token(
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A tree has no cycles, and looking for them doubles the time to build a large one."""
     was_running = gc.isenabled()
     gc.disable()

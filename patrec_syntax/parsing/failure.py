@@ -30,12 +30,21 @@ class Failure:
         cls, position: int, end: int, found: str | None, expected: Sequence[str], could_end: bool
     ) -> "Failure":
         reason = "the input ends too early" if found is None else f"unexpected {shown(found)}"
-        if options := _listed(expected) + ["the end"] * could_end:
-            reason += "; expected " + " or ".join(filter(None, [", ".join(options[:-1]), options[-1]]))
+        if expected or could_end:
+            reason += "; expected " + either(expected, *["the end"] * could_end)
         return cls(reason, position, end, found, tuple(expected), could_end)
 
     def __str__(self) -> str:
         return self.reason if self.position is None else f"at {self.position}: {self.reason}"
+
+
+def either(names: Sequence[str], *others: str) -> str:
+    """
+    >>> print(either(["+", *"0123456789"], "the end"))
+    "+", "0" to "9" or the end
+    """
+    *options, last = *_listed(names), *others
+    return f"{', '.join(options)} or {last}" if options else last
 
 
 def _listed(names: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from patrec_base import InputError
-from patrec_syntax.bounds import Budget, limits, past_limit
+from patrec_syntax.bounds import Budget
 from patrec_syntax.digraphs import Array
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
@@ -39,6 +39,14 @@ def parser_for(grammar: "Grammar") -> "Parser":
     return RewritingParser(grammar)
 
 
+def as_lattice(x: Iterable[object] | Lattice) -> Lattice:
+    if isinstance(x, Lattice):
+        return x
+    if isinstance(x, bytes | dict | set) or not isinstance(x, Iterable) or getattr(x, "ndim", 1) != 1:
+        raise InputError(f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice")
+    return Lattice.from_symbols(x)
+
+
 class Parser:
     """Parses a grammar of type 2 or 3.
 
@@ -65,23 +73,10 @@ class Parser:
         """The grammar's own derivation of what the cover derived, or None if it has none."""
         return derivation
 
-    def require_trees(self) -> None:
-        """Raise an error if this grammar's derivations are not trees."""
-
     def prepare(self, x: str | Iterable[object] | Lattice, edits: Edits | None) -> Arcs:
-        if isinstance(x, str):
-            x = self._cutter.lattice(x)
-        elif not isinstance(x, Lattice):
-            if isinstance(x, bytes | dict | set) or not isinstance(x, Iterable) or getattr(x, "ndim", 1) != 1:
-                raise InputError(
-                    f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice"
-                )
-            x = Lattice.from_symbols(x)
-        if self.grammar.closed:
-            if x.last * len(x.labels) > limits.chart // 4:
-                raise past_limit("the closed pattern is too long to try every starting point", "chart")
-            x = x.rotations()
-        return arcs_for(x, edits, self._indices, self._cutter.skips)
+        lattice = self._cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
+        arcs = arcs_for(lattice, edits, self._indices, self._cutter.skips)
+        return arcs.rotations() if self.grammar.closed else arcs
 
     def tables(self, edits: Edits | None) -> Tables:
         """Raises `GrammarError` if a cycle that consumes no input gains weight."""
@@ -150,15 +145,10 @@ class Parser:
         return _failure_at(lattice, node, expected, could_end=bool(bits >> END & 1))
 
     def _input(self, arcs: Arcs) -> earley.Input:
-        lattice = arcs.lattice
         columns, scores = np.empty((3, len(arcs.source) + 1), np.int32), np.zeros(len(arcs.source) + 1)
-        columns[:, :-1] = (
-            lattice.starts[arcs.source],
-            lattice.ends[arcs.source],
-            self._terminal_of[arcs.primitive],
-        )
-        columns[:, -1] = lattice.last, lattice.last + 1, END
-        scores[:-1] = arcs.scores
+        columns[:, :-1] = arcs.starts, arcs.ends, self._terminal_of[arcs.primitive]
+        columns[:, -1] = arcs.last, arcs.last + 1, END
+        scores[:-1] = arcs.lattice.logps[arcs.source] - arcs.cost
         start, end, terminal = columns
         return earley.Input(start, end, terminal, scores, bool(terminal.min() == SKIP), True)
 

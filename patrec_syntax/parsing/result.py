@@ -1,10 +1,10 @@
-"""The result of parsing one input: the verdict, the best derivation, and the questions that the forest answers."""
+"""The result of parsing one input: the verdict, the best derivation, and what the forest can tell."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -15,13 +15,18 @@ from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.forest.sums import expectations, inside
 from patrec_syntax.inputs.edits import Edit
+from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation, Leaf
 from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, READ, TAIL
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.steps import Step
+from patrec_syntax.rules.diagnostics import error
 from patrec_syntax.trees.tree import ParseTree
+
+if TYPE_CHECKING:
+    from patrec_syntax.grammar import Grammar
 
 Verdict = Literal["accepted", "rejected", "undecided"]
 
@@ -65,7 +70,21 @@ class Parse:
         return {name: value for name, value in vars(self).items() if name not in ("_forest", "_insides")}
 
     def _repr_svg_(self) -> str | None:
-        return self.best.tree._repr_svg_() if self.best and self._parser.grammar.chomsky_type >= 2 else None
+        return self.best.tree._repr_svg_() if self.best and self.has_trees else None
+
+    @property
+    def grammar(self) -> "Grammar":
+        return self._parser.grammar
+
+    @property
+    def lattice(self) -> Lattice:
+        """The input, as it was parsed."""
+        return self._arcs.lattice
+
+    @property
+    def has_trees(self) -> bool:
+        """False above type 2, where `tree`, `count`, `total` and `derivations` raise an error."""
+        return self.grammar.chomsky_type >= 2
 
     @property
     def symbols(self) -> list[str]:
@@ -79,7 +98,7 @@ class Parse:
 
     @property
     def tree(self) -> ParseTree | None:
-        self._parser.require_trees()
+        self._require_trees()
         return self.best.tree if self.best else None
 
     @property
@@ -107,7 +126,7 @@ class Parse:
 
     def derivations(self, k: int) -> list[Derivation]:
         """The `k` best trees, or all if there are fewer."""
-        self._parser.require_trees()
+        self._require_trees()
         return list(islice(self._passing(distinct=False), _checked(k)))
 
     def readings(self, k: int) -> list[Derivation]:
@@ -135,7 +154,7 @@ class Parse:
         return float(self._insides[self._forest.goal])
 
     def posteriors(self) -> dict[tuple[int, int, str], float]:
-        """By (start, end, symbol): the probability that the reading has this symbol over this part of the input."""
+        """By (start, end, symbol): the probability that this part of the input is read as this symbol."""
         arcs, found = self._arcs, dict[tuple[int, int, str], float]()
         shares = self._expected([READ], len(arcs.source) + 1)[:-1]
         for arc in ((shares > 0) & (arcs.primitive >= 0)).nonzero()[0]:
@@ -201,15 +220,23 @@ class Parse:
         """What keeps a derivation from passing."""
         if derivation is None:
             return "has no derivation"
-        for check in self._parser.grammar.checks:
+        for check in self.grammar.checks:
             parts = derivation.parts(check.nonterminal) if check.nonterminal else [derivation.symbols]
             if not all(map(check.passes, parts)):
                 return f"fails the check `{check.name}`"
         return None if self._where is None or self._where(list(derivation.symbols)) else "fails `where`"
 
+    def _require_trees(self) -> None:
+        if not self.has_trees:
+            rule = self.grammar.classification.rule
+            message = (
+                f"a grammar of type {self.grammar.chomsky_type} has no parse trees to show, count or sum"
+            )
+            raise error("no-tree", message, rule and rule.place, "use `steps` and `readings` instead")
+
     def _listed(self) -> list[Derivation] | None:
         """The derivations that pass, or None if those are the whole forest."""
-        self._parser.require_trees()
+        self._require_trees()
         if self.best and (self._passes_as_one or not self._is_screened):
             return None
         return [] if self.verdict == "rejected" else list(self._passing(distinct=False))

@@ -72,21 +72,26 @@ def build_tables(network: Network, insertion_costs: Sequence[float] = ()) -> Tab
     flat_steps, flat_moves = list(chain.from_iterable(steps)), list(chain.from_iterable(network.moves))
     rank = np.empty(size, np.int32)
     rank[components_of([[step.head for step in listed] for listed in steps]).order] = np.arange(size)[::-1]
+    move_symbol, move_target = np.array(flat_moves, np.int32).T.copy()
+    step_left, step_right, step_tag = renumbered(flat_steps).T.copy()
     layout = Layout(
-        network.terminals,
-        network.symbols,
-        size,
-        rank,
-        np.array(network.owner, np.int32) - network.terminals,
-        np.fromiter(accumulate(map(len, network.moves), initial=0), np.int32),
-        *np.array(flat_moves, np.int32).T.copy(),
-        np.fromiter(accumulate(map(len, steps), initial=0), np.int32),
-        np.array([step.head for step in flat_steps], np.int32),
-        np.array([step.weight for step in flat_steps], np.float64),
-        *renumbered(flat_steps).T.copy(),
-        _words(begins[: network.symbols], words),
-        _words(expects, words),
-        _words(_predictions(network, steps), -(-(network.symbols - network.terminals) // BITS)),
+        terminals=network.terminals,
+        symbols=network.symbols,
+        labels=size,
+        rank=rank,
+        owner=np.array(network.owner, np.int32) - network.terminals,
+        first_move=np.fromiter(accumulate(map(len, network.moves), initial=0), np.int32),
+        move_symbol=move_symbol,
+        move_target=move_target,
+        first_step=np.fromiter(accumulate(map(len, steps), initial=0), np.int32),
+        step_target=np.array([step.head for step in flat_steps], np.int32),
+        step_score=np.array([step.weight for step in flat_steps], np.float64),
+        step_left=step_left,
+        step_right=step_right,
+        step_tag=step_tag,
+        begins=_words(begins[: network.symbols], words),
+        expects=_words(expects, words),
+        predicts=_words(_predictions(network, steps), -(-(network.symbols - network.terminals) // BITS)),
     )
     heads = np.array([node_of[edge.head] for edge in edges], np.int32)
     return Tables(

@@ -48,7 +48,8 @@ def to_svg(tree: Node) -> str:
             lines.append(f"M{x} {y + 6}L{child_x} {y + _LEVEL - 15}V{child_y - 15}")
     width, height = round(boxes[0].width) + 2 * _MARGIN, _LEVEL * bottom + 2 * _MARGIN + 16
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        f' viewBox="0 0 {width} {height}">'
         '<rect width="100%" height="100%" fill="white"/>'
         f'<path d="{"".join(lines)}" fill="none" stroke="#98a2b3"/>'
         '<g font-family="monospace" font-size="14" text-anchor="middle" fill="#1d4ed8">'

@@ -35,7 +35,7 @@ def nested(tree: Node, opening: Any, leaf: Any, closing: str, separator: str) ->
 
 
 class ParseTree(Tree[Any]):
-    """Lark's transformers and visitors work on it. Past a depth of a few hundred, use `Transformer_NonRecursive`."""
+    """Lark's transformers and visitors work on it. For deep trees, use `Transformer_NonRecursive`."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tree) and all(
@@ -106,7 +106,7 @@ def _token_fields(token: Token) -> tuple[Any, ...]:
 
 
 def _rebuild(rows: Iterable[tuple[int, bool, tuple[Any, ...]]]) -> ParseTree:
-    path = [ParseTree("", [])]
+    path: list[Any] = [ParseTree("", [])]
     for depth, is_tree, fields in rows:
         value = Token(*fields) if len(fields) > 1 else fields[0]
         del path[depth + 1 :]

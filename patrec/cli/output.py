@@ -1,0 +1,56 @@
+"""What the commands share in answering: exit statuses, JSON lines and messages."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+from lark import Tree
+
+from patrec_syntax import GrammarError
+from patrec_syntax.trees.text import to_json
+
+ACCEPTED, REJECTED, BAD_INPUT, UNDECIDED = range(4)
+
+_STATUSES = {"error": BAD_INPUT, "undecided": UNDECIDED, "rejected": REJECTED}
+_COLOURS = {"accepted": "green", "rejected": "red", "undecided": "yellow", "error": "red"}
+
+
+def exit_status(verdicts: Iterable[str]) -> int:
+    """The gravest status of all: a bad file, then an undecided input, then a rejected one."""
+    seen = set(verdicts)
+    return next((status for verdict, status in _STATUSES.items() if verdict in seen), ACCEPTED)
+
+
+def print_json(record: Mapping[str, Any]) -> None:
+    """One line of strict JSON. Infinity is written "inf", and the log of zero null."""
+    click.echo(_json(record))
+
+
+def styled(verdict: str) -> str:
+    return click.style(verdict, fg=_COLOURS[verdict], bold=True)
+
+
+def explain(fault: Exception) -> str:
+    if isinstance(fault, OSError) and fault.filename and fault.strerror:
+        return f"{fault.filename}: {fault.strerror.lower()}"
+    return str(fault)
+
+
+def complain(fault: Exception) -> None:
+    click.echo(
+        str(fault) if isinstance(fault, GrammarError) else f"{styled('error')}: {explain(fault)}", err=True
+    )
+
+
+def _json(value: Any) -> str:
+    if isinstance(value, Tree):
+        return to_json(value)  # `json` itself recurses, and trees can be too deep for that.
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{json.dumps(key)}: {_json(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple) and value and not isinstance(value[0], str):
+        return "[" + ", ".join(map(_json, value)) + "]"
+    if isinstance(value, float) and math.isinf(value):
+        return '"inf"' if value > 0 else "null"
+    return json.dumps(value)

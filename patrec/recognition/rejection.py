@@ -1,0 +1,57 @@
+"""Refusing a reading. A grammar can force one onto anything, so the evidence has to agree with it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from patrec.recognition.result import Found, Place, place_of
+from patrec_syntax import Parse
+from patrec_syntax.inputs.lattice import SKIP
+from patrec_syntax.trees.text import shown
+
+GAP = 6.0
+"""In nats: how far the grammar's reading may fall behind the detector's own."""
+LEAST_PROBABILITY = math.exp(-GAP)
+"""Of one symbol, by a model that knows what is not a symbol at all."""
+
+
+@dataclass(frozen=True)
+class Objection:
+    reason: str
+    place: Place | None = None
+
+
+def misfit(parse: Parse, path: Sequence[int]) -> Objection:
+    """Where the detector's own reading, which is `path`, leaves the grammar."""
+    lattice = parse.lattice
+    if lattice.text is not None and (failure := parse.failure):
+        place = None if failure.position is None or failure.end is None else (failure.position, failure.end)
+        return Objection(failure.reason, place)
+    arcs = [arc for arc in path if lattice.labels[arc] != SKIP]
+    failure = parse.grammar.parse(lattice.symbols_of(arcs)).failure
+    if failure is None:
+        return Objection(
+            "the grammar's weights overrule the detector" if parse else "the lattice has no path"
+        )
+    if failure.position is None or not arcs:
+        return Objection(failure.reason)
+    where = f"at symbol {failure.position + 1}, " if failure.position < len(arcs) else ""
+    return Objection(where + failure.reason, place_of(lattice, arcs[min(failure.position, len(arcs) - 1)]))
+
+
+def too_unlikely(parse: Parse, path: Sequence[int]) -> Objection | None:
+    """Object if the best reading that fits is far less likely than the best free one, which is `path`."""
+    assert parse.best is not None
+    gap = parse.lattice.logps[list(path)].sum() - parse.lattice.logps[parse.best.path].sum()
+    if gap <= GAP:
+        return None
+    objection = misfit(parse, path)
+    return replace(objection, reason=f"{objection.reason}; the best fit is {gap:.1f} nats less likely")
+
+
+def unrecognised(primitives: Sequence[Found]) -> Objection | None:
+    """Object if a segment looks like no symbol, so that even the best free reading is a poor one."""
+    for number, found in enumerate(primitives, 1):
+        if found.probability < LEAST_PROBABILITY:
+            return Objection(f"symbol {number} does not look like {shown(found.symbol)}", found.place)
+    return None

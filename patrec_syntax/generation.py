@@ -1,0 +1,181 @@
+"""Making strings from a grammar: random ones by weight, and the shortest."""
+
+import math
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from patrec_base import InputError
+from patrec_syntax.bounds import Budget
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol, least_length
+from patrec_syntax.rules.rule import Rule
+
+_USUAL_LENGTH = 100
+_FREE_TRIES = 30
+_STEPS_PER_SYMBOL = 50
+# Added to a nonterminal's least length, so that always taking the shortest option cannot go round a cycle.
+_EXPANSION = 1e-7
+
+
+def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[list[str]]:
+    """Random strings, without end."""
+    sampler = (_TreeSampler if grammar.chomsky_type >= 2 else _FormSampler)(grammar, seed, max_length)
+    while True:
+        yield sampler.draw()
+
+
+def shortest(grammar: Grammar, max_length: int | None = None) -> Iterator[list[str]]:
+    """The strings in order of length. They are the repairs of the empty string, cheapest first."""
+    rules = [Rule(rule.left, rule.right) for rule in grammar.rules]
+    plain = Grammar(rules, grammar.start, checks=grammar.checks, allow_undefined=True)
+    # A grammar from another notation may demand more than its rules say.
+    where = None if type(grammar) is Grammar else grammar.parse
+    for reading in plain.parse([], edits=Edits(), where=where).iter_readings():
+        if max_length is not None and len(reading.symbols) > max_length:
+            return
+        yield reading.symbols
+
+
+class _Sampler(ABC):
+    """Draws again until a string fits the length and passes the grammar's checks."""
+
+    def __init__(self, grammar: Grammar, seed: int, max_length: int | None) -> None:
+        self._grammar = grammar
+        self._random = random.Random(seed)
+        self._max_length = _USUAL_LENGTH if max_length is None else max_length
+
+    def draw(self) -> list[str]:
+        only_rules = type(self._grammar) is Grammar and not self._grammar.checks
+        budget, tries = Budget(), 0
+        while True:
+            symbols = self._try(budget, tries)
+            if symbols is not None and (only_rules or self._grammar.parse(symbols)):
+                return symbols
+            tries += 1
+            budget.spend(_STEPS_PER_SYMBOL)
+
+    @abstractmethod
+    def _try(self, budget: Budget, tries: int) -> list[str] | None:
+        """A string that the rules derive, or None if this try came to nothing."""
+
+    def _options(self, item: AnyOf | Group | Repeat) -> Sequence[Sequence[Item]]:
+        """What an item can become in one step, each as likely as the others."""
+        if isinstance(item, AnyOf):
+            return [[Primitive(self._random.choice(item.names))]] if item.names else []
+        if isinstance(item, Group):
+            return item.options
+        if item.low or item.high == 0:
+            rest = [] if item.high == item.low else [Repeat(item.item, 0, item.high and item.high - item.low)]
+            return [[*[item.item] * item.low, *rest]]
+        if item.high is None:
+            return [[], [item.item, item]]
+        return [[item.item] * times for times in range(item.high + 1)]
+
+
+class _TreeSampler(_Sampler):
+    """Expands the leftmost nonterminal, choosing among its rules in proportion to their weights.
+
+    A try that grows too long is dropped, which keeps the proportions. If most do, as when the weights favour
+    recursion, later tries pass over each option that could not fit.
+    """
+
+    def __init__(self, grammar: Grammar, seed: int, max_length: int | None) -> None:
+        super().__init__(grammar, seed, max_length)
+        self._rules: dict[str, dict[tuple[Item, ...], float]] = {}
+        for rule in grammar.rules:
+            own = self._rules.setdefault(rule.head, {})
+            own[rule.right] = max(rule.weight, own.get(rule.right, 0.0))
+        self._least = dict.fromkeys(self._rules, math.inf)
+        self._find_least_lengths()
+        least = self._least[grammar.start]
+        if least == math.inf:
+            raise InputError("the grammar derives no string at all")
+        if max_length is None:
+            self._max_length = max(_USUAL_LENGTH, 2 * round(least))
+        elif round(least) > max_length:
+            raise InputError(f"the grammar's shortest string has {round(least)} symbols, more than {max_length}")
+
+    def _try(self, budget: Budget, tries: int) -> list[str] | None:
+        symbols: list[str] = []
+        stack: list[Item] = [Nonterminal(self._grammar.start)]
+        room = self._max_length + 0.5 - self._length(stack)
+        steered, patience = tries >= _FREE_TRIES, _STEPS_PER_SYMBOL * (self._max_length + 10)
+        while stack:
+            item = stack.pop()
+            if isinstance(item, Symbol) and not isinstance(item, Nonterminal):
+                symbols.append(item.name)
+                continue
+            budget.spend()
+            patience -= 1
+            room += self._length([item])
+            options = self._weighted(item, room if steered else math.inf)
+            if patience < 0:
+                chosen = min((option for option, _ in options), key=self._length)
+            else:
+                ((chosen, _),) = self._random.choices(options, [weight for _, weight in options])
+            room -= self._length(chosen)
+            if not steered and min(room, patience) < 0:
+                return None
+            stack += reversed(chosen)
+        return symbols
+
+    def _weighted(self, item: Nonterminal | AnyOf | Group | Repeat, room: float) -> list[tuple[Sequence[Item], float]]:
+        """The options that derive something shorter than `room`."""
+        if isinstance(item, Nonterminal):
+            return [option for option in self._rules[item.name].items() if self._length(option[0]) < room]
+        return [(option, 1.0) for option in self._options(item) if self._length(option) < room]
+
+    def _length(self, items: Sequence[Item]) -> float:
+        return least_length(items, self._length_of)
+
+    def _length_of(self, symbol: Symbol) -> float:
+        return self._least.get(symbol.name, math.inf) if isinstance(symbol, Nonterminal) else 1
+
+    def _find_least_lengths(self) -> None:
+        before = None
+        while before != (before := list(self._least.values())):
+            for name in reversed(self._rules):
+                self._least[name] = min(map(self._length, self._rules[name])) + _EXPANSION
+
+
+class _FormSampler(_Sampler):
+    """Rewrites wherever a left side matches, choosing by weight, and starts again at a dead end."""
+
+    def __init__(self, grammar: Grammar, seed: int, max_length: int | None) -> None:
+        super().__init__(grammar, seed, max_length)
+        self._rules: dict[Symbol, list[Rule]] = {}
+        for rule in grammar.rules:
+            self._rules.setdefault(rule.left[0], []).append(rule)
+
+    def _try(self, budget: Budget, tries: int) -> list[str] | None:
+        form: tuple[Symbol, ...] = (Nonterminal(self._grammar.start),)
+        # Only a grammar that can shrink has a use for forms longer than the result.
+        longest = max(1, self._max_length) if self._grammar.chomsky_type == 1 else 2 * self._max_length + 10
+        for _ in range(_STEPS_PER_SYMBOL * (longest + 10)):
+            if Nonterminal not in map(type, form):
+                return [symbol.name for symbol in form] if len(form) <= self._max_length else None
+            matches = [
+                (at, rule)
+                for at, symbol in enumerate(form)
+                for rule in self._rules.get(symbol, ())
+                if form[at : at + len(rule.left)] == rule.left
+            ]
+            budget.spend(1 + len(form) // 4)
+            if not matches or len(form) > longest:
+                return None
+            ((at, rule),) = self._random.choices(matches, [rule.weight for _, rule in matches])
+            produced = tuple(islice(self._written_out(rule.right), longest + 1))
+            form = form[:at] + produced + form[at + len(rule.left) :]
+        return None
+
+    def _written_out(self, items: Sequence[Item]) -> Iterator[Symbol]:
+        stack = list(reversed(items))
+        while stack:
+            if isinstance(item := stack.pop(), Symbol):
+                yield item
+            else:
+                # An empty set becomes a nonterminal that no rule rewrites, which is a dead end.
+                stack += reversed(self._random.choice(self._options(item) or [[Nonterminal("")]]))

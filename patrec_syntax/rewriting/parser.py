@@ -1,0 +1,127 @@
+"""Parsing under a grammar of type 0 or 1.
+
+The outline of the grammar's forms gives a regular cover, which the chart parser runs over the input, with
+its lattice, edits and starting points. The cover's readings, best first, are then put to the test: their
+letter counts, and if those pass, a reduction to the start symbol. Rule weights play no part.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+
+from patrec_syntax.bounds import Budget
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.parsing.arcs import Arcs
+from patrec_syntax.parsing.derivation import Derivation
+from patrec_syntax.parsing.failure import Failure
+from patrec_syntax.parsing.parser import Parser
+from patrec_syntax.parsing.steps import Rewriting, Steps
+from patrec_syntax.rewriting.outline import Outline
+from patrec_syntax.rewriting.parikh import Counts
+from patrec_syntax.rewriting.reduction import Applied, Reducer, Search
+from patrec_syntax.rewriting.system import EDGE, build_system, mirrored
+from patrec_syntax.rules.diagnostics import error
+from patrec_syntax.rules.expressions import Group, Nonterminal, Primitive, Repeat
+from patrec_syntax.rules.rule import Rule
+
+_MOST_COVER_RULES = 20_000
+_TURN = 5_000
+"""The work that one direction does before the other has its turn."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rewritten(Derivation):
+    """A reading with the rewritings that derive it. They form no tree."""
+
+    rewritings: Steps
+
+    @property
+    def steps(self) -> Steps:
+        return self.rewritings
+
+    @property
+    def tree(self) -> NoReturn:
+        raise error("no-tree", "a derivation above type 2 is not a tree", hint="use `steps` instead")
+
+
+class RewritingParser(Parser):
+    def __init__(self, grammar: Grammar) -> None:
+        self.system = build_system(grammar.rules, grammar.start, grammar.primitives, grammar.nonterminals)
+        self.reducer = Reducer(self.system)
+        self._counts = Counts(self.system)
+        super().__init__(grammar, _cover(self.reducer.outline, list(grammar.primitives)))
+
+    def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
+        symbols = [self._indices[name] + 1 for name in derivation.symbols]
+        rewritings = self._derive(symbols, budget) if self._counts.allow(symbols) else None
+        if rewritings is None:
+            return None
+        parts = derivation.logp, derivation.events, derivation.arcs, derivation.rules, derivation.primitives
+        return Rewritten(*parts, Steps(self.grammar.start, rewritings))
+
+    def failure(self, arcs: Arcs) -> Failure:
+        """What the cover cannot read, the grammar cannot. But the cover may expect more than the grammar."""
+        failure = super().failure(arcs)
+        if failure.position is None or failure.end is None:
+            return failure
+        return Failure.at(failure.position, failure.end, failure.found, (), could_end=False)
+
+    def _derive(self, symbols: list[int], budget: Budget) -> list[Rewriting] | None:
+        """Search from the front and from the back by turns: either can be far the quicker, and either decides."""
+        forward = Search(self.reducer, symbols)
+        if _finishes(forward, budget):
+            return self._named(forward.derivation(), mirror=False)
+        backward = Search(self._mirror, symbols[::-1])
+        while True:
+            for search in (backward, forward):
+                if _finishes(search, budget):
+                    return self._named(search.derivation(), mirror=search is backward)
+
+    @cached_property
+    def _mirror(self) -> Reducer:
+        grammar = self.grammar
+        rules = [mirrored(rule) for rule in grammar.rules]
+        return Reducer(build_system(rules, grammar.start, grammar.primitives, grammar.nonterminals))
+
+    def _named(self, derivation: list[Applied] | None, mirror: bool) -> list[Rewriting] | None:
+        if derivation is None:
+            return None
+        rewritings, length = [], 1
+        for index, position, produced in derivation:
+            rule, names = self.grammar.rules[index], [self.system.names[symbol] for symbol in produced]
+            if mirror:
+                position, names = length - position - len(rule.left), names[::-1]
+            rewritings.append(Rewriting(rule, position, names))
+            length += len(names) - len(rule.left)
+        return rewritings
+
+
+def _finishes(search: Search, budget: Budget) -> bool:
+    """Give a search its turn."""
+    until = budget.spent + _TURN
+    for work in search:
+        budget.spend(work)
+        if budget.spent > until:
+            return False
+    return True
+
+
+def _cover(outline: Outline, primitives: Sequence[str]) -> Grammar:
+    """The strings of primitives whose trigrams the outline allows, or all strings if there are too many."""
+    trigrams = outline.trigrams[(slice(len(primitives) + 1),) * 3]
+    if np.count_nonzero(trigrams) > _MOST_COVER_RULES:
+        anything = Group(tuple((Primitive(name),) for name in primitives))
+        return Grammar([Rule(Nonterminal("any"), [Repeat(anything, 0, None)])])
+
+    def after(first: int, second: int) -> Nonterminal:
+        return Nonterminal(f"after {first} {second}")
+
+    def rules() -> Iterator[Rule]:
+        yield Rule(after(EDGE, EDGE), [Group(())])  # Matches nothing, but defines the start symbol.
+        for x, y, z in np.argwhere(trigrams).tolist():
+            yield Rule(after(x, y), [] if z == EDGE else [Primitive(primitives[z - 1]), after(y, z)])
+
+    return Grammar(rules(), allow_undefined=True)
