@@ -78,9 +78,9 @@ def test_every_file_has_examples_and_checks_without_a_warning(name):
 
 @pytest.mark.parametrize(("name", "letters"), [("anbn", "ab"), ("anbncn", "abc"), ("square", "abcd")])
 def test_runs_of_one_length(name, letters, rng):
-    members = ["".join(letter * n for letter in letters) for n in range(1, 8)]
+    members = ["".join(letter * n for letter in letters) for n in (1, 2, 3, 4, 5, 6, 25)]
     runs = ["".join(map(str.__mul__, letters, counts)) for counts in product([1, 2], repeat=len(letters))]
-    texts = [*strings(letters, 4), *runs, *with_near_misses(members[:6], letters, rng)]
+    texts = [*strings(letters, 4), *runs, *with_near_misses(members, letters, rng)]
     assert_agrees(name, members.__contains__, texts)
 
 

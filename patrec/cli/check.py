@@ -15,7 +15,7 @@ from patrec.cli import options
 from patrec.cli.output import exit_status, print_json
 from patrec_base import InputError
 from patrec_syntax import Diagnostic, Grammar
-from patrec_syntax.rules.chomsky import TYPE_NAMES
+from patrec_syntax.rules.chomsky import TYPE_NAMES, Classification
 from patrec_syntax.rules.diagnostics import Place
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def _verdicts(report: "Report") -> Iterator[str]:
 
 
 def _record(name: str, report: "Report") -> dict[str, Any]:
-    kind = report.grammar.classification if report.grammar else None
+    kind = _classification(report.grammar) if report.grammar else None
     because = None
     if kind and kind.rule:
         because = {"rule": str(kind.rule), "reason": kind.reason, **_location(kind.rule.place)}
@@ -116,6 +116,12 @@ def _record(name: str, report: "Report") -> dict[str, Any]:
             for found in report.diagnostics
         ],
     }
+
+
+def _classification(grammar: Grammar) -> Classification:
+    """With a rule that the author wrote, wherever one explains the type."""
+    written = grammar.as_written.classification
+    return written if written.type == grammar.chomsky_type else grammar.classification
 
 
 def _location(place: Place | None) -> dict[str, Any]:
@@ -136,8 +142,8 @@ def _summary(name: str, report: "Report") -> Iterator[str]:
 
 
 def _type_lines(grammar: Grammar) -> Iterator[str]:
-    kind = grammar.classification
-    yield f"type {kind.type} ({TYPE_NAMES[kind.type]}), {_counted(len(grammar.rules), 'rule')}"
+    kind = _classification(grammar)
+    yield f"type {kind.type} ({TYPE_NAMES[kind.type]}), {_counted(len(grammar.as_written.rules), 'rule')}"
     if kind.rule:
         yield f"not type {kind.type + 1} because of this rule: {kind.reason}"
         yield f"  {kind.rule}  {click.style(f'({kind.rule.place})', dim=True)}"

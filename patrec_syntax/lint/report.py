@@ -10,7 +10,7 @@ from patrec_syntax.grammar import Grammar
 from patrec_syntax.lint.ambiguity import ambiguity
 from patrec_syntax.lint.examples import failed_examples
 from patrec_syntax.lint.misreadings import misreadings
-from patrec_syntax.lint.useless import duplicates, unproductive, unreachable
+from patrec_syntax.lint.useless import duplicates, empty_sets, unproductive, unreachable
 from patrec_syntax.notation.files import read_source
 from patrec_syntax.notation.tokens import Source
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError
@@ -44,14 +44,16 @@ def check(grammar: Grammar) -> Report:
     >>> [found.code for found in check(Grammar.from_text("S -> S S | a")).diagnostics]
     ['ambiguous']
     """
-    ambiguous, cleared = ambiguity(grammar) if grammar.chomsky_type >= 2 else ([], 0)
+    written = grammar.as_written
+    ambiguous, cleared = ambiguity(written) if written.chomsky_type >= 2 else ([], 0)
     found = [
         *(misreadings(grammar.source) if grammar.source else ()),
-        *_undefined(grammar),
-        *unreachable(grammar, lambda rule: _file(rule) == _own_file(grammar)),
-        *unproductive(grammar),
-        *duplicates(grammar),
-        *_idle_weights(grammar),
+        *_undefined(written),
+        *unreachable(written, lambda rule: _file(rule) == _own_file(written)),
+        *unproductive(written),
+        *empty_sets(written),
+        *duplicates(written),
+        *_idle_weights(written),
         *ambiguous,
         *failed_examples(grammar),
     ]

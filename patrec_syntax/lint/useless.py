@@ -1,54 +1,51 @@
-"""Rules that add nothing to the language: unreachable, unproductive and repeated ones.
-
-These are the textbook's two fixed points, taken over whole left sides. For types 2 and 3 they are exact. For
-types 0 and 1 they ignore the order and number of symbols, so they miss some faults, but report no false one.
-"""
+"""Rules that add nothing to the language: unreachable, unproductive and repeated ones."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.rules.diagnostics import Diagnostic, Place
-from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive, Symbol, atoms, least_length
+from patrec_syntax.lint.usefulness import applicable_rules, names_in, productive_names, reachable_symbols
+from patrec_syntax.rules.diagnostics import Diagnostic
+from patrec_syntax.rules.expressions import Nonterminal, Symbol, least_length
 from patrec_syntax.rules.rule import Rule
 
 _MOST_NAMED = 4
+_EMPTY_SET = "a set of characters is empty; `.`, `\\d` and `[^x]` range over the declared alphabet"
 
 
 def unreachable(grammar: Grammar, is_own: Callable[[Rule], bool]) -> Iterator[Diagnostic]:
     """One warning for each left side that no derivation reaches. An import may have more than is needed."""
-    reached = reachable_symbols(grammar.rules, grammar.start)
-    for rule in _first_of_each_left([rule for rule in grammar.rules if is_own(rule)]):
-        if missing := next((symbol for symbol in rule.left if symbol not in reached), None):
-            message = f"`{missing.name}` cannot be reached from the start symbol `{grammar.start}`"
-            hint = "use it in another rule, remove its rules, or choose the start symbol with %start"
-            if len(rule.left) > 1:
-                message, hint = f"this rule never applies: {message}", "produce it in another rule"
-            yield Diagnostic("unreachable", message, missing.place or rule.place, hint, "warning")
+    applicable = applicable_rules(grammar)
+    reached = reachable_symbols(applicable, grammar.start)
+    passed = {rule.left for rule in applicable}
+    for rule in filter(is_own, grammar.rules):
+        if rule.left not in passed:
+            passed.add(rule.left)
+            yield _never_applied(rule, reached, grammar.start)
 
 
 def unproductive(grammar: Grammar) -> Iterator[Diagnostic]:
-    """A warning for each nonterminal that derives no string, but an error for the start symbol."""
-    productive = productive_names(grammar.rules)
-    rules_of = _by_left_name(grammar.rules)
-    for name, rules in rules_of.items():
-        if name not in productive:
-            place, hint = _place_of(name, rules[0]), _why_stuck(rules, productive)
-            if name == grammar.start:
-                yield empty_language(f"the start symbol `{name}` derives no string", place, hint)
-            else:
-                yield Diagnostic("unproductive", f"`{name}` derives no string", place, hint, "warning")
-    for rule in grammar.rules:
-        if least_length(rule.right) == math.inf:
-            hint = (
-                "a set of characters in it is empty; `.`, `\\d` and `[^x]` range over the declared alphabet"
-            )
-            yield Diagnostic("unproductive", "this rule matches no string", rule.place, hint, "warning")
+    """A warning for each nonterminal that derives no string, and an error if the language is empty."""
+    rules, suspects = list(grammar.rules), set(grammar.nonterminals)
+    if grammar.chomsky_type < 2:
+        # What a symbol derives depends on its neighbours, so only what the start symbol leads to has meaning.
+        rules = applicable_rules(grammar)
+        suspects = {grammar.start, *names_in(item for rule in rules for item in rule.right)}
+    productive, rules_of = productive_names(rules), _by_left_name(rules)
+    for name, symbol in _definitions(grammar.rules).items():
+        stuck = name in suspects and name not in productive
+        hint = _why_stuck(rules_of.get(name, []), productive) if stuck else None
+        if name == grammar.start and (stuck or _has_empty_cover(grammar)):
+            message = f"the language is empty: the start symbol `{name}` derives no string"
+            hint = hint or "every derivation is left with a nonterminal that no rule removes there"
+            yield Diagnostic("empty-language", message, symbol.place, hint)
+        elif stuck:
+            yield Diagnostic("unproductive", f"`{name}` derives no string", symbol.place, hint, "warning")
 
 
-def empty_language(reason: str, place: Place | None, hint: str | None) -> Diagnostic:
-    return Diagnostic("empty-language", f"the language is empty: {reason}", place, hint)
+def empty_sets(grammar: Grammar) -> Iterator[Diagnostic]:
+    for rule in filter(_matches_nothing, grammar.rules):
+        yield Diagnostic("unproductive", "this rule matches no string", rule.place, _EMPTY_SET, "warning")
 
 
 def duplicates(grammar: Grammar) -> Iterator[Diagnostic]:
@@ -64,74 +61,54 @@ def duplicates(grammar: Grammar) -> Iterator[Diagnostic]:
         yield Diagnostic("duplicate-rule", message, rule.place, hint, "warning")
 
 
-def reachable_symbols(rules: Sequence[Rule], start: str) -> set[Symbol]:
-    """The start symbol, and all that a rule produces once every symbol on its left has been reached."""
-    needing: dict[Symbol, list[Rule]] = defaultdict(list)
-    for rule in rules:
-        for symbol in rule.left:
-            needing[symbol].append(rule)
-    reached: set[Symbol] = set()
-    pending: list[Symbol] = [Nonterminal(start)]
-    while pending:
-        if (symbol := pending.pop()) not in reached:
-            reached.add(symbol)
-            for rule in needing[symbol]:
-                if reached.issuperset(rule.left):
-                    pending += _produced(rule)
-    return reached
+def _never_applied(rule: Rule, reached: Collection[Symbol], start: str) -> Diagnostic:
+    missing = next((symbol for symbol in rule.left if symbol not in reached), None)
+    if missing is None:
+        together = " ".join(symbol.name for symbol in rule.left)
+        message = f"this rule never applies: no derivation puts `{together}` side by side"
+        return Diagnostic(
+            "unreachable", message, rule.left[0].place, "check the order of the symbols", "warning"
+        )
+    message = f"`{missing.name}` cannot be reached from the start symbol `{start}`"
+    hint = "use it in another rule, remove its rules, or choose the start symbol with %start"
+    if len(rule.left) > 1:
+        message, hint = f"this rule never applies: {message}", "produce it in another rule"
+    return Diagnostic("unreachable", message, missing.place, hint, "warning")
 
 
-def productive_names(rules: Sequence[Rule]) -> set[str]:
-    """The nonterminals on the left of a rule whose right side can do with productive ones alone."""
-    using: dict[str, list[Rule]] = defaultdict(list)
-    for rule in rules:
-        for name in _names(rule.right):
-            using[name].append(rule)
-    productive: set[str] = set()
-
-    def length_of(symbol: Symbol) -> float:
-        return 0 if isinstance(symbol, Primitive) or symbol.name in productive else math.inf
-
-    pending = list(rules)
-    while pending:
-        rule = pending.pop()
-        new = [name for name in _names(rule.left) if name not in productive]
-        if new and least_length(rule.right, length_of) < math.inf:
-            productive.update(new)
-            pending += [user for name in new for user in using[name]]
-    return productive
+def _has_empty_cover(grammar: Grammar) -> bool:
+    """Above type 2, the parser has a regular grammar that derives at least the same strings."""
+    if grammar.chomsky_type >= 2:
+        return False
+    cover = grammar.parser.cover
+    return cover.start not in productive_names(cover.rules)
 
 
-def _produced(rule: Rule) -> Iterator[Symbol]:
-    for atom in atoms(rule.right):
-        yield from map(Primitive, atom.names) if isinstance(atom, AnyOf) else [atom]
-
-
-def _names(items: Sequence[Item]) -> list[str]:
-    return list(dict.fromkeys(atom.name for atom in atoms(items) if isinstance(atom, Nonterminal)))
-
-
-def _first_of_each_left(rules: Sequence[Rule]) -> Iterator[Rule]:
-    return reversed({rule.left: rule for rule in reversed(rules)}.values())
+def _definitions(rules: Sequence[Rule]) -> dict[str, Symbol]:
+    """Each nonterminal where it first stands on a left side."""
+    lefts = [symbol for rule in rules for symbol in rule.left if isinstance(symbol, Nonterminal)]
+    return {symbol.name: symbol for symbol in reversed(lefts)}
 
 
 def _by_left_name(rules: Sequence[Rule]) -> dict[str, list[Rule]]:
-    rules_of: dict[str, list[Rule]] = defaultdict(list)
+    rules_of: dict[str, list[Rule]] = {}
     for rule in rules:
-        for name in _names(rule.left):
-            rules_of[name].append(rule)
+        for name in names_in(rule.left):
+            rules_of.setdefault(name, []).append(rule)
     return rules_of
 
 
-def _place_of(name: str, rule: Rule) -> Place | None:
-    return rule.left[rule.left.index(Nonterminal(name))].place or rule.place
+def _matches_nothing(rule: Rule) -> bool:
+    return least_length(rule.right) == math.inf
 
 
-def _why_stuck(rules: Sequence[Rule], productive: Collection[str]) -> str | None:
-    if any(least_length(rule.right) == math.inf for rule in rules):
-        return None
+def _why_stuck(rules: Sequence[Rule], productive: Collection[str]) -> str:
+    if not rules:
+        return "none of its rules ever applies"
+    if any(map(_matches_nothing, rules)):
+        return _EMPTY_SET
     needed = [
-        name for name in _names([item for rule in rules for item in rule.right]) if name not in productive
+        name for name in names_in(item for rule in rules for item in rule.right) if name not in productive
     ]
     listed = " or ".join(f"`{name}`" for name in needed[:_MOST_NAMED]) + " or …" * (len(needed) > _MOST_NAMED)
     return f"each of its rules needs {listed}, so a derivation never ends; add a rule that does not"

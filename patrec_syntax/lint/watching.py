@@ -4,7 +4,9 @@ Files are polled by name. That works on every file system, and follows an editor
 file in the old one's place.
 """
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from patrec_base import PatrecError
@@ -14,6 +16,8 @@ from patrec_syntax.notation.reader import import_candidates
 from patrec_syntax.notation.tokens import Lines, Source
 
 _Stamp = tuple[int, ...] | None
+
+_LARK_IMPORT = re.compile(r"^\s*%import\s+\.([\w.]+)", re.MULTILINE)
 
 
 class Watch:
@@ -26,7 +30,8 @@ class Watch:
             self._stamps[file] = _stamp(file)
             if self._stamps[file] and file.resolve() not in read:
                 read.add(file.resolve())
-                pending += _imports(file)
+                with suppress(PatrecError, OSError):  # No import matters until this file is mended.
+                    pending += _imports(file)
         self._latest = self._stamps
 
     def has_changed(self) -> bool:
@@ -48,10 +53,13 @@ def _stamp(path: Path) -> _Stamp:
 
 def _imports(path: Path) -> Iterator[Path]:
     """Every file that an `%import` here could mean, so that one that appears later is noticed too."""
-    try:
-        lines = Lines(Source(read_source(path), str(path)), notation())
-    except (PatrecError, OSError):
-        return  # Nothing else matters until this file is mended.
-    for directive, *words in lines.directives:
+    text = read_source(path)
+    if path.suffix.lower() == ".lark":
+        for dotted in _LARK_IMPORT.findall(text):
+            # The last part may name a rule in the file.
+            for module in (dotted, dotted.rpartition(".")[0]):
+                yield path.parent / f"{module.replace('.', '/')}.lark"
+        return
+    for directive, *words in Lines(Source(text, str(path)), notation()).directives:
         if directive == "%import" and words:
             yield from import_candidates(name_of(words[0]), path.parent)

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from patrec_syntax import Grammar, Nonterminal, Primitive, Rule
-from patrec_syntax.lint.useless import productive_names, reachable_symbols
+from patrec_syntax.lint.usefulness import productive_names, reachable_symbols
 
 NAMES = "SABC"
 
@@ -83,6 +83,9 @@ def test_nothing_false_is_reported_above_type_2(seed):
         ("S -> a | b\nS -> a [0.5]", [("duplicate-rule", 2, 6)]),
         ("S -> a A | a\nA -> b\nX A -> b b", [("unreachable", 3, 1)]),
         ("S -> a A B\nA B -> B A\nA -> a", [("empty-language", 1, 1), ("unproductive", 2, 3)]),
+        ("S -> a B\nB -> b\nB a -> a a", [("unreachable", 3, 1)]),
+        ("S -> B a\na B -> a b", [("empty-language", 1, 1), ("unreachable", 2, 1), ("unproductive", 2, 3)]),
+        ("S -> X A X\nX A -> a a", [("empty-language", 1, 1)]),
         ("S -> a B [2]\na B -> a b [3]", [("idle-weight", 1, 6)]),
     ],
 )
@@ -110,3 +113,12 @@ def test_rules_built_in_python_need_no_places():
 def test_an_undefined_name_is_a_warning_where_it_is_allowed():
     (found,) = Grammar([Rule("Sum", "a"), Rule("Sum", "Summ b")], allow_undefined=True).check()
     assert (found.code, found.severity, found.hint) == ("undefined-name", "warning", "did you mean `Sum`?")
+
+
+def test_a_lark_file_is_checked_over_its_tokens(tmp_path):
+    path = tmp_path / "sums.lark"
+    path.write_text('start: e\ne: e "+" e | NAME | loop\nloop: "(" loop\nNAME: /[a-z]+/\n%ignore " "')
+    assert [(found.place.line, found.message) for found in Grammar.load(path).check()] == [
+        (2, "the grammar is ambiguous: `NAME + NAME + NAME` has 2 trees"),
+        (3, "`loop` derives no string"),
+    ]

@@ -34,3 +34,11 @@ def test_a_save_by_replacement_is_one_change(main):
     assert not watch.has_changed()
     main.write_text(old.read_text().replace("A", "B"))
     assert polls(watch) == [False, True]
+
+
+@pytest.mark.parametrize("statement", ["%import .part.word", "%import .part (word)"])
+def test_the_imports_of_a_lark_file_are_watched(tmp_path, statement):
+    (tmp_path / "main.lark").write_text(f"start: word\n{statement}")
+    watch = Watch(tmp_path / "main.lark")
+    (tmp_path / "part.lark").write_text('word: "a"')
+    assert polls(watch) == [False, True]
