@@ -15,8 +15,8 @@ from patrec.images.morphology import Pixels, closing, dilate, erode
 from patrec.images.ruling import erase_ruling
 from patrec_stat.arrays import Floats, Mask
 
-# The least share of the paper's light that ink takes away.
-_FAINTEST = 0.07
+# Shares of the paper's light: the least that ink takes away, and the most that noise or a pattern does.
+_FAINTEST, _SURELY_INK = 0.07, 0.18
 _NOISE_DEVIATIONS = 4.5
 # An image with a shorter side is a crop, and has no room for anything but paper.
 _SMALLEST_SCENE = 240
@@ -41,7 +41,7 @@ def find_ink(image: Image.Image) -> Ink:
     darkness = (paper - np.asarray(grey, np.float32)) / np.maximum(paper, max(paper.max() // 3, 1))
     centre = darkness[tuple(slice(side // 6, side - side // 6, 2) for side in darkness.shape)]
     low, middle = np.quantile(centre, [0.16, 0.5]).tolist()
-    floor = max(_FAINTEST, _NOISE_DEVIATIONS * (middle - low))
+    floor = min(max(_NOISE_DEVIATIONS * (middle - low), _FAINTEST), _SURELY_INK)
     darkness = erase_ruling(np.maximum(darkness - middle, 0), floor / 2)
     is_scene = min(grey.size) >= _SMALLEST_SCENE
     clutter = _clutter(paper, darkness > floor / 2) if is_scene else np.zeros(paper.shape, bool)

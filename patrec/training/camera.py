@@ -22,7 +22,7 @@ def photograph(line: MarkedLine, rng: Generator) -> MarkedLine:
     size = tuple(extent.tolist())
     seen = warp(ink, back, size, Image.Resampling.BILINEAR) / np.float32(255)
     owners = warp(Image.fromarray(line.owners), back, size, Image.Resampling.NEAREST)
-    pressure = 1 - rng.uniform(0, 0.4) * clouds(size, 9, rng)
+    pressure = 1 - rng.triangular(0, 0.1, 0.75) * clouds(size, 9, rng)
     light = rng.uniform(170, 250) * (1 - rng.uniform(0, 0.35) * clouds(size, 150, rng))
     light *= _ruling(seen.shape, EM * scale, rng) if rng.random() < _RULED else 1
     grain = rng.uniform(0, 5) * rng.standard_normal(seen.shape, np.float32)

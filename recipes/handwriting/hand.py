@@ -24,7 +24,7 @@ class Hand:
     def __init__(self, tracer: Tracer, font: Path | None, width: float, rng: Generator) -> None:
         self._tracer, self._font, self._rng = tracer, font, rng
         self.width = width
-        self._slant = rng.normal(0.07, 0.14)
+        self._slant = rng.normal(0.08, 0.16)
         self._breadth = rng.lognormal(0.02, 0.21)
         self._unrest = rng.uniform(0.4, 1.8)
         self._operator = rng.triangular(0.35, 0.6, 1.2)
@@ -35,8 +35,13 @@ class Hand:
         self._forms = {symbol: pick(forms, rng) for symbol, forms in FORMS.items()}
         self._dot = pick(DOTS, rng), pick([0.0, 0.02, 0.05, 0.08, 0.12, 0.16], rng)
 
-    def glyph(self, symbol: str, label: str) -> Glyph:
+    def glyph(self, symbol: str, label: str, joined: bool = False) -> Glyph:
+        """With `joined`, the pen runs on from the top of the symbol towards the next."""
         trace, middle = self._shape(symbol)
+        if joined:
+            start = trace[trace[:, 1].argmin()]
+            end = (trace[:, 0].max(), start[1]) + self._rng.uniform([0.05, 0], [0.3, 0.25])
+            trace = np.vstack([trace, pen.along([np.array([start, end])])])
         angle = self._rng.normal(0, 0.05 * self._unrest)
         slant = self._slant + self._rng.normal(0, 0.04)
         trace = trace @ np.array([[1, angle], [-angle - slant, 1]])
@@ -72,7 +77,7 @@ class Hand:
         if symbol.isdigit():
             size = uniform(0.65, 1) if symbol == "0" and uniform() < 0.3 else 1
             tail = uniform(0, 0.35) if symbol in "34579" and uniform() < 0.15 else 0
-            trace = self._traced(symbol) * (self._breadth * self._vary(0.1), 1)
+            trace = self._traced(symbol) * (self._breadth * self._vary(0.1) / size**0.5, 1)
             return trace * (size + tail), 0.5 + (tail + (1 - size) * uniform()) / 2
         return self._foreign(symbol)
 

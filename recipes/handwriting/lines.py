@@ -44,7 +44,12 @@ class LineMaker:
         tracers += 4 * [image_tracer(self._mnist, self._rng)] + 2 * [image_tracer(self._bhmsds, self._rng)]
         width = np.exp(self._rng.uniform(np.log(0.035), np.log(0.15)))
         hand = Hand(pick(tracers, self._rng), font, width, self._rng)
-        return [hand.glyph(symbol, _label(symbol)) for symbol in text], self._loose_gaps(text)
+        # Noughts are often written in one go, pressed together or tied at the top.
+        hurried, tied = self._rng.random(2) < 0.5
+        joins = [hurried and text[place : place + 2] == "00" for place in range(len(text))]
+        glyphs = [hand.glyph(s, _label(s), join and tied) for s, join in zip(text, joins, strict=True)]
+        pressed = self._rng.uniform(-0.1, -0.02, len(text))
+        return glyphs, np.where(np.roll(joins, 1), pressed, self._loose_gaps(text))
 
     def _scanned(self, text: str) -> tuple[list[Glyph], Floats]:
         """Digits with their own ink, among signs from a pen about as broad."""

@@ -20,7 +20,7 @@ def pick(items: Sequence[Item], rng: Generator) -> Item:
 
 def random_text(rng: Generator) -> str:
     """Mostly arithmetic, then numbers, dates and times, any symbols at all, and words."""
-    makers = 11 * [_sum] + 3 * [_number] + 2 * [_fields] + 2 * [_jumble] + [_word]
+    makers = 11 * [_sum] + 3 * [_number] + [_round_number] + 2 * [_fields] + 2 * [_jumble] + [_word]
     text = pick(makers, rng)(rng)
     if rng.random() < 0.12:
         place = rng.integers(len(text) + 1)
@@ -30,6 +30,12 @@ def random_text(rng: Generator) -> str:
 
 def _digits(count: SupportsIndex, rng: Generator) -> str:
     return "".join(pick(digits + "11", rng) for _ in range(count))
+
+
+def _round_number(rng: Generator) -> str:
+    return (
+        _digits(rng.integers(1, 3), rng) + pick(["", "", "", ".", ","], rng) + "0" * int(rng.integers(2, 5))
+    )
 
 
 def _number(rng: Generator) -> str:
