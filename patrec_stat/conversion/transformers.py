@@ -11,6 +11,9 @@ from patrec_stat.scoring.kernels import KernelSums
 from patrec_stat.scoring.layers import Dense, Rescale
 from patrec_stat.scoring.stage import Stage
 
+# So far out that rounding against a large mean loses nothing.
+_FAR = 2.0**40
+
 
 def _standardising(model: Any, centre: Any, spread: Any) -> list[Stage]:
     if getattr(model, "clip", False):
@@ -20,13 +23,13 @@ def _standardising(model: Any, centre: Any, spread: Any) -> list[Stage]:
 
 
 def _projection(model: Any) -> list[Stage]:
-    """Any affine map, read off from what it does to the origin and the unit vectors."""
-    probes = np.vstack([np.zeros(model.n_features_in_), np.eye(model.n_features_in_)])
+    """Any affine map, read off from what it does to the origin and to a point on each axis."""
+    probes = np.vstack([np.zeros(model.n_features_in_), _FAR * np.eye(model.n_features_in_)])
     # A plain copy takes arrays, whatever the model was fitted on.
     plain = object.__new__(type(model))
     vars(plain).update({name: value for name, value in vars(model).items() if name != "feature_names_in_"})
     images = as_dense(plain.transform(probes))
-    return [Dense(images[1:] - images[0], images[0])]
+    return [Dense((images[1:] - images[0]) / _FAR, images[0])]
 
 
 def _polynomial(model: Any) -> list[Stage]:

@@ -75,7 +75,7 @@ def softening(scores: Floats, y: Ints) -> Rescale:
 
 def smoothing(shares: Floats, y: Ints) -> Logarithm:
     """The amount to add to each share of a vote that makes the shares the best probabilities."""
-    return Logarithm(_likeliest(lambda amount: np.log(shares + amount), y, 1e-6, 1.0))
+    return Logarithm(_likeliest(lambda amount: np.log(shares + amount), y, 1e-6, 1e2))
 
 
 def _likeliest(scores: Callable[[float], Floats], y: Ints, low: float, high: float) -> float:

@@ -30,7 +30,7 @@ def _is_number(value: Any) -> bool:
 
 def _is_counts(value: Any) -> bool:
     return _is_count(value) or (
-        isinstance(value, list | tuple) and value != [] and all(map(_is_count, value))
+        isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_count, value))
     )
 
 

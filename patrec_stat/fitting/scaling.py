@@ -9,6 +9,7 @@ from patrec_stat.scoring.layers import Dense, Rescale, fused
 from patrec_stat.scoring.stage import Stage
 
 _LARGEST_SINGLE_SHIFT = 100
+_NETWORK_ROW_LENGTH = 5
 
 
 def unit_range(X: Floats) -> Rescale:
@@ -27,6 +28,11 @@ def normalising(X: Floats, length: float = 1.0) -> Rescale:
     scale, mean = unit_range(X).scale, X.mean(axis=0)
     scale = scale * length / (np.sqrt(squared_norms((X - mean) * scale).mean()) or 1)
     return Rescale(scale, -mean * scale)
+
+
+def network_scaling(X: Floats) -> Rescale:
+    """Normalising for a dense network, whose first weights are drawn for rows of about this length."""
+    return normalising(X, _NETWORK_ROW_LENGTH)
 
 
 def network_stages(scaling: Rescale, layers: list[Dense]) -> list[Stage]:

@@ -13,29 +13,36 @@ from patrec_base import Kernel, helper
 from patrec_stat.arrays import Floats, Ints
 from patrec_stat.fitting.convergence import Outcome
 
-Pass = Callable[[Floats, float], int]
+# It corrects a machine in place, by a step, on the rows that lead by no more than a margin, and counts them.
+Pass = Callable[[Floats, float, float], int]
 
 
-def single_samples(X: Floats, y: Ints, owners: Ints, margin: float, random: np.random.RandomState) -> Pass:
-    """A pass over the shuffled rows, which corrects a machine in place by a step and counts its errors."""
+def single_samples(X: Floats, y: Ints, owners: Ints, random: np.random.RandomState) -> Pass:
+    """A pass that takes the rows one by one, in a new order each time."""
 
-    def one_pass(machine: Floats, step: float) -> int:
+    def one_pass(machine: Floats, step: float, margin: float) -> int:
         order = random.permutation(len(X))
         return _correct(X, y, order, machine, owners, step, margin, work=len(X) * machine.size)
 
     return one_pass
 
 
-def correct_until_right(machine: Floats, one_pass: Pass, steps: Iterable[float]) -> tuple[Floats, Outcome]:
-    """Make a pass with each step, until one meets no error.
+def correct_until_right(
+    machine: Floats, one_pass: Pass, steps: Iterable[float], margin: float
+) -> tuple[Floats, Outcome]:
+    """Make a pass with each step, until one meets no error. `margin` is counted in steps.
 
     If none does, the machine never settles, and its mean over the passes is better than its last state.
     """
     total, passes = np.zeros_like(machine), 0
     for passes, step in enumerate(steps, 1):
-        if not one_pass(machine, step):
+        if not one_pass(machine, float(step), float(margin * step)):
             return machine, Outcome(passes)
         total += machine
+    for candidate in (total / passes, machine):
+        # The margin is only a means, so a machine that makes no error will do.
+        if not one_pass(candidate, 0.0, 0.0):
+            return candidate, Outcome(passes)
     complaint = f"errors remain after {passes} passes, so the classes may not be separable"
     return total / passes, Outcome(passes, complaint)
 

@@ -13,7 +13,7 @@ from patrec_stat.linear.correction import Pass, correct_until_right, single_samp
 
 
 class Perceptron(LinearDetector):
-    """Corrects every row that is not right by more than `margin`, singly or, with `batch`, all at once.
+    """Corrects every row that is not right by over `margin` increments, singly or, with `batch`, all at once.
 
     The increment is "fixed", or "variable": 1/√k in pass k. On separable classes each way stops with no
     error. After `max_iter` passes it gives up, sets `converged_` false and keeps the mean of its weights.
@@ -27,16 +27,18 @@ class Perceptron(LinearDetector):
 
     def _machine(self, X: Floats, y: Ints) -> tuple[Floats, Outcome]:
         classes = np.unique(y)
-        singly = single_samples(X, y, classes, float(self.margin), check_random_state(self.random_state))
+        singly = single_samples(X, y, classes, check_random_state(self.random_state))
         steps = (1.0 if self.increment == "fixed" else k**-0.5 for k in range(1, self.max_iter + 1))
         start = np.zeros((len(classes), 1, X.shape[1]))
-        machine, outcome = correct_until_right(start, self._batches(X, y) if self.batch else singly, steps)
+        one_pass = _whole_batch(X, y) if self.batch else singly
+        machine, outcome = correct_until_right(start, one_pass, steps, self.margin)
         return machine[:, 0].T, outcome
 
-    def _batches(self, X: Floats, y: Ints) -> Pass:
-        def one_pass(machine: Floats, step: float) -> int:
-            wrong = leads(X @ machine[:, 0].T, y) <= self.margin
-            machine[:, 0] += pull(X, y, step * wrong).T
-            return int(wrong.sum())
 
-        return one_pass
+def _whole_batch(X: Floats, y: Ints) -> Pass:
+    def one_pass(machine: Floats, step: float, margin: float) -> int:
+        wrong = leads(X @ machine[:, 0].T, y) <= margin
+        machine[:, 0] += pull(X, y, step * wrong).T
+        return int(wrong.sum())
+
+    return one_pass

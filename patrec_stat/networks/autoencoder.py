@@ -27,7 +27,7 @@ class Pretrained(TorchTrained):
     noise: Fraction = 0.2
     sparsity: Fraction = 0.05
     batch_size: Count = 64
-    learning_rate: Positive = 1e-2
+    learning_rate: Positive = 3e-2
 
     def _pretrain(self, X: Floats) -> tuple[Rescale, "Stack"]:
         from patrec_stat.networks.torch.stack import Stack

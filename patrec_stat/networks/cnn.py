@@ -9,7 +9,8 @@ from patrec_base import InputError
 from patrec_stat.arrays import Floats, Ints
 from patrec_stat.fitting.options import Count, Counts, Fraction, Positive, as_tuple
 from patrec_stat.networks.deep import DeepDetector
-from patrec_stat.scoring.stage import Stage
+from patrec_stat.scoring.layers import Rescale
+from patrec_stat.scoring.stage import Stage, run
 
 
 class ConvolutionalNetwork(DeepDetector):
@@ -34,9 +35,11 @@ class ConvolutionalNetwork(DeepDetector):
         from patrec_stat.networks.torch.training import train_classifier
 
         shape = self._shape(X.shape[1])
+        shifts = _shifts(X, prod(shape))
+        X = run(shifts, X)
         network = ConvNet(X, shape, as_tuple(self.channels), self.dense, self.dropout, len(self.classes_))
         train_classifier(network, X, y, self._schedule(len(X)), self.label_smoothing)
-        return network.stages()
+        return [*shifts, *network.stages()]
 
     def _shape(self, features: int) -> tuple[int, ...]:
         if self.image_shape is None:
@@ -48,3 +51,11 @@ class ConvolutionalNetwork(DeepDetector):
                 f"image_shape must be (channels, height, width) and fit in {features} features, not {shape}"
             )
         return shape
+
+
+def _shifts(X: Floats, pixels: int) -> list[Stage]:
+    """Zero padding suits pixels that start near 0. If they lie far off, a stage first brings them there."""
+    low, high = float(X[:, :pixels].min()), float(X[:, :pixels].max())
+    if min(abs(low), abs(high)) <= high - low:
+        return []
+    return [Rescale(np.ones(X.shape[1]), np.where(np.arange(X.shape[1]) < pixels, -low, 0.0))]

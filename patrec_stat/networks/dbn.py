@@ -8,9 +8,10 @@ from sklearn.utils import check_random_state
 
 from patrec_stat.arrays import Floats, Ints
 from patrec_stat.fitting.options import Count, Counts, NonNegative, as_tuple
-from patrec_stat.fitting.scaling import network_stages, unit_range
+from patrec_stat.fitting.scaling import network_scaling, network_stages, unit_range
 from patrec_stat.networks.mlp import BackPropagated
 from patrec_stat.networks.wake_sleep import BeliefNet, Layer
+from patrec_stat.scoring.layers import Rescale
 from patrec_stat.scoring.stage import Stage
 
 _BATCH = 32
@@ -37,7 +38,9 @@ class DeepBeliefNet(BackPropagated):
         for _ in range(self.wake_sleep_epochs):
             for batch in np.array_split(random.permutation(len(rows)), -(-len(rows) // _BATCH)):
                 self.belief_net_.wake_sleep(rows[batch], _WAKE_SLEEP_RATE, random)
-        return network_stages(scaling, self._trained(self._started(rows, y), rows, y))
+        centring = network_scaling(rows)
+        layers = self._trained(self._started(centring, rows, y), centring(rows), y)
+        return network_stages(scaling.then(centring), layers)
 
     def _stacked(self, rows: Floats, random: np.random.RandomState) -> BeliefNet:
         up, down = [], []
@@ -49,7 +52,7 @@ class DeepBeliefNet(BackPropagated):
             rows = up[-1].probabilities(rows)
         return BeliefNet(up, down)
 
-    def _started(self, rows: Floats, y: Ints) -> Any:
+    def _started(self, centring: Rescale, rows: Floats, y: Ints) -> Any:
         """A network whose hidden layers are the recognition weights. One step has the library lay it out."""
         examples = np.unique(y, return_index=True)[1]
         network = self._network("logistic", len(examples)).partial_fit(
@@ -57,5 +60,8 @@ class DeepBeliefNet(BackPropagated):
         )
         for index, layer in enumerate(self.belief_net_.up):
             network.coefs_[index][:], network.intercepts_[index][:] = layer.weights, layer.bias
+        # Back-propagation is far quicker on centred rows, so the first layer is rewritten to take them.
+        network.intercepts_[0] += rows.mean(axis=0) @ network.coefs_[0]
+        network.coefs_[0] /= np.where(centring.scale > 0, centring.scale, 1)[:, None]
         network.best_loss_ = np.inf
         return network.set_params(warm_start=True, batch_size=min(self.batch_size, len(rows)))

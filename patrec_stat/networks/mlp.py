@@ -3,7 +3,6 @@
 import warnings
 from typing import Any, Literal
 
-import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -12,11 +11,9 @@ from patrec_stat.conversion.classifiers import network_layers
 from patrec_stat.fitting.convergence import Iterative, Outcome
 from patrec_stat.fitting.detector import Detector
 from patrec_stat.fitting.options import Count, Counts, NonNegative, Positive, Seed, as_tuple
-from patrec_stat.fitting.scaling import network_stages, normalising
+from patrec_stat.fitting.scaling import network_scaling, network_stages
 from patrec_stat.scoring.layers import Dense
 from patrec_stat.scoring.stage import Stage
-
-_LONGEST_ROW = 8
 
 
 class BackPropagated(Iterative, Detector):
@@ -59,6 +56,6 @@ class MultilayerPerceptron(BackPropagated):
     activation: Literal["linear", "identity", "logistic", "tanh", "relu"] = "relu"
 
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
-        scaling = normalising(X, min(np.sqrt(X.shape[1]), _LONGEST_ROW))
+        scaling = network_scaling(X)
         network = self._network(self.activation.replace("linear", "identity"), len(X))
         return network_stages(scaling, self._trained(network, scaling(X), y))

@@ -24,8 +24,10 @@ class ConcaveMachine(PiecewiseMachine):
         owners, functions = subclasses.owners, subclasses.functions()
         distances = squared_distances(subclasses.prototypes, subclasses.prototypes)
         distances[owners[:, None] == owners] = np.inf
-        count = min(self.n_planes, len(owners) - np.bincount(owners).max())
-        rivals = distances.argsort(axis=1, kind="stable")[:, :count]
+        # A peak with fewer rivals than planes takes them again, and training may then part the copies.
+        available = np.isfinite(distances).sum(axis=1, keepdims=True)
+        ranks = np.arange(min(self.n_planes, available.max())) % available
+        rivals = np.take_along_axis(distances.argsort(axis=1, kind="stable"), ranks, axis=1)
         machine = self._corrected(functions[:, None] - functions[rivals], X, y, owners)
         peaks = Extremes(np.arange(rivals.size).reshape(rivals.shape), largest=False)
         return [planes_stage(np.concatenate(machine)), peaks, largest_by_owner(owners)]

@@ -15,14 +15,14 @@ from patrec_stat.scoring.stage import Stage
 
 
 class PiecewiseMachine(Iterative, SubclassDetector):
-    """Starts from the nearest prototype, and corrects rows that are not right by more than `margin`.
+    """Starts from the nearest prototype, and corrects rows that are not right by more than `margin` steps.
 
     Given subclasses are trained as separate classes. Otherwise an error moves the largest function of the
     row's own class and the largest of the others, by `step` times the row, for up to `max_iter` passes.
     """
 
     step: Positive = 0.01
-    margin: NonNegative = 0.05
+    margin: NonNegative = 5.0
     max_iter: Count = 100
 
     def _pieces(self, X: Floats, y: Ints, subclasses: Subclasses) -> list[Stage]:
@@ -32,8 +32,8 @@ class PiecewiseMachine(Iterative, SubclassDetector):
         return [planes_stage(machine[:, 0]), largest_by_owner(subclasses.owners)]
 
     def _corrected(self, start: Floats, X: Floats, y: Ints, owners: Ints) -> Floats:
-        one_pass = single_samples(X, y, owners, float(self.margin), check_random_state(self.random_state))
-        steps = repeat(float(self.step), self.max_iter)
-        machine, outcome = correct_until_right(np.ascontiguousarray(start), one_pass, steps)
+        one_pass = single_samples(X, y, owners, check_random_state(self.random_state))
+        steps = repeat(self.step, self.max_iter)
+        machine, outcome = correct_until_right(np.ascontiguousarray(start), one_pass, steps, self.margin)
         self._report([outcome])
         return machine

@@ -1,15 +1,18 @@
 """The simplest stages: affine maps and functions of one number."""
 
+import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
-from patrec_stat.arrays import FLOOR, Floats
+from patrec_stat.arrays import FLOOR, Floats, in_chunks
 from patrec_stat.scoring.stage import Stage
 
 # NumPy takes longer to read a Python number than to work on a short row.
 _ZERO = np.zeros((), np.float32)
+_SMALL_PRODUCT = 1_000_000
+_FEW_OUTPUTS = 32
 
 
 def logistic(rows: Floats) -> Floats:
@@ -36,7 +39,7 @@ class Dense(Stage):
     activation: str = "identity"
 
     def __call__(self, rows: Floats) -> Floats:
-        sums: Floats = rows.astype(self.weights.dtype, copy=False).dot(self.weights)
+        sums = in_chunks(self._product, rows, self._chunk)
         sums += self._bias_row
         return sums if self.activation == "identity" else _FUNCTIONS[self.activation](sums)
 
@@ -44,6 +47,15 @@ class Dense(Stage):
         self.require_shape(self.weights, inputs, None)
         self.require_shape(self.bias, self.weights.shape[1])
         return Activation(self.activation).width(len(self.bias))
+
+    def _product(self, rows: Floats) -> Floats:
+        product: Floats = rows.astype(self.weights.dtype, copy=False).dot(self.weights)
+        return product
+
+    @cached_property
+    def _chunk(self) -> int:
+        """OpenBLAS copies the factors of a large product, which is most of the work if outputs are few."""
+        return max(_SMALL_PRODUCT // self.weights.size, 32) if len(self.bias) <= _FEW_OUTPUTS else sys.maxsize
 
     @cached_property
     def _bias_row(self) -> Floats:
@@ -76,6 +88,10 @@ class Rescale(Stage):
         scaled = rows * self.scale
         scaled += self.shift
         return scaled
+
+    def then(self, other: "Rescale") -> "Rescale":
+        """This and then the other, as one."""
+        return Rescale(self.scale * other.scale, other(self.shift))
 
     def width(self, inputs: int) -> int:
         self.require_shape(self.scale, inputs)
@@ -119,12 +135,12 @@ def _fusion(first: Stage, second: Stage) -> Stage | None:
     # Single precision has too few digits to take in a large shift.
     match first, second:
         case Rescale(), Rescale():
-            return Rescale(first.scale * second.scale, second(first.shift[None])[0])
+            return first.then(second)
         case Rescale(), Dense() if second.weights.dtype == np.float64:
             bias = first.shift @ second.weights + second.bias
             return Dense(first.scale[:, None] * second.weights, bias, second.activation)
         case Dense(activation="identity"), Rescale():
-            return Dense(first.weights * second.scale, second(first.bias[None])[0])
+            return Dense(first.weights * second.scale, second(first.bias))
         case Dense(activation="identity"), Dense() if len(second.bias) <= len(first.bias):
             return Dense(
                 first.weights @ second.weights, first.bias @ second.weights + second.bias, second.activation

@@ -41,12 +41,12 @@ class Search:
         self._unit = float(np.abs(points - self._centre).max()) or 1.0
         sketches = self._sketches(points)
         # Each bound gives way by more than single precision can round it.
-        self._shrink = 1 - 4e-7 * (sketches.shape[1] + 4)
+        self._slack = 4e-7 * (sketches.shape[1] + 4)
         # Padding fills the last groups with points that are too far to be anyone's neighbours.
         self._table = np.zeros((sketches.shape[1] + 1, -(-len(points) // _GROUP) * _GROUP), np.float32)
         self._table[-1] = np.finfo(np.float32).max
         self._table[:-1, : len(points)] = -2 * sketches.T
-        self._table[-1, : len(points)] = self._shrink * squared_norms(sketches)
+        self._table[-1, : len(points)] = (1 - self._slack) * squared_norms(sketches)
 
     def nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
         """Indices and squared distances (rows × k) of the nearest points, in order. Ties go to the first."""
@@ -75,7 +75,12 @@ class Search:
             return np.divmod(np.arange(count * len(self._points)), len(self._points))
         bounds = self._bounds(sketches).reshape(count, _GROUP, groups)
         least = np.minimum.reduce(bounds, axis=1)
-        reach = self._reach(rows, bounds, least, k) / self._unit**2 - self._shrink * lengths
+        if self._axes.size:
+            reach = self._reach(rows, bounds, least, k) / self._unit**2 - (1 - self._slack) * lengths
+        else:
+            # Whole points give bounds that are the distances themselves, but for the slack.
+            kth = np.partition(least, k - 1, axis=1)[:, k - 1]
+            reach = (kth + 10 * self._slack * lengths) / (1 - 4 * self._slack)
         asking, group = np.divmod(np.flatnonzero(least <= reach[:, None]), groups)
         pair, member = np.nonzero(bounds[asking, :, group] <= reach[asking, None])
         return asking[pair], member * groups + group[pair]

@@ -1,15 +1,18 @@
 """Decision trees and their ensembles, as flat arrays of two-way tests."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Kernel
+from patrec_base import Kernel, helper
 from patrec_stat.arrays import Floats, Ints
 from patrec_stat.scoring.stage import Stage
 
 # A test costs about three of a kernel's usual steps, and a usual tree has a dozen on the way to a leaf.
 _WORK_IN_TREE = 36
+# Masking an index shows the compiler that it is not negative, which spares a check at every step.
+_INDEX = 2**62 - 1
 
 
 class Trees(Stage):
@@ -32,17 +35,8 @@ class Trees(Stage):
     def __call__(self, rows: Floats) -> Floats:
         rows = np.ascontiguousarray(rows, dtype=np.float64)
         sums = np.zeros((len(rows), self.values.shape[1]))
-        forks = np.empty((self._depth, 2))
-        tests = (self.features, self.thresholds, self.children, self.shares)
-        _add_leaves(
-            rows,
-            self.roots,
-            *tests,
-            self.values,
-            forks,
-            sums,
-            work=len(rows) * len(self.roots) * _WORK_IN_TREE,
-        )
+        places, forks = np.empty((2, len(rows)), np.intp), np.empty((self._depth, 2))
+        _add_trees(rows, self._arrays, places, forks, sums, work=len(rows) * len(self.roots) * _WORK_IN_TREE)
         return sums
 
     def width(self, inputs: int) -> int:
@@ -62,6 +56,14 @@ class Trees(Stage):
         return int(self.values.shape[1])
 
     @cached_property
+    def _arrays(self) -> "_Arrays":
+        used = self.values != 0
+        spans = np.column_stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)])
+        return _Arrays(
+            self.roots, self.features, self.thresholds, self.children, self.shares, self.values, spans
+        )
+
+    @cached_property
     def _depth(self) -> int:
         depth, level = 0, self.roots
         while len(level := self.children[level[level >= 0]].ravel()):
@@ -69,33 +71,73 @@ class Trees(Stage):
         return depth
 
 
+class _Arrays(NamedTuple):
+    """The stage's fields, and the span of columns outside which each row of values is 0."""
+
+    roots: Ints
+    features: Ints
+    thresholds: Floats
+    children: Ints
+    shares: Floats
+    values: Floats
+    spans: Ints
+
+
 @Kernel
-def _add_leaves(
-    rows: Floats,
-    roots: Ints,
-    features: Ints,
-    thresholds: Floats,
-    children: Ints,
-    shares: Floats,
-    values: Floats,
-    forks: Floats,
-    sums: Floats,
-) -> None:
-    """`forks` is a stack of the branches, with their weights, that an incomplete row has yet to take."""
-    for root in roots:
+def _add_trees(rows: Floats, trees: _Arrays, places: Ints, forks: Floats, sums: Floats) -> None:
+    for root in trees.roots:
+        _descend(rows, trees, root, places)
         for row in range(len(rows)):
-            node, weight, waiting = root, 1.0, 0
-            while True:
-                while node >= 0:
-                    value = rows[row, features[node]]
-                    if value != value:
-                        forks[waiting, 0], forks[waiting, 1] = children[node, 1], weight * (1 - shares[node])
-                        waiting += 1
-                        weight *= shares[node]
-                    node = children[node, 1 if value > thresholds[node] else 0]
-                for column in range(values.shape[1]):
-                    sums[row, column] += weight * values[~node, column]
-                if not waiting:
-                    break
-                waiting -= 1
-                node, weight = int(forks[waiting, 0]), forks[waiting, 1]
+            if places[0, row] < 0:
+                _add_leaf(trees, ~places[0, row], 1.0, sums, row)
+            else:
+                _add_branches(rows, trees, places[0, row], forks, sums, row)
+
+
+@helper
+def _descend(rows: Floats, trees: _Arrays, root: int, places: Ints) -> None:
+    """Leave in `places[0]` each row's leaf, or the test whose feature it lacks. `places[1]` lists the rest.
+
+    All rows take one step before any takes the next, so the processor overlaps them and guesses no branch.
+    """
+    for row in range(len(rows)):
+        places[0, row], places[1, row] = root, row
+    moving = len(rows) if root >= 0 else 0
+    while moving:
+        count, moving = moving, 0
+        for index in range(count):
+            row = places[1, index] & _INDEX
+            test = places[0, row] & _INDEX
+            value = rows[row, trees.features[test] & _INDEX]
+            if value == value:
+                child = trees.children[test, int(value > trees.thresholds[test])]
+                places[0, row], places[1, moving & _INDEX] = child, row
+                moving += child >= 0
+
+
+@helper
+def _add_branches(rows: Floats, trees: _Arrays, start: int, forks: Floats, sums: Floats, row: int) -> None:
+    """Add every leaf below a test that an incomplete row can reach. `forks` stacks nodes and weights."""
+    forks[0, 0], forks[0, 1], waiting = start, 1.0, 1
+    while waiting:
+        waiting -= 1
+        node, weight = int(forks[waiting, 0]), forks[waiting, 1]
+        while node >= 0:
+            value = rows[row, trees.features[node]]
+            if value != value:
+                forks[waiting, 0], forks[waiting, 1] = (
+                    trees.children[node, 1],
+                    weight * (1 - trees.shares[node]),
+                )
+                waiting += 1
+                weight *= trees.shares[node]
+            node = trees.children[node, int(value > trees.thresholds[node])]
+        _add_leaf(trees, ~node, weight, sums, row)
+
+
+@helper
+def _add_leaf(trees: _Arrays, leaf: int, weight: float, sums: Floats, row: int) -> None:
+    column = trees.spans[leaf, 0]
+    while column < trees.spans[leaf, 1]:
+        sums[row, column] += weight * trees.values[leaf, column]
+        column += 1

@@ -1,11 +1,12 @@
 """Quinlan's ID3 and C4.5: trees that test the feature which tells most about the class."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
 
-from patrec_stat.arrays import Floats, Ints, Mask
+from patrec_stat.arrays import Floats, Ints
 from patrec_stat.fitting.binning import NO_EDGE, bin_edges, binned
 from patrec_stat.fitting.calibration import Calibrator, smoothing
 from patrec_stat.fitting.detector import Detector
@@ -32,27 +33,43 @@ class _InformationTree(Detector):
         """What each feature's test is worth."""
 
     def _grow(self, X: Floats, y: Ints) -> list[Node]:
-        edges, discrete = bin_edges(X, self.max_values), self._discrete(X)
-        bins = binned(X[:, discrete], edges[:, discrete])
+        return grow(_FeatureTests(X, y, self.max_values, self.min_samples, self._worth), y, self.max_depth)
 
-        def choose(rows: Ints, weights: Floats) -> Test | None:
-            real, least = X[rows][:, ~discrete], self.min_samples - 1e-9
-            thresholds = np.zeros(X.shape[1])
-            thresholds[~discrete] = best_thresholds(real, y[rows], weights, least)
-            branches = np.empty((len(rows), X.shape[1]), np.intp)
-            branches[:, discrete], branches[:, ~discrete] = bins[rows], two_way(real, thresholds[~discrete])
-            found = merits(branches, y[rows], weights, least)
-            if np.isneginf(found.gains).all():
-                return None
-            best = int(self._worth(found).round(12).argmax())
-            cuts = edges[edges[:, best] < NO_EDGE, best] if discrete[best] else thresholds[best : best + 1]
-            return Test(best, cuts, X[rows, best])
 
-        return grow(choose, y, self.max_depth)
+class _FeatureTests:
+    """Chooses each node's test among the best one on each feature."""
 
-    def _discrete(self, X: Floats) -> Mask:
-        columns = (np.unique(column[~np.isnan(column)]) for column in X.T)
-        return np.array([len(values) <= self.max_values and not (values % 1).any() for values in columns])
+    def __init__(
+        self, X: Floats, y: Ints, max_values: int, least: int, worth: Callable[[Merits], Floats]
+    ) -> None:
+        self._X, self._y, self._least, self._worth = X, y, least - 1e-9, worth
+        distinct = (np.unique(column[~np.isnan(column)]) for column in X.T)
+        self._discrete = np.array(
+            [len(values) <= max_values and not (values % 1).any() for values in distinct]
+        )
+        self._edges = bin_edges(X, max_values)
+        self._bins = binned(X[:, self._discrete], self._edges[:, self._discrete])
+        self._extents = np.fmax.reduce(X) - np.fmin.reduce(X)
+
+    def __call__(self, rows: Ints, weights: Floats) -> Test | None:
+        values, y, real = self._X[rows], self._y[rows], ~self._discrete
+        thresholds, branches = np.zeros(values.shape[1]), np.empty(values.shape, np.intp)
+        thresholds[real] = best_thresholds(values[:, real], y, weights, self._least)
+        branches[:, real], branches[:, ~real] = two_way(values[:, real], thresholds[real]), self._bins[rows]
+        found = merits(branches, y, weights, self._least)
+        if np.isneginf(found.gains).all():
+            return None
+        best = self._best(self._worth(found), values, thresholds)
+        cuts = (
+            thresholds[best : best + 1] if real[best] else self._edges[self._edges[:, best] < NO_EDGE, best]
+        )
+        return Test(best, cuts, values[:, best])
+
+    def _best(self, worth: Floats, values: Floats, thresholds: Floats) -> int:
+        """Deep in a tree many tests are worth the same, and the one with the widest gap is the safest."""
+        tied = np.flatnonzero(worth >= worth.max() - 1e-12)
+        gaps = np.nanmin(np.abs(values[:, tied] - thresholds[tied]), axis=0) / self._extents[tied]
+        return int(tied[np.where(self._discrete[tied], np.inf, gaps).argmax()])
 
 
 class ID3(_InformationTree):
@@ -67,9 +84,10 @@ class ID3(_InformationTree):
 
 
 class C45(_InformationTree):
-    """Takes the best gain ratio among tests of at least average gain, and prunes. NaN is a missing value.
+    """Takes the best gain ratio among tests with at least the average gain and half the best, and prunes.
 
-    Two branches must each get `min_samples` rows. A lower `confidence` prunes more, and None not at all.
+    NaN is a missing value. Two branches must each get `min_samples` rows. A lower `confidence` prunes more,
+    and None not at all.
     """
 
     min_samples: Count = 2
@@ -84,5 +102,7 @@ class C45(_InformationTree):
         return [flattened(self.tree_)]
 
     def _worth(self, found: Merits) -> Floats:
-        good = found.gains >= found.gains[np.isfinite(found.gains)].mean() - 1e-12
+        # Many useless features would drag the average so low that it let in tests which peel off a few rows.
+        enough = max(found.gains[np.isfinite(found.gains)].mean(), found.gains.max() / 2)
+        good = found.gains >= enough - 1e-12
         return np.where(good, found.gains / np.maximum(found.split_entropies, 1e-12), -np.inf)
