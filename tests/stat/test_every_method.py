@@ -1,0 +1,50 @@
+"""What holds for all detectors."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from patrec_base import InputError
+
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
+
+
+def assert_fit_for_a_lattice(posteriors):
+    assert (posteriors.astype(np.float32) > 0).all()
+    assert posteriors.sum(axis=1) == pytest.approx(1)
+
+
+def test_it_learns_and_is_stored_without_change(detector, blobs, stored, random):
+    X, y = blobs
+    labels = np.array(["1", "10", "2"])[[2, 0, 1]][y]
+    scorer = stored(detector.fit(X, labels))
+    assert scorer.classes_.tolist() == ["1", "10", "2"]
+    assert (scorer.classes_[scorer.predict_proba(X).argmax(axis=1)] == labels).mean() > 0.95
+    anywhere = random.normal(size=(40, 3)) * np.geomspace(1, 1e6, 40)[:, None]
+    np.testing.assert_allclose(scorer.predict_proba(anywhere), detector.predict_proba(anywhere), rtol=1e-6)
+    assert_fit_for_a_lattice(scorer.predict_proba(anywhere))
+    assert scorer.predict_proba(X[:0]).shape == (0, 3)
+    with pytest.raises(InputError, match="infinity"):
+        scorer.predict_proba([[0, np.inf, 0]])
+
+
+def test_awkward_samples_give_a_model_with_finite_scores(detector, stored, random):
+    wide = np.column_stack([random.normal(size=(9, 20)), np.full(9, 0.1)])
+    cases = {
+        "few rows, a constant feature and a class of one": (wide, [0, 0, 0, 0, 1, 1, 1, 1, 2]),
+        "one row a class": (wide[:3], [0, 1, 2]),
+        "nothing to tell the classes by": (np.ones((6, 2)), [0, 1] * 3),
+        "equal rows with different labels": ([[0], [0], [1], [1], [2], [2]], [0, 1, 0, 1, 0, 0]),
+    }
+    for X, y in cases.values():
+        scorer = stored(clone(detector).fit(X, y))
+        assert_fit_for_a_lattice(scorer.predict_proba(np.vstack([X, np.add(X, 1)])))
+
+
+def test_the_units_and_the_origin_do_not_matter(detector, random):
+    y = np.arange(60) % 2
+    X = 1e3 + 1e-3 * (random.normal(size=(60, 12)) + 6 * y[:, None])
+    assert detector.fit(X[:40], y[:40]).score(X[40:], y[40:]) >= 0.9
