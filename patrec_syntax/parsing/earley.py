@@ -298,7 +298,8 @@ def _offer(
     """Derive a node that ends at the position at hand. `new` is false if this edge was offered before."""
     counts = chart.counts
     counts[WORK] += 1
-    if label < layout.labels and not _meets(layout.expects, label, scratch.lookahead):
+    # What follows a terminal may lie beyond arcs with no symbol, where the lookahead does not see it.
+    if layout.terminals <= label < layout.labels and not _meets(layout.expects, label, scratch.lookahead):
         return
     shortfall = at.floor[counts[POSITION]] - at.behind[origin] - score
     if shortfall > 0:
