@@ -85,7 +85,7 @@ def _checked(kind: str, costs: Costs) -> Costs:
             table[None if key is None else str(key)] = _cost(kind, cost)
     if any(isinstance(key, tuple) and (kind != "substitute" or len(key) != 2) for key in table):
         raise InputError(f"the `{kind}` table has a key that is neither a symbol nor, to substitute, a pair")
-    return table
+    return table if table.keys() - {None} else table.get(None, 1.0)
 
 
 def _cost(kind: str, cost: object) -> float:

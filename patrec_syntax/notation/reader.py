@@ -63,10 +63,10 @@ class _Reader:
             primitives=[*declared, *(name for grammar in self._imports for name in grammar.declared)],
             closed="closed" in self._flags,
             whole_words="words" in self._flags,
-            edits=None if self._costs is None else Edits(**self._edit_arguments(self._costs)),
+            edits=None if self._costs is None else Edits(**self._costs),
             checks=dict.fromkeys(self._checks),
             examples=self._examples,
-            allow_undefined=imported,
+            allow_undefined=imported or "partial" in self._flags,
             name=self._path.stem if self._path else None,
             source=self._source,
         )
@@ -74,12 +74,13 @@ class _Reader:
     def _directive(self, directive: Token, words: list[Token]) -> None:
         handlers: dict[str, tuple[Callable[[list[Token]], object], int, int | None, str]] = {
             "%start": (self._set_start, 1, 1, "%start NAME"),
-            "%primitives": (lambda _: None, 1, None, "%primitives a b c"),
+            "%primitives": (lambda _: None, 0, None, "%primitives a b c"),
             "%import": (self._import, 1, 1, '%import "other.grammar"'),
             "%accept": (lambda words: self._add_examples(words, True), 1, None, '%accept "1+2" "(3)"'),
             "%reject": (lambda words: self._add_examples(words, False), 1, None, '%reject "1+"'),
             "%closed": (lambda _: self._flags.add("closed"), 0, 0, "%closed"),
             "%words": (lambda _: self._flags.add("words"), 0, 0, "%words"),
+            "%partial": (lambda _: self._flags.add("partial"), 0, 0, "%partial"),
             "%edits": (self._add_costs, 0, None, "%edits insert 1 delete 1 substitute 2"),
             "%check": (self._add_check, 1, 2, "%check luhn, or %check luhn NONTERMINAL"),
         }
@@ -125,10 +126,6 @@ class _Reader:
                 raise self._source.error(
                     "syntax", "a cost is a number, 0 or more, or inf", cost, hint
                 ) from None
-
-    @staticmethod
-    def _edit_arguments(costs: dict[str, dict[Any, float]]) -> dict[str, Any]:
-        return {kind: table[None] if list(table) == [None] else table for kind, table in costs.items()}
 
     def _import(self, words: list[Token]) -> None:
         path = self._find(words[0])

@@ -17,6 +17,9 @@ from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 _OPERATORS = {"LPAR", "RPAR", "REPEAT", "COUNT", "OPERATORS"}
 _APART = {"DIRECTIVE", "QUOTED", "_NEWLINE"}
 _WORDS = {*_APART, "NAME", "ANGLED"}
+_ESCAPE = re.compile(
+    r'\\(?:([\\"<>])|[ntr]|(?:x|u[0-9a-fA-F]{2}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{2})[0-9a-fA-F]{2})'
+)
 _QUOTES = "\"'“”„‘’‚"
 
 
@@ -42,7 +45,12 @@ class Source:
 
 
 def unquote(token: str) -> str:
-    """What stands between quotes or angle brackets. A backslash escapes only the delimiters and itself."""
+    """What stands between quotes or angle brackets. A backslash escapes only the delimiters and itself.
+
+    After a `$`, as in a shell, `\\n`, `\\t`, `\\r` and code points such as `\\x00` are escapes too.
+    """
+    if token[0] == "$":
+        return _ESCAPE.sub(lambda match: match[1] or match[0].encode().decode("unicode_escape"), token[2:-1])
     escaped = "<>" if token[0] == "<" else _QUOTES
     return re.sub(rf"\\([\\{escaped}])", r"\1", token[1:-1]) if "\\" in token else token[1:-1]
 
@@ -57,7 +65,7 @@ class Lines:
         rules = [line for line in lines if line[0].type != "DIRECTIVE"]
         self.declared = [word for line in self.directives if line[0] == "%primitives" for word in line[1:]]
         marked = any(token.type in ("QUOTED", "REGEX") for line in rules for token in line)
-        self.textbook = not self.declared and not marked
+        self.textbook = not marked and all(line[0] != "%primitives" for line in self.directives)
         self._signs = {str(word) for word in self.declared if word.type == "SIGN"}
         self.rules = [list(self._retyped(line)) for line in rules]
 

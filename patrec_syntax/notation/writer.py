@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, atoms
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.trees.text import printable
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
@@ -20,8 +21,6 @@ _LINE_WIDTH = 100
 def grammar_text(grammar: "Grammar") -> str:
     # A declared primitive may be written bare, so a nonterminal of the same name cannot.
     taken = set(grammar.declared)
-    if not grammar.primitives:
-        taken = {name for name in grammar.nonterminals if not name[0].isupper()}
     lines = list(_directives(grammar, taken))
     for left, rules in groupby(grammar.rules, key=lambda rule: rule.left):
         head, options = f"{sequence_text(left, taken)} ->", [_alternative(rule, taken) for rule in rules]
@@ -41,8 +40,8 @@ def sequence_text(items: Iterable[Item], taken: Collection[str] = ()) -> str:
 
 def quoted(name: str) -> str:
     """A primitive as the notation writes it."""
-    if not name.isprintable() and len(name) == 1:
-        return _regex([name])
+    if not name.isprintable():
+        return '$"' + printable(re.sub(r'[\\"]', r"\\\g<0>", name)) + '"'
     return '"' + re.sub(r"""\\(?=[\\"'“”„‘’‚]|$)|["]""", r"\\\g<0>", name) + '"'
 
 
@@ -55,6 +54,8 @@ def _item(item: Item, taken: Collection[str]) -> str:
         return quoted(item.name)
     if isinstance(item, AnyOf):
         return _regex(item.names)
+    if isinstance(item, Group) and not item.options:
+        return _regex(())
     if isinstance(item, Group):
         return "(" + " | ".join(sequence_text(option, taken) for option in item.options) + ")"
     if isinstance(item, Repeat):
@@ -62,7 +63,10 @@ def _item(item: Item, taken: Collection[str]) -> str:
         return _item(item.item, taken) + _OPERATORS.get((item.low, item.high), f"{{{bounds}}}")
     if _BARE.fullmatch(item.name) and item.name not in taken:
         return item.name
-    return "<" + re.sub(r"[\\<>]", r"\\\g<0>", item.name) + ">"
+    name = re.sub(r"[\\<>]", r"\\\g<0>", item.name)
+    if name.isprintable() and name == name.strip():
+        return f"<{name}>"
+    return "$<" + printable(name).replace(" ", r"\x20") + ">"
 
 
 def _regex(names: Collection[str]) -> str:
@@ -80,7 +84,7 @@ def character_class(names: Collection[str]) -> str:
 
 def _escaped(character: str) -> str:
     if not character.isprintable():
-        return character.encode("unicode_escape").decode()
+        return printable(character)
     return f"\\{character}" if character in "\\/[]^-" else character
 
 
@@ -91,8 +95,11 @@ def _number(value: float) -> str:
 def _directives(grammar: "Grammar", taken: Collection[str]) -> Iterator[str]:
     if grammar.rules[0].left != (Nonterminal(grammar.start),):
         yield f"%start {_item(Nonterminal(grammar.start), taken)}"
-    if grammar.declared:
-        yield "%primitives " + " ".join(map(quoted, grammar.declared))
+    if grammar.declared or not grammar.primitives:  # With neither, the file would be in textbook style.
+        yield " ".join(["%primitives", *map(quoted, grammar.declared)])
+    used = atoms(item for rule in grammar.rules for item in rule.right)
+    if any(isinstance(atom, Nonterminal) and atom.name not in grammar.nonterminals for atom in used):
+        yield "%partial"
     if grammar.whole_words:
         yield "%words"
     if grammar.closed:
