@@ -9,10 +9,20 @@ from patrec_syntax.rules.diagnostics import error
 
 
 def load(file: str | os.PathLike[str]) -> Grammar:
+    """Each reader is imported only when its notation is met."""
+    path = Path(file)
+    text, suffix = read_source(path), path.suffix.lower()
+    if suffix in (".cfg", ".pcfg"):
+        from patrec_syntax.dialects.nltk_reader import read_nltk
+
+        return read_nltk(text, path)
+    if suffix == ".lark":
+        from patrec_syntax.dialects.lark.grammar import LarkGrammar
+
+        return LarkGrammar(text, path)
     from patrec_syntax.notation.reader import read
 
-    path = Path(file)
-    return read(read_source(path), path)
+    return read(text, path)
 
 
 def read_source(path: Path) -> str:
