@@ -32,7 +32,7 @@ def patches(segments: Segments, chosen: Ints) -> Pixels:
         box = segments.boxes[index]
         picture[0] = _own_view(segments, index)
         picture[1] = _view(line, (box[:2] + box[2:]) / 2, _window(segments, index), _SIDE) - picture[0]
-    rows = np.hstack([pictures.reshape(len(chosen), -1), geometry(segments)[chosen]], dtype=np.float32)
+    rows = np.hstack([pictures.reshape(len(chosen), -1), geometry(segments, chosen)], dtype=np.float32)
     return (255 * np.clip(rows, 0, 1) + 0.5).astype(np.uint8)
 
 
@@ -47,7 +47,7 @@ def gradients(segments: Segments, chosen: Ints) -> Floats:
     pooling = np.exp(-(((np.arange(_SIDE) - cells) / 3.5) ** 2)).astype(np.float32)
     histograms = (pooling @ planes @ pooling.T).reshape(len(chosen), -1)
     shapes = np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1e-6))
-    return np.hstack([3 * shapes, 0.6 * geometry(segments)[chosen]], dtype=np.float32)
+    return np.hstack([3 * shapes, 0.6 * geometry(segments, chosen)], dtype=np.float32)
 
 
 def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE) -> Floats:

@@ -5,17 +5,15 @@ import numpy as np
 from patrec.images.blobs import Blobs
 from patrec.images.line import HEIGHT
 from patrec.images.segments import Segments
-from patrec_stat.arrays import Floats
-
-MEASURES = 16
+from patrec_stat.arrays import Floats, Ints
 
 
-def geometry(segments: Segments) -> Floats:
-    """Measures of each segment's size, place and neighbours (segments × MEASURES), each from 0 to 1."""
-    blobs = segments.blobs
-    left, top, right, bottom = segments.boxes.T
-    width, height = segments.extents.T
-    own = segments.members @ (segments.parents[:, None] == np.arange(blobs.count))
+def geometry(segments: Segments, chosen: Ints) -> Floats:
+    """Measures of each chosen segment's size, place and neighbours, all from 0 to 1."""
+    blobs, members = segments.blobs, segments.members[chosen]
+    left, top, right, bottom = segments.boxes[chosen].T
+    width, height = segments.extents[chosen].T
+    own = np.logical_or.reduceat(members, np.searchsorted(segments.parents, np.arange(blobs.count)), axis=1)
     nearness = _nearness((left + right) / 2, blobs) * np.where(own, 1e-3, 1)
     nearness /= nearness.sum(axis=1, keepdims=True)
     line_top, line_bottom = nearness @ blobs.boxes[:, 1], nearness @ blobs.boxes[:, 3]
@@ -35,9 +33,9 @@ def geometry(segments: Segments) -> Floats:
         (~before & ~own).any(axis=1) / 2,
         0.5 + nearness @ _slants(blobs) / 1.5,
         nearness @ blobs.thicknesses / HEIGHT * 4,
-        np.sqrt(segments.members @ segments.pieces.areas) / HEIGHT,
+        np.sqrt(members @ segments.pieces.areas) / HEIGHT,
         own.sum(axis=1) / 4,
-        *segments.cuts.T,
+        *segments.cuts[chosen].T,
     ]
     return np.clip(np.stack(measures, axis=1), 0, 1)
 

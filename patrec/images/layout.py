@@ -34,7 +34,7 @@ def lay_out(blobs: Blobs, clutter: Mask) -> Layout:
     """
     sure = _sure_strokes(blobs, clutter)
     pen = weighted_median(blobs.thicknesses[sure], blobs.sizes[sure])
-    height = max(_usual_height(blobs, sure), 3 * pen, _LEAST_HEIGHT)
+    height = _symbol_height(blobs, sure, pen)
     tall = sure & (blobs.heights > 0.6 * height)
     slope, offset = _fit_line(blobs.centres[tall if tall.any() else sure], height)
     distances = np.abs(blobs.centres @ (-slope, 1) - offset) / height
@@ -65,6 +65,15 @@ def _sure_strokes(blobs: Blobs, clutter: Mask) -> Mask:
     # Specks may outnumber the symbols, and one stray stroke may dwarf them.
     large = weighted_median(blobs.heights[drawn], blobs.heights[drawn] ** 3)
     return np.asarray(drawn & (blobs.sizes > 0.25 * min(large, np.sort(blobs.sizes[drawn])[-2:][0])))
+
+
+def _symbol_height(blobs: Blobs, strokes: Mask, pen: float) -> float:
+    bars = (blobs.heights < 3 * blobs.thicknesses) & (blobs.widths > 2 * blobs.heights)
+    # A lone minus or equals sign says by its width how large the writing is.
+    height = 1.5 * blobs.widths[strokes].max() if bars[strokes].all() else _usual_height(blobs, strokes)
+    if height < _LEAST_HEIGHT:
+        raise Unreadable(f"no ink was found, but for marks under {_LEAST_HEIGHT} pixels high")
+    return max(float(height), 3 * pen)
 
 
 def _usual_height(blobs: Blobs, chosen: Mask) -> float:

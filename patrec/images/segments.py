@@ -15,11 +15,13 @@ import numpy as np
 
 from patrec.images.blobs import Blobs, find_blobs
 from patrec.images.cuts import cut
+from patrec.images.layout import Unreadable
 from patrec.images.line import HEIGHT, INKED, Line
 from patrec.images.morphology import dilate
 from patrec_stat.arrays import Floats, Ints, Mask
 
-_MOST_PIECES = 7
+_MOST_IN_LINE = 1500
+_MOST_IN_SYMBOL = 7
 _WIDEST = 1.9 * HEIGHT
 _WIDEST_GAP = 0.22 * HEIGHT
 
@@ -76,9 +78,11 @@ class Segments:
 
 
 def segment(line: Line) -> Segments:
-    """All plausible ways to cut a line into symbols."""
+    """All plausible ways to cut a line into symbols. Raises Unreadable if they are far too many."""
     blobs = find_blobs(np.pad(line.ink[1:-1, 1:-1] > INKED, 1))
     pieces, parents = cut(blobs)
+    if pieces.count > _MOST_IN_LINE:
+        raise Unreadable(f"the line falls into over {_MOST_IN_LINE} pieces, too many to be writing")
     orders = [
         np.argsort(x, kind="stable").tolist() for x in (blobs.centres[parents, 0], pieces.centres[:, 0])
     ]
@@ -101,7 +105,7 @@ def _runs(boxes: Ints, parents: Ints) -> Iterator[tuple[int, int]]:
     lefts, _, rights, _ = boxes.T.tolist()
     for start, (left, right) in enumerate(zip(lefts, rights, strict=True)):
         yield start, start + 1
-        for last in range(start + 1, min(start + _MOST_PIECES, len(boxes))):
+        for last in range(start + 1, min(start + _MOST_IN_SYMBOL, len(boxes))):
             gap = lefts[last] - right
             left, right = min(left, lefts[last]), max(right, rights[last])
             allowance = 1.4 if parents[last] == parents[start] else 1

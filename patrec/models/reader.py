@@ -23,7 +23,8 @@ SPECK = "<speck>"
 
 _LEAST_PROBABILITY = 1e-12
 # In nats: an arc is dropped if the best path through it is this far behind the best of all.
-_BEAM = 30.0
+_BEAMS = (30.0, 15.0, 7.0, 3.0)
+_MOST_ARCS = 6000
 # In heights of a usual symbol.
 _LARGEST_SPECK = 0.4
 _BATCH = 512
@@ -75,7 +76,7 @@ class Reader:
         """Every plausible reading of an image. Raises Unreadable unless it shows one line of writing."""
         segments = segment(find_line(x))
         logps, places = self._score(segments), segments.line.places(segments.boxes)
-        return Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), places).pruned(_BEAM)
+        return _lean(Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), places))
 
     def _score(self, segments: Segments) -> Floats:
         """Log probabilities of each symbol, and last of a speck (segments × alphabet + 1)."""
@@ -114,3 +115,12 @@ class Reader:
         return cls(
             unpack(archive.settings.get("scorer", {}), archive.arrays), features, ink=ink, grammars=grammars
         )
+
+
+def _lean(lattice: Lattice) -> Lattice:
+    """Prune by the widest beam that leaves few arcs. In noise all is equally bad, which swamps a parser."""
+    for beam in _BEAMS:
+        lattice = lattice.pruned(beam)
+        if len(lattice.labels) <= _MOST_ARCS:
+            break
+    return lattice

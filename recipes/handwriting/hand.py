@@ -40,7 +40,7 @@ class Hand:
         trace, middle = self._shape(symbol)
         if joined:
             start = trace[trace[:, 1].argmin()]
-            end = (trace[:, 0].max(), start[1]) + self._rng.uniform([0.05, 0], [0.3, 0.25])
+            end = np.add((trace[:, 0].max(), start[1]), self._rng.uniform([0.05, 0], [0.3, 0.25]))
             trace = np.vstack([trace, pen.along([np.array([start, end])])])
         angle = self._rng.normal(0, 0.05 * self._unrest)
         slant = self._slant + self._rng.normal(0, 0.04)

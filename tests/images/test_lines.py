@@ -52,11 +52,18 @@ def cropped_to_the_ink(text):
     return image.crop(ImageOps.invert(image).getbbox())
 
 
+def patterned():
+    crop = ImageOps.expand(cropped_to_the_ink(TEXT), 5, "white").point(lambda shade: 100 + 0.6 * shade)
+    rows, columns = np.indices(crop.size[::-1])
+    return grainy(crop, light=0.8 + 0.12 * np.sin(rows) * np.sin(columns))
+
+
 SCENES = {
     "wide margins": lambda: grainy(written(page())),
     "a slope of light": lambda: grainy(written(page()), light=np.linspace(0.3, 1, 800)),
     "a hard shadow": lambda: grainy(written(page()), light=np.where(np.arange(800) < 360, 0.45, 1)),
     "heavy noise": lambda: grainy(written(page()), 18),
+    "patterned paper": lambda: patterned(),
     "faint pencil": lambda: grainy(printed(TEXT, ink="#c4c4c4"), 2),
     "ruled paper": lambda: grainy(written(ruled(page(), 58))),
     "black rules": lambda: grainy(written(ruled(page(), 60, "black"))),
@@ -127,3 +134,19 @@ def test_a_second_line_is_refused(second, place, size):
 def test_a_column_of_digits_is_refused():
     with pytest.raises(Unreadable, match="several lines"):
         find_line(write(page(), "1\n2\n3", (300, 200)))
+
+
+@pytest.mark.parametrize("sign", "-=")
+def test_a_lone_flat_sign_is_not_blown_up_to_the_height_of_a_digit(sign):
+    assert len(find_line(printed(sign)).ink) < 30
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_noise_is_unreadable_or_improbable(seed):
+    rng = np.random.default_rng(seed)
+    noise = rng.random(rng.integers((30, 60), 200)) < rng.uniform(0.1, 0.9)
+    try:
+        lattice = load("handwriting").lattice(noise)
+    except Unreadable:
+        return
+    assert lattice.logps[lattice.best_path()].sum() < -6

@@ -121,3 +121,9 @@ def test_reading_imports_nothing_heavy(tmp_path):
         [sys.executable, "-c", script, tmp_path / "sum.png"], capture_output=True, check=True
     )
     assert not {b"numba", b"scipy", b"skimage", b"sklearn", b"torch"} & set(done.stdout.split())
+
+
+def test_a_long_scrawl_gives_a_lean_lattice():
+    page = Image.new("L", (1200, 60), "white")
+    ImageDraw.Draw(page).line([(x, 15 + 30 * (x // 9 % 2)) for x in range(20, 1180, 9)], "black", 3)
+    assert len(load("handwriting").lattice(page).labels) <= 6000

@@ -52,10 +52,10 @@ def folder(tmp_path):
 def test_each_detector_learns_to_read_lines_from_symbols(detector, options, tmp_path):
     if detector == "cnn":
         pytest.importorskip("torch")
-    train(EXAMPLES, reader=True, detector=detector, options=options, lines=120).save(tmp_path / "m.patrec")
+    train(EXAMPLES, reader=True, detector=detector, options=options, lines=150).save(tmp_path / "m.patrec")
     model = load(tmp_path / "m.patrec")
     assert sorted(model.alphabet) == sorted("047+=.")
-    assert read(printed("70+4.7=40", 56), model) == "70+4.7=40"
+    assert read(printed("70+0.7=40", 56), model) == "70+0.7=40"
 
 
 def test_the_command_trains_by_default_without_torch(folder, tmp_path):
