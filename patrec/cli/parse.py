@@ -14,6 +14,7 @@ from patrec.cli.output import exit_status, print_json, styled
 from patrec_base import decode, read_text, replacing
 from patrec_syntax import Derivation, Parse
 from patrec_syntax.rules.diagnostics import Place
+from patrec_syntax.trees.svg import to_svg
 from patrec_syntax.trees.text import printable, to_brackets, to_outline
 
 _STEPS_SHOWN = 40
@@ -78,7 +79,7 @@ def command(
             click.echo("\n".join(_report(text, parse, asked)))
         if draw and parse.tree:
             with replacing(draw) as scratch:
-                scratch.write_text(parse.tree._repr_svg_(), encoding="utf-8")
+                scratch.write_text(to_svg(parse.tree), encoding="utf-8")
     sys.exit(exit_status(verdicts))
 
 

@@ -134,9 +134,8 @@ class Parser:
         first_node = chart.positions.first_node[: lattice.last + 2]
         items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
         node = int(first_node.searchsorted(items[-1], "right")) - 1
-        bits = reduce(
-            or_, [tables.begins[label] for label in set(labels[items[items >= first_node[node]]].tolist())]
-        )
+        furthest = set(labels[items[items >= first_node[node]]].tolist())
+        bits = reduce(or_, [tables.begins[label] for label in furthest], 0)
         if not bits:
             return Failure("the grammar derives no string at all")
         expected = [

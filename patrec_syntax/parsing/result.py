@@ -70,7 +70,9 @@ class Parse:
         return {name: value for name, value in vars(self).items() if name not in ("_forest", "_insides")}
 
     def _repr_svg_(self) -> str | None:
-        return self.best.tree._repr_svg_() if self.best and self.has_trees else None
+        from patrec_syntax.trees.svg import to_svg
+
+        return to_svg(self.best.tree) if self.best and self.has_trees else None
 
     @property
     def grammar(self) -> "Grammar":

@@ -11,8 +11,8 @@ _DEEPEST_OUTLINE = 60
 
 
 def shown(symbol: object) -> str:
-    """A symbol in quotes, with whatever would not print as itself escaped."""
-    return '"' + printable(str(symbol)) + '"'
+    """A symbol in quotes, with whatever would not print as itself escaped. Lark's placeholder is bare."""
+    return "None" if symbol is None else '"' + printable(str(symbol)) + '"'
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lark.exceptions import LarkError, UnexpectedInput
+from lark.exceptions import LarkError, UnexpectedInput, UnexpectedToken
 from lark.grammar import Rule as LarkRule
 from lark.lexer import TerminalDef
 from lark.load_grammar import load_grammar
@@ -14,6 +14,7 @@ from lark.load_grammar import load_grammar
 from patrec_syntax.dialects.lark.lookahead import Production
 from patrec_syntax.notation.files import read_source
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
+from patrec_syntax.trees.text import shown
 
 _DEFINING = re.compile(r"^[ \t]*[?!]*(\w+)(?:\{.*?\})?(?:\.[-+]?\d+)?[ \t]*:", re.MULTILINE)
 # How Lark's messages set off the name or the pattern that they are about.
@@ -139,6 +140,8 @@ class _Files:
             # Each file is parsed as soon as it is read, so the fault is in the latest.
             file, text = list(self._texts.items())[-1]
             message = re.split(r",? at line|\n", str(fault))[0]
+            if isinstance(fault, UnexpectedToken):
+                message = f"unexpected {shown(fault.token)}"
             return error(
                 "syntax", message, Place.in_text(file, text, min(cause.pos_in_stream or 0, len(text)))
             )

@@ -8,7 +8,6 @@ import numpy as np
 from lark import Token
 
 from patrec_base import collector_paused
-from patrec_base import collector_paused
 from patrec_syntax.bounds import Budget
 from patrec_syntax.dialects.lark.tokens import TokenParser
 from patrec_syntax.digraphs import Array
@@ -86,7 +85,7 @@ class Reading(Derivation):
     def _in_input(self, start: Array | int, end: Array | int) -> tuple[Array, Array]:
         """Where stretches of the text start and end in the input."""
         spans = self._spans[self._path[1] != SKIP]
-        ends = np.append(0, spans[:, 1])
+        ends = np.pad(spans[:, 1], (1, 0))
         return np.append(spans[:, 0], ends[-1])[start], ends[end]
 
 

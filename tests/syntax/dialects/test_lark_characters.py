@@ -183,3 +183,11 @@ def test_where_picks_among_the_readings():
     parse = Grammar.load(JSON).parse(lattice, where=lambda symbols: symbols[-1] == "2")
     assert (parse.symbols, parse.count()) == (["1", "2"], 2)
     assert not Grammar.load(JSON).parse("11", where=lambda symbols: symbols[-1] == "2")
+
+
+def test_rules_that_would_grow_too_large_let_names_touch_but_answers_do_not(load, monkeypatch):
+    monkeypatch.setattr("patrec_syntax.dialects.lark.spelling._MOST_VERSIONS", 0)
+    grammar = load('start: NAME NAME\nNAME: /[ab]+/\n%ignore " "')
+    assert Grammar.from_text(grammar.to_text()).parse("ab")
+    assert "".join(grammar.parse("ab", edits=True).symbols) == "a b"
+    assert grammar.parse(Lattice.from_probs(np.ones((3, 3)), LETTERS)).count() == 4

@@ -112,6 +112,16 @@ def test_a_cycle_of_priorities_still_parses(load):
     assert load('start.2: start | "x"').parse("x").count() == float("inf")
 
 
+def test_a_tree_can_be_one_token(load):
+    parse = load("?start: /[a-z]+/").parse("abc")
+    assert parse.tree == "abc"
+    assert ">abc</text>" in parse._repr_svg_()
+
+
+def test_a_grammar_without_strings_says_so(load):
+    assert str(load('start: start "x"').parse("x").failure) == "the grammar derives no string at all"
+
+
 def test_imports_are_found_beside_the_file_in_any_encoding(tmp_path):
     (tmp_path / "words.lark").write_text('word: LETTER+\nLETTER: "é" | "a"', encoding="utf-16")
     text = 'line: word "!" | INDENT\n%import .words.word\n%extend word: "?"\n%declare INDENT'
@@ -127,6 +137,7 @@ def test_imports_are_found_beside_the_file_in_any_encoding(tmp_path):
     [
         ('start: "a"\nother: ("b"', "syntax", (2, 12)),
         ('start: "a" $', "syntax", (1, 12)),
+        ('start: "a"\nno colon', "syntax", (2, 4)),
         ('// missing\nstart: "a" missing', "undefined-name", (2, 12)),
         ('start: A\nA: "a" B', "undefined-name", (2, 8)),
         ("start: A\nA: /a*/", "bad-regex", (2, 1)),
