@@ -2,13 +2,14 @@
 
 from patrec_base.errors import InputError, LimitError, PatrecError
 from patrec_base.files import decode, read_text, replacing
-from patrec_base.kernels import Kernel, helper, kernel_mode
+from patrec_base.kernels import Kernel, collector_paused, helper, kernel_mode
 
 __all__ = [
     "InputError",
     "Kernel",
     "LimitError",
     "PatrecError",
+    "collector_paused",
     "decode",
     "helper",
     "kernel_mode",

@@ -9,6 +9,7 @@ Numba's cache notices an edit only in the kernel's own file. After editing a hel
 kernel calls, delete that kernel's `__pycache__`.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -47,6 +48,18 @@ def kernel_mode(mode: Literal["auto", "python", "compiled"]) -> Iterator[None]:
         yield
     finally:
         _mode = before
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While many objects are built that all stay alive, looking for garbage only doubles the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 class Kernel(Generic[Result]):

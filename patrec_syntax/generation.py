@@ -10,7 +10,16 @@ from patrec_base import InputError
 from patrec_syntax.bounds import Budget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol, least_length
+from patrec_syntax.rules.expressions import (
+    AnyOf,
+    Group,
+    Item,
+    Nonterminal,
+    Primitive,
+    Repeat,
+    Symbol,
+    least_length,
+)
 from patrec_syntax.rules.rule import Rule
 
 _USUAL_LENGTH = 100
@@ -96,7 +105,9 @@ class _TreeSampler(_Sampler):
         if max_length is None:
             self._max_length = max(_USUAL_LENGTH, 2 * round(least))
         elif round(least) > max_length:
-            raise InputError(f"the grammar's shortest string has {round(least)} symbols, more than {max_length}")
+            raise InputError(
+                f"the grammar's shortest string has {round(least)} symbols, more than {max_length}"
+            )
 
     def _try(self, budget: Budget, tries: int) -> list[str] | None:
         symbols: list[str] = []
@@ -122,7 +133,9 @@ class _TreeSampler(_Sampler):
             stack += reversed(chosen)
         return symbols
 
-    def _weighted(self, item: Nonterminal | AnyOf | Group | Repeat, room: float) -> list[tuple[Sequence[Item], float]]:
+    def _weighted(
+        self, item: Nonterminal | AnyOf | Group | Repeat, room: float
+    ) -> list[tuple[Sequence[Item], float]]:
         """The options that derive something shorter than `room`."""
         if isinstance(item, Nonterminal):
             return [option for option in self._rules[item.name].items() if self._length(option[0]) < room]

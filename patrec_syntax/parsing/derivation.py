@@ -1,8 +1,6 @@
 """One derivation, kept as a flat array of events. Its tree, steps and edits are built on first use."""
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -10,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from lark import Token
 
+from patrec_base import collector_paused
 from patrec_syntax.digraphs import Array
 from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.inputs.lattice import SKIP
@@ -181,15 +180,3 @@ def _token(
     token.type, token.value, token.start_pos, token.end_pos = "PRIMITIVE", symbol, start, end
     token.line, token.end_line, token.column, token.end_column = line, end_line, column, end_column
     return token
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A tree has no cycles, and looking for them doubles the time to build a large one."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()

@@ -95,12 +95,12 @@ class Parser:
 
     def best(self, arcs: Arcs) -> Derivation | None:
         bounded = self._can_bound and not arcs.has_one_reading
-        chart = best_chart(self.tables(arcs.edits), self._input(arcs), bounded)
+        chart = best_chart(self.tables(arcs.edits), self.kernel_input(arcs), bounded)
         return self.derivation(arcs, chart.score, chart.best_events()) if chart.goal >= 0 else None
 
     def forest(self, arcs: Arcs) -> Forest:
         """All derivations. There must be one."""
-        given = self._input(arcs)
+        given = self.kernel_input(arcs)
         filled = fill(self.tables(arcs.edits), given, keep_edges=True)
         chart = filled.nodes
         edges = chart.edges[: chart.counts[earley.EDGES]]
@@ -129,7 +129,7 @@ class Parser:
             return Failure(
                 "no repair is allowed that fits" if arcs.edits else "it fits from no starting point"
             )
-        chart = fill(tables, self._input(arcs)._replace(look_ahead=False))
+        chart = fill(tables, self.kernel_input(arcs)._replace(look_ahead=False))
         labels = chart.nodes.label[: chart.nodes.counts[earley.NODES]]
         first_node = chart.positions.first_node[: lattice.last + 2]
         items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
@@ -143,7 +143,7 @@ class Parser:
         ]
         return _failure_at(lattice, node, expected, could_end=bool(bits >> END & 1))
 
-    def _input(self, arcs: Arcs) -> earley.Input:
+    def kernel_input(self, arcs: Arcs) -> earley.Input:
         columns, scores = np.empty((3, len(arcs.source) + 1), np.int32), np.zeros(len(arcs.source) + 1)
         columns[:, :-1] = arcs.starts, arcs.ends, self._terminal_of[arcs.primitive]
         columns[:, -1] = arcs.last, arcs.last + 1, END

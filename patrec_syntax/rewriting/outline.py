@@ -77,7 +77,9 @@ class _Words:
             first_pairs=_rows({(x, y) for x, at in moves[0].items() for y in moves[at]}, 2),
             last_pairs=_rows({(x, y) for x, y, state in pairs if final[state]}, 2),
             trigrams=_rows({(x, y, z) for x, y, state in pairs for z in moves[state]}, 3),
-            ordered=_rows({(x, y) for at, own in enumerate(moves) for y in own for x in used if earlier[at] >> x & 1}, 2),
+            ordered=_rows(
+                {(x, y) for at, own in enumerate(moves) for y in own for x in used if earlier[at] >> x & 1}, 2
+            ),
         )
 
 

@@ -8,10 +8,12 @@ letter counts, and if those pass, a reduction to the start symbol. Rule weights 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NoReturn
 
 import numpy as np
 
+from patrec_base import collector_paused
 from patrec_syntax.bounds import Budget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.parsing.arcs import Arcs
@@ -56,7 +58,8 @@ class RewritingParser(Parser):
 
     def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
         symbols = [self._indices[name] + 1 for name in derivation.symbols]
-        rewritings = self._derive(symbols, budget) if self._counts.allow(symbols) else None
+        with collector_paused():
+            rewritings = self._derive(symbols, budget) if self._counts.allow(symbols) else None
         if rewritings is None:
             return None
         parts = derivation.logp, derivation.events, derivation.arcs, derivation.rules, derivation.primitives
@@ -71,14 +74,11 @@ class RewritingParser(Parser):
 
     def _derive(self, symbols: list[int], budget: Budget) -> list[Rewriting] | None:
         """Search from the front and from the back by turns: either can be far the quicker, and either decides."""
-        forward = Search(self.reducer, symbols)
-        if _finishes(forward, budget):
-            return self._named(forward.derivation(), mirror=False)
-        backward = Search(self._mirror, symbols[::-1])
-        while True:
-            for search in (backward, forward):
-                if _finishes(search, budget):
-                    return self._named(search.derivation(), mirror=search is backward)
+        search = forward = Search(self.reducer, symbols)
+        other = None
+        while not _finishes(search, budget):
+            search, other = other or Search(self._mirror, symbols[::-1]), search
+        return self._named(search.derivation(), mirror=search is not forward)
 
     @cached_property
     def _mirror(self) -> Reducer:
@@ -101,12 +101,9 @@ class RewritingParser(Parser):
 
 def _finishes(search: Search, budget: Budget) -> bool:
     """Give a search its turn."""
-    until = budget.spent + _TURN
-    for work in search:
-        budget.spend(work)
-        if budget.spent > until:
-            return False
-    return True
+    steps = sum(1 for _ in islice(search, int(min(_TURN, budget.steps - budget.spent + 1))))
+    budget.spend(steps)
+    return steps < _TURN
 
 
 def _cover(outline: Outline, primitives: Sequence[str]) -> Grammar:

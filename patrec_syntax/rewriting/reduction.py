@@ -6,14 +6,13 @@ rule's right side came to the front first, one symbol after another, which is th
 Earley's algorithm, each question is worked on once and its answers go to all who ask. So rewritings that do
 not touch are tried in one order only, which is where blind search dies.
 
-Forms share their suffixes, and one that the outline forbids is never built. Shorter forms go first, so the
-search is fair even where reductions make a form longer. If no rule shrinks, it always ends.
+The search is depth first and tries the symbol that is already at the front before any other, so it finds a
+derivation that disturbs little without listing the rest. Forms share their suffixes, and one that the
+outline forbids is never built. If no rule shrinks, the search always ends.
 """
 
-import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import NamedTuple, Optional
 
 import numpy as np
@@ -21,7 +20,8 @@ import numpy as np
 from patrec_syntax.digraphs import Array, close
 from patrec_syntax.rewriting.outline import outline_of
 from patrec_syntax.rewriting.system import EDGE, System
-from patrec_syntax.rules.automata import Automaton
+
+_SPARE_LENGTH = 8
 
 
 class Applied(NamedTuple):
@@ -32,42 +32,36 @@ class Applied(NamedTuple):
     produced: list[int]
 
 
-@dataclass(eq=False, slots=True)
-class _Form:
-    """A list of symbols, ending in `EDGE`. Equal forms are one object."""
+class _Form(NamedTuple):
+    """A list of symbols. Forms are numbered, so that equal ones are stored once; form 0 is the empty one."""
 
     first: int
-    rest: "_Form"
+    rest: int
     length: int
     may_precede: int
     """As bits, the symbols that may stand somewhere to the left of all of it."""
     may_join: int
     """As bits, the symbols that may stand directly before it."""
-    longer: dict[int, "_Form"] = field(default_factory=dict)
-    questions: dict[int, "_Question"] = field(default_factory=dict)
 
 
 @dataclass(eq=False, slots=True)
-class _Question:
-    """What can be left of a form after reducing it until `symbol` is at its front?"""
+class _State:
+    """A state in the automaton of all right sides whose left sides begin with one symbol."""
 
-    symbol: int
-    answers: dict[_Form, Optional["_Item"]] = field(default_factory=dict)
-    """Each with the finished item that gave it, or None if the symbol was there already."""
-    askers: list[tuple["_Item", int]] = field(default_factory=list)
-    """Each with the state that an answer takes it to."""
-    items: set[tuple[int, int, _Form]] = field(default_factory=set)
+    moves: dict[int, "_State"] = field(default_factory=dict)
+    ends: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)
+    """Each rule that ends here, with the rest of its left side."""
 
 
-class _Item(NamedTuple):
-    """Part of a right side has come to the front and been taken off, and `rest` is left."""
+_Question = tuple[int, int]
+"""A symbol and a form: what can be left of the form after reducing it until the symbol is at its front?"""
 
-    question: _Question
-    side: int
-    state: int
-    rest: _Form
-    previous: Optional["_Item"]
-    answered: _Question | None
+_Item = tuple[_Question, _State, int, Optional["_Item"], int]
+"""Part of a right side has come to the front and been taken off: the question, the state, what is left of
+the form, the item before, and the symbol taken off last."""
+
+_Reason = tuple[int, _Item] | None
+"""The rule and the item that gave an answer, or None if the symbol was at the front already."""
 
 
 class Reducer:
@@ -76,19 +70,18 @@ class Reducer:
     def __init__(self, system: System) -> None:
         self.outline = outline_of(system)
         self.start = system.start
-        self.sides: list[tuple[tuple[int, ...], Automaton]] = [
-            side for side in system.sides.items() if self.outline.allows(side[0])
-        ]
-        self.by_first: list[list[int]] = [[] for _ in system.names]
         self.before = [_bits(column) for column in self.outline.precedes.T]
         self._joins: dict[tuple[int, int], int] = {}
+        lefts: dict[int, list[tuple[int, ...]]] = {}
+        for left in filter(self.outline.allows, system.sides):
+            lefts.setdefault(left[0], []).append(left)
+        self.entries = {symbol: _merged(system, own) for symbol, own in lefts.items()}
         corners = [1 << symbol for symbol in range(len(system.names))]
         heirs: list[list[int]] = [[] for _ in system.names]
-        for index, (left, automaton) in enumerate(self.sides):
-            self.by_first[left[0]].append(index)
-            corners[left[0]] |= -1 if automaton.accepts[0] >= 0 else 0
-            for symbol in automaton.moves[0]:
-                heirs[symbol].append(left[0])
+        for symbol, entry in self.entries.items():
+            corners[symbol] |= -1 if entry.ends else 0
+            for first in entry.moves:
+                heirs[first].append(symbol)
         self.corners = close(corners, heirs)
         """For each symbol, as bits, what a form must begin with to be reduced to one that begins with it."""
 
@@ -103,82 +96,125 @@ class Search:
 
     def __init__(self, reducer: Reducer, symbols: Sequence[int]) -> None:
         self._reducer = reducer
-        self._agenda: list[tuple[int, int, _Item]] = []
-        self._order = count(0, -1)
-        self._empty = _Form(EDGE, None, 0, reducer.before[EDGE], reducer.joins(EDGE, EDGE))  # type: ignore[arg-type]
-        whole = self._prepend(symbols, self._empty)
-        self._goal = self._ask(reducer.start, whole) if whole else _Question(reducer.start)
+        self._forms = [_Form(EDGE, 0, 0, reducer.before[EDGE], reducer.joins(EDGE, EDGE))]
+        self._numbers: dict[tuple[int, int], int] = {}
+        self._tables: dict[_Question, tuple[dict[int, _Reason], list[_Item]]] = {}
+        """For each question, its answers and the items that asked it."""
+        self._seen: set[tuple[_Question, _State, int]] = set()
+        self._agenda: list[_Item] = []
+        # Reductions may lengthen a form for ever, so long forms wait until all else is done.
+        self._longest = len(symbols) + _SPARE_LENGTH
+        self._postponed: list[_Item] = []
+        whole = self._prepend(symbols, 0)
+        self._goal = {} if whole is None else self._table((reducer.start, whole))[0]
 
-    def __iter__(self) -> Iterator[int]:
-        """Yields how much work each step was."""
-        sides, corners = self._reducer.sides, self._reducer.corners
-        while self._agenda and self._empty not in self._goal.answers:
-            item = heapq.heappop(self._agenda)[2]
-            left, automaton = sides[item.side]
-            work = 1
-            for symbol, state in automaton.moves[item.state].items():
-                if corners[symbol] >> item.rest.first & 1:
-                    question = self._ask(symbol, item.rest)
-                    question.askers.append((item, state))
-                    work += len(question.answers)
-                    for rest in question.answers:
-                        self._add(_Item(item.question, item.side, state, rest, item, question))
-            if automaton.accepts[item.state] >= 0:
-                work += self._answer(item.question, self._prepend(left[1:], item.rest), item)
-            yield work
+    def __iter__(self) -> Iterator[None]:
+        while 0 not in self._goal and (self._agenda or self._postponed):
+            if not self._agenda:
+                self._agenda, self._postponed, self._longest = self._postponed, [], self._longest + 1
+            item = self._agenda.pop()
+            if self._forms[item[2]].length > self._longest:
+                self._postponed.append(item)
+            else:
+                self._advance(item)
+                yield
 
     def derivation(self) -> list[Applied] | None:
         """The rewritings from the start symbol to the string, or None if the search found none."""
-        if self._empty not in self._goal.answers:
+        if 0 not in self._goal:
             return None
-        applied, stack = [], [(self._goal.answers[self._empty], 0)]
+        applied, stack = [], [(self._goal[0], 0)]
         while stack:
-            item, position = stack.pop()
-            if item is None:
-                continue
-            rule, parts = self._reducer.sides[item.side][1].accepts[item.state], []
-            while item.previous and item.answered:
-                parts.append((item.answered, item.rest))
-                item = item.previous
-            parts.reverse()
-            applied.append(Applied(rule, position, [question.symbol for question, _ in parts]))
-            # Reduction brought the symbols to the front from first to last, so derivation undoes the last first.
-            stack += [(question.answers[rest], position + at) for at, (question, rest) in enumerate(parts)]
+            reason, position = stack.pop()
+            if reason:
+                parts = list(self._parts(reason[1]))[::-1]
+                applied.append(Applied(reason[0], position, [symbol for symbol, _ in parts]))
+                # The symbols came to the front from first to last, so the derivation rewrites the last first.
+                stack += [(inner, position + offset) for offset, (_, inner) in enumerate(parts)]
         return applied
 
-    def _ask(self, symbol: int, form: _Form) -> _Question:
-        if symbol not in form.questions:
-            question = form.questions[symbol] = _Question(symbol)
-            if form.first == symbol:
-                question.answers[form.rest] = None
-            for side in self._reducer.by_first[symbol]:
-                self._add(_Item(question, side, 0, form, None, None))
-        return form.questions[symbol]
+    def _parts(self, item: _Item) -> Iterator[tuple[int, _Reason]]:
+        """Each symbol that an item took off, last first, with how it came to the front."""
+        _, _, rest, previous, symbol = item
+        while previous:
+            table = self._tables.get((symbol, previous[2]))
+            yield symbol, table[0][rest] if table else None
+            _, _, rest, previous, symbol = previous
 
-    def _answer(self, question: _Question, rest: _Form | None, reason: _Item) -> int:
-        if rest is None or rest in question.answers or not rest.may_join >> question.symbol & 1:
-            return 0
-        question.answers[rest] = reason
-        for item, state in question.askers:
-            self._add(_Item(item.question, item.side, state, rest, item, question))
-        return len(question.askers)
+    def _advance(self, item: _Item) -> None:
+        """Go on from an item, and along the symbols at the front that no reduction could put there."""
+        entries, corners = self._reducer.entries, self._reducer.corners
+        while (key := item[:3]) not in self._seen:
+            self._seen.add(key)
+            question, state, form = key
+            front, rest, _, _, _ = self._forms[form]
+            for symbol in state.moves:
+                if symbol != front and corners[symbol] >> front & 1:
+                    self._ask(item, symbol)
+            for rule, others in state.ends:
+                self._answer(question, self._prepend(others, form), (rule, item))
+            if front in state.moves:
+                if front in entries:
+                    self._ask(item, front)
+                else:
+                    item = question, state.moves[front], rest, item, front
 
-    def _add(self, item: _Item) -> None:
-        if (key := item[1:4]) not in item.question.items:
-            item.question.items.add(key)
-            heapq.heappush(self._agenda, (item.rest.length, next(self._order), item))
+    def _ask(self, item: _Item, symbol: int) -> None:
+        answers, askers = self._table((symbol, item[2]))
+        askers.append(item)
+        for rest in reversed(answers):
+            self._agenda.append((item[0], item[1].moves[symbol], rest, item, symbol))
 
-    def _prepend(self, symbols: Sequence[int], form: _Form) -> _Form | None:
+    def _table(self, question: _Question) -> tuple[dict[int, _Reason], list[_Item]]:
+        """Work on a question starts when it is first asked."""
+        if (table := self._tables.get(question)) is None:
+            symbol, form = question
+            front, rest, _, _, _ = self._forms[form]
+            table = self._tables[question] = {rest: None} if front == symbol else {}, []
+            if entry := self._reducer.entries.get(symbol):
+                self._agenda.append((question, entry, form, None, EDGE))
+        return table
+
+    def _answer(self, question: _Question, rest: int | None, reason: _Reason) -> None:
+        symbol = question[0]
+        if rest is not None and self._forms[rest].may_join >> symbol & 1:
+            answers, askers = self._tables[question]
+            if rest not in answers:
+                answers[rest] = reason
+                for item in askers:
+                    self._agenda.append((item[0], item[1].moves[symbol], rest, item, symbol))
+
+    def _prepend(self, symbols: Sequence[int], form: int) -> int | None:
         """None if the outline forbids the result."""
         for symbol in reversed(symbols):
-            if not form.may_join >> symbol & 1:
+            front, _, length, may_precede, may_join = self._forms[form]
+            if not may_join >> symbol & 1:
                 return None
-            if symbol not in form.longer:
-                may_precede = form.may_precede & self._reducer.before[symbol]
-                may_join = may_precede & self._reducer.joins(symbol, form.first)
-                form.longer[symbol] = _Form(symbol, form, form.length + 1, may_precede, may_join)
-            form = form.longer[symbol]
+            rest, form = form, self._numbers.setdefault((symbol, form), len(self._forms))
+            if form == len(self._forms):
+                may_precede &= self._reducer.before[symbol]
+                may_join = may_precede & self._reducer.joins(symbol, front)
+                self._forms.append(_Form(symbol, rest, length + 1, may_precede, may_join))
         return form
+
+
+def _merged(system: System, lefts: list[tuple[int, ...]]) -> _State:
+    """The product of the automata of these left sides."""
+    members = [tuple((left, 0) for left in lefts)]
+    states = {members[0]: _State()}
+    for pairs in members:
+        targets: dict[int, list[tuple[tuple[int, ...], int]]] = {}
+        for left, at in pairs:
+            if (rule := system.sides[left].accepts[at]) >= 0:
+                states[pairs].ends.append((rule, left[1:]))
+            for symbol, target in system.sides[left].moves[at].items():
+                targets.setdefault(symbol, []).append((left, target))
+        for symbol, reached in targets.items():
+            if tuple(reached) not in states:
+                states[tuple(reached)] = _State()
+                members.append(tuple(reached))
+            states[pairs].moves[symbol] = states[tuple(reached)]
+    return states[members[0]]
 
 
 def _bits(mask: Array) -> int:

@@ -21,7 +21,9 @@ class System:
     """For each left side, the automaton of its right sides."""
 
 
-def build_system(rules: Sequence[Rule], start: str, primitives: Iterable[str], nonterminals: Iterable[str]) -> System:
+def build_system(
+    rules: Sequence[Rule], start: str, primitives: Iterable[str], nonterminals: Iterable[str]
+) -> System:
     symbols = [Symbol(""), *map(Primitive, primitives), *map(Nonterminal, nonterminals)]
     numbers = {symbol: number for number, symbol in enumerate(symbols)}
 

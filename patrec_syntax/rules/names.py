@@ -74,13 +74,10 @@ def _hint(name: str, defined: Collection[str]) -> str:
 
 
 def _unglue(name: str, defined: Collection[str]) -> str | None:
-    """The advice to separate `name`, if its capitals all belong to defined nonterminals."""
+    """The advice to separate `name`, if it looks like one-letter symbols that were written without spaces."""
     if name.lower() == name:
         return None
-    inside = sorted((known for known in defined if known[:1].isupper() and known in name), key=len)
-    parts = re.findall("|".join([*map(re.escape, reversed(inside)), "."]), name)
-    if not inside or any(part not in inside and part.isupper() for part in parts):
-        return None
-    if any(len(part) > 1 and not part.endswith("'") for part in parts) and name[0].isupper():
-        return None  # `Terms` beside `Term` is more likely a slip than two symbols.
-    return f"separate symbols with spaces: `{' '.join(parts)}`"
+    parts = re.findall(r".'*", name)
+    is_word = name[0].isupper() and len(name) > 3 and name[1:].islower()
+    has_nonterminal = any(part[0].isupper() and part in defined for part in parts)
+    return f"separate symbols with spaces: `{' '.join(parts)}`" if has_nonterminal and not is_word else None
