@@ -8,32 +8,19 @@ The exit status is 1 if a count differs from the published one.
 
 import argparse
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import nltk
+from timing import seconds
 
 from patrec_base import kernel_mode, read_text
 from patrec_syntax import Grammar
-
-ROUNDS = 5
 
 
 def published(path: Path) -> dict[str, int]:
     """Each sentence with its number of parses."""
     rows = [line.partition(":") for line in read_text(path).splitlines() if line[:1].isdigit()]
     return {sentence.strip(): int(count) for count, _, sentence in rows}
-
-
-def seconds(work: Callable[[], object], rounds: int = ROUNDS) -> float:
-    """The best of several runs."""
-    times = []
-    for _ in range(rounds):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
 
 
 def first_trees(grammar: nltk.CFG, sentences: list[str]) -> list[nltk.Tree | None]:

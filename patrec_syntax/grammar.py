@@ -141,10 +141,12 @@ class Grammar:
         return Parse(self.parser, self.parser.prepare(x, self._costs(edits)), where, budget)
 
     def sample(self, n: int, seed: int = 0, max_length: int | None = None) -> list[list[str]]:
-        """Random strings as lists of symbols. Rules with the same left side are chosen in proportion to weight.
+        """Random strings as lists of symbols. Rules for one left side are chosen in proportion to weight.
 
-        `max_length` is 100 by default, or twice the shortest string's if that is more. Raises `OutOfBudget` if
-        strings that pass the checks, or derivations above type 2 that end, are too rare to find.
+        `max_length` is 100 by default, or twice the shortest string's if that is more.
+
+        Raises:
+            OutOfBudget: strings that pass the checks, or derivations above type 2 that end, are too rare.
         """
         from patrec_syntax.generation import samples
 
@@ -179,7 +181,7 @@ class Grammar:
         return lark_text(self)
 
     def to_nltk(self, weights: bool | None = None) -> str:
-        """The grammar for NLTK: a PCFG if `weights` is true, a CFG if it is false, by default whichever it is.
+        """The grammar for NLTK: a PCFG if `weights` is true, a CFG if false, by default whichever it is.
 
         Raises:
             GrammarError: NLTK cannot express the language, or the weights are not probabilities.

@@ -56,7 +56,7 @@ class Forest:
     @cached_property
     def is_cyclic(self) -> Array:
         """For each component, whether a node in it can be derived from itself."""
-        component = np.append(self.components.component, -1)
+        component = np.concatenate([self.components.component, [-1]])
         own = component[self.heads]
         cyclic = np.zeros(len(self.components.bounds), np.bool_)
         cyclic[own[(own == component[self.tails[:, 0]]) | (own == component[self.tails[:, 1]])]] = True

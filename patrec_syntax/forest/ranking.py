@@ -72,7 +72,10 @@ class _Ranking:
         self._tokens = None if tokens is None else tokens.data
         self._heads, self._weights, self._tags = forest.heads.data, forest.weights.data, forest.tags.data
         self._lefts, self._rights = forest.tails[:, 0].data, forest.tails[:, 1].data
-        self._best_edge, self._best_score = forest.best_edge.data, np.append(forest.best_score, 0.0).data
+        self._best_edge, self._best_score = (
+            forest.best_edge.data,
+            np.concatenate([forest.best_score, [0.0]]).data,
+        )
 
     def extend(self, node: int, rank: int) -> Requests:
         """Find the node's derivation of this rank, if it has one. Those before it are already found."""

@@ -60,7 +60,7 @@ class Derivation:
     @cached_property
     def leaves(self) -> list[Leaf]:
         arc, primitive = self._path
-        sources = np.append(self.arcs.source, -1)[arc[primitive != SKIP]].tolist()
+        sources = np.concatenate([self.arcs.source, [-1]])[arc[primitive != SKIP]].tolist()
         spans = self._spans[primitive != SKIP].tolist()
         return [
             Leaf(symbol, start, end, None if source < 0 else source)
@@ -144,7 +144,7 @@ class Derivation:
         """Replay the events. If `rule_of` is given, note each node's rule in it, by the node's id."""
         events = self.events
         taking = (events & KIND_MASK >= READ).nonzero()[0]
-        events = np.delete(events, taking[np.append(self._path[1], SKIP) == SKIP])
+        events = np.delete(events, taking[np.concatenate([self._path[1], [SKIP]]) == SKIP])
         rules, next_leaf = self.rules, iter(leaves).__next__
         node = top = ParseTree("", [])
         resume = []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patrec_base import InputError
+from patrec_base import InputError, collector_paused
 from patrec_syntax.bounds import Budget
 from patrec_syntax.digraphs import Array
 from patrec_syntax.forest.forest import Forest
@@ -33,7 +33,8 @@ _TABLES_KEPT = 8
 
 def parser_for(grammar: "Grammar") -> "Parser":
     if grammar.chomsky_type >= 2:
-        return Parser(grammar)
+        with collector_paused():
+            return Parser(grammar)
     from patrec_syntax.rewriting.parser import RewritingParser
 
     return RewritingParser(grammar)
@@ -85,7 +86,8 @@ class Parser:
             if len(self._tables) == _TABLES_KEPT:
                 self._tables = {}
             try:
-                self._tables[costs] = build_tables(self._network, costs)
+                with collector_paused():
+                    self._tables[costs] = build_tables(self._network, costs)
             except GainingCycle as cycle:
                 raise self._gaining(cycle.rule, by_inserting=bool(costs)) from None
         return self._tables[costs]
@@ -118,7 +120,7 @@ class Parser:
         parts = np.array(
             [count + 2 + heads.index(head) if head in self.parts_checked else 0 for head in heads]
         )
-        tokens = {READ: np.append(arcs.primitive + 1, 0), INSERT: np.arange(1, count + 1)}
+        tokens = {READ: np.concatenate([arcs.primitive + 1, [0]]), INSERT: np.arange(1, count + 1)}
         brackets = {OPEN: parts, CLOSE: (parts > 0) * (count + 1)} if heads else {}
         return _by_event(tags, tokens | brackets, np.int32)
 

@@ -234,7 +234,9 @@ class Parse:
             message = (
                 f"a grammar of type {self.grammar.chomsky_type} has no parse trees to show, count or sum"
             )
-            raise error("no-tree", message, rule and rule.place, "use `steps` and `readings` instead")
+            raise error(
+                "no-tree", message, rule.place if rule else None, "use `steps` and `readings` instead"
+            )
 
     def _listed(self) -> list[Derivation] | None:
         """The derivations that pass, or None if those are the whole forest."""

@@ -37,7 +37,7 @@ def outline_of(system: System) -> Outline:
     outline.precedes[[EDGE, EDGE, start], [EDGE, start, EDGE]] = True
     rights = {left: _Words.of(automaton) for left, automaton in system.sides.items()}
     known = 0
-    while known != (known := np.count_nonzero(outline.trigrams) + np.count_nonzero(outline.precedes)):
+    while known != (known := int(np.count_nonzero(outline.trigrams) + np.count_nonzero(outline.precedes))):
         for left, words in rights.items():
             if outline.allows(left):
                 _rewrite(outline, left, words)
@@ -90,14 +90,14 @@ def _rows(parts: set[tuple[int, ...]], length: int) -> Array:
 def _rewrite(outline: Outline, left: tuple[int, ...], words: _Words) -> None:
     """Allow what rewriting `left` can make, in each context where the outline allows `left`."""
     trigrams, precedes = outline.trigrams, outline.precedes
-    earlier, later = precedes[:, left].all(axis=1), precedes[left, :].all(axis=0)
+    earlier, later = precedes[:, left].min(axis=1), precedes[left, :].min(axis=0)
     if len(left) == 1:
         around = trigrams[:, left[0], :].copy()
     else:
         around = np.outer(trigrams[:, left[0], left[1]] & earlier, trigrams[left[-2], left[-1]] & later)
     if not around.any():
         return
-    before, after = around.any(axis=1), around.any(axis=0)
+    before, after = around.max(axis=1), around.max(axis=0)
     two_before = trigrams[:, :, left[0]] & before & earlier[:, None]
     two_after = trigrams[left[-1]] & after[:, None] & later
     trigrams[:, :, words.firsts] |= two_before[:, :, None]

@@ -21,7 +21,7 @@ class Counts:
         self._start = system.start
         self._basis: dict[int, Vector] = {}
         for left, automaton in system.sides.items():
-            # One way to reach each state stands for all; the others differ from it by a vector of the lattice.
+            # One way to each state stands for all; the others differ from it by a vector of the lattice.
             reached = {0: _plus({}, Counter(left), -1)}
             for state, moves in enumerate(automaton.moves):
                 if automaton.accepts[state] >= 0:

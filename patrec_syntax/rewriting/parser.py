@@ -73,7 +73,7 @@ class RewritingParser(Parser):
         return Failure.at(failure.position, failure.end, failure.found, (), could_end=False)
 
     def _derive(self, symbols: list[int], budget: Budget) -> list[Rewriting] | None:
-        """Search from the front and from the back by turns: either can be far the quicker, and either decides."""
+        """Search from the front and from the back by turns. Either decides, and one may be far quicker."""
         search = forward = Search(self.reducer, symbols)
         other = None
         while not _finishes(search, budget):

@@ -142,7 +142,10 @@ class Search:
             _, _, rest, previous, symbol = previous
 
     def _advance(self, item: _Item) -> None:
-        """Go on from an item, and along the symbols at the front that no reduction could put there."""
+        """Go on from an item, and along the symbols at the front that no reduction could put there.
+
+        The loop ends by itself where `item` stays the same, since that has been seen by then.
+        """
         entries, corners = self._reducer.entries, self._reducer.corners
         while (key := item[:3]) not in self._seen:
             self._seen.add(key)

@@ -30,7 +30,7 @@ def plain_grammar(rng, nonterminals="SAB"):
 
 
 def regex_grammar(rng):
-    """Right sides with groups, sets and repetition. No nonterminal is nullable, so the twin can write them out."""
+    """Groups, sets and repetition. No nonterminal is nullable, so the twin can write the rules out."""
 
     def item(depth):
         kind = rng.choice(["symbol", "symbol", "set", "group", "repeat", "repeat"][: 6 if depth else 3])

@@ -64,10 +64,11 @@ def test_a_probability_too_small_for_a_float():
 
 
 def test_ties_break_the_same_way_under_every_hash_seed():
-    script = (
-        'from patrec_syntax import *; g = Grammar.from_text(\'S -> S O S | /[w-z]/\\nO -> "and" | "or" | ε\');'
-        "p = g.parse('w and ? x or', edits=True); print(p.tree, p.readings(9), p.derivations(9)[-1].tree, g.sample(3))"
-    )
+    script = """if True:
+        from patrec_syntax import Grammar
+        grammar = Grammar.from_text('S -> S O S | /[w-z]/ \\n O -> "and" | "or" | ε')
+        parse = grammar.parse("w and ? x or", edits=True)
+        print(parse.tree, parse.readings(9), parse.derivations(9)[-1].tree, grammar.sample(3))"""
     runs = [os.environ | {"PYTHONHASHSEED": seed, "PATREC_KERNELS": "python"} for seed in "123"]
     assert len({subprocess.check_output([sys.executable, "-c", script], env=env) for env in runs}) == 1
 

@@ -1,0 +1,31 @@
+"""What the benchmarks share: timing, and printing a table with the machine it was measured on."""
+
+import platform
+import time
+from collections.abc import Callable, Iterable, Sequence
+from importlib.metadata import version
+
+
+def seconds(work: Callable[[], object], rounds: int = 5) -> float:
+    """The least processor time of several runs."""
+    times = []
+    for _ in range(rounds):
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def shown(duration: float) -> str:
+    return f"{duration:.2f} s" if duration >= 0.1 else f"{duration * 1e3:.2g} ms"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def print_versions(*packages: str) -> None:
+    versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    print(f"Python {platform.python_version()} on {platform.machine()}; {versions}\n")
