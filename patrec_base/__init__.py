@@ -2,9 +2,10 @@
 
 from patrec_base.errors import InputError, LimitError, PatrecError
 from patrec_base.files import decode, read_text, replacing
-from patrec_base.kernels import Kernel, collector_paused, helper, kernel_mode
+from patrec_base.kernels import Array, Kernel, collector_paused, helper, kernel_mode
 
 __all__ = [
+    "Array",
     "InputError",
     "Kernel",
     "LimitError",

@@ -19,7 +19,9 @@ from contextlib import contextmanager
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 

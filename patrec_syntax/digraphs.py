@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from patrec_base import Kernel
-
-Array = NDArray[Any]
+from patrec_base import Array, Kernel
 
 
 class Components(NamedTuple):

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from patrec_syntax.digraphs import Array, Components, components
+from patrec_base import Array
+from patrec_syntax.digraphs import Components, components
 
 
 @dataclass(frozen=True, eq=False)

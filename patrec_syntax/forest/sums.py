@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Kernel, helper
+from patrec_base import Array, Kernel, helper
 from patrec_syntax.bounds import limits, past_limit
-from patrec_syntax.digraphs import Array
 from patrec_syntax.forest.forest import Forest
 
 _ZERO = -math.inf

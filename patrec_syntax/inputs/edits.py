@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from patrec_base import InputError
-from patrec_syntax.digraphs import Array
+from patrec_base import Array, InputError
 
 Costs = float | Mapping[Any, Any]
 

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from patrec_base import InputError, Kernel
-from patrec_syntax.digraphs import Array
+from patrec_base import Array, InputError, Kernel
 
 SKIP = -1
 """The label of an arc that carries no symbol."""

@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from patrec_base import Kernel
+from patrec_base import Array, Kernel
 from patrec_syntax.bounds import limits, past_limit
-from patrec_syntax.digraphs import Array
 from patrec_syntax.inputs.lattice import best_to_end
 from patrec_syntax.parsing import earley
 from patrec_syntax.parsing.earley import AGENDA, EDGES, FULL, GOAL, NODES, POSITION, WAITING, WORK

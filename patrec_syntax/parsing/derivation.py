@@ -8,8 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from lark import Token
 
-from patrec_base import collector_paused
-from patrec_syntax.digraphs import Array
+from patrec_base import Array, collector_paused
 from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs

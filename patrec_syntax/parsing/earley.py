@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Kernel, helper
-from patrec_syntax.digraphs import Array
+from patrec_base import Array, Kernel, helper
 from patrec_syntax.parsing.events import KIND_BITS, READ
 
 BITS = 32

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patrec_base import InputError, collector_paused
+from patrec_base import Array, InputError, collector_paused
 from patrec_syntax.bounds import Budget
-from patrec_syntax.digraphs import Array
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice

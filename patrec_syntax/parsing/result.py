@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from patrec_base import InputError
+from patrec_base import Array, InputError
 from patrec_syntax.bounds import Budget, OutOfBudget
-from patrec_syntax.digraphs import Array
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.forest.sums import expectations, inside

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_syntax.digraphs import Array, close, components_of
+from patrec_base import Array
+from patrec_syntax.digraphs import close, components_of
 from patrec_syntax.parsing.earley import BITS, GAIN, Layout
 from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, NOTHING, OPEN, TAIL, event
 from patrec_syntax.parsing.network import Network

@@ -5,6 +5,7 @@ derivable string differ from those of the start symbol by an integer combination
 catches unequal numbers of a, b and c, or an odd length, before any search.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
@@ -31,14 +32,19 @@ class Counts:
                     self._add(_plus(counts, reached.setdefault(target, counts), -1))
 
     def allow(self, symbols: Iterable[int]) -> bool:
-        rest = _plus(Counter(symbols), {self._start: 1}, -1)
-        while rest:
-            pivot = max(rest)
-            row = self._basis.get(pivot)
-            if row is None or rest[pivot] % row[pivot]:
-                return False
+        return not self._reduced(_plus(Counter(symbols), {self._start: 1}, -1))
+
+    def lengths(self, primitives: int) -> tuple[int, int]:
+        """A modulus, and the remainder of every string's length, given how many primitives there are."""
+        # A row's pivot is its highest symbol, so these rows hold nothing but primitives.
+        modulus = math.gcd(*(sum(row.values()) for pivot, row in self._basis.items() if pivot <= primitives))
+        return (modulus, sum(self._reduced({self._start: 1}).values()) % modulus) if modulus else (1, 0)
+
+    def _reduced(self, rest: Vector) -> Vector:
+        """Take rows off, highest symbol first, until one symbol cannot be cleared."""
+        while rest and (row := self._basis.get(pivot := max(rest))) and rest[pivot] % row[pivot] == 0:
             rest = _plus(rest, row, -rest[pivot] // row[pivot])
-        return True
+        return rest
 
     def _add(self, vector: Vector) -> None:
         """Euclid's algorithm, on whole rows."""

@@ -8,7 +8,7 @@ letter counts, and if those pass, a reduction to the start symbol. Rule weights 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import NoReturn
 
 import numpy as np
@@ -54,7 +54,7 @@ class RewritingParser(Parser):
         self.system = build_system(grammar.rules, grammar.start, grammar.primitives, grammar.nonterminals)
         self.reducer = Reducer(self.system)
         self._counts = Counts(self.system)
-        super().__init__(grammar, _cover(self.reducer.outline, list(grammar.primitives)))
+        super().__init__(grammar, _cover(self.reducer.outline, self._counts, list(grammar.primitives)))
 
     def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
         symbols = [self._indices[name] + 1 for name in derivation.symbols]
@@ -70,6 +70,8 @@ class RewritingParser(Parser):
         failure = super().failure(arcs)
         if failure.position is None or failure.end is None:
             return failure
+        if failure.found is None:
+            return Failure("it has no derivation")
         return Failure.at(failure.position, failure.end, failure.found, (), could_end=False)
 
     def _derive(self, symbols: list[int], budget: Budget) -> list[Rewriting] | None:
@@ -106,19 +108,25 @@ def _finishes(search: Search, budget: Budget) -> bool:
     return steps < _TURN
 
 
-def _cover(outline: Outline, primitives: Sequence[str]) -> Grammar:
-    """The strings of primitives whose trigrams the outline allows, or all strings if there are too many."""
-    trigrams = outline.trigrams[(slice(len(primitives) + 1),) * 3]
-    if np.count_nonzero(trigrams) > _MOST_COVER_RULES:
+def _cover(outline: Outline, counts: Counts, primitives: Sequence[str]) -> Grammar:
+    """The strings with the right trigrams and a possible length, as far as that takes few enough rules."""
+    trigrams = np.argwhere(outline.trigrams[(slice(len(primitives) + 1),) * 3]).tolist()
+    modulus, remainder = counts.lengths(len(primitives))
+    if len(trigrams) * modulus > _MOST_COVER_RULES:
+        modulus, remainder = 1, 0
+    if len(trigrams) > _MOST_COVER_RULES:
         anything = Group(tuple((Primitive(name),) for name in primitives))
         return Grammar([Rule(Nonterminal("any"), [Repeat(anything, 0, None)])])
 
-    def after(first: int, second: int) -> Nonterminal:
-        return Nonterminal(f"after {first} {second}")
+    def after(first: int, second: int, length: int) -> Nonterminal:
+        return Nonterminal(f"after {first} {second} {length % modulus}")
 
     def rules() -> Iterator[Rule]:
-        yield Rule(after(EDGE, EDGE), [Group(())])  # Matches nothing, but defines the start symbol.
-        for x, y, z in np.argwhere(trigrams).tolist():
-            yield Rule(after(x, y), [] if z == EDGE else [Primitive(primitives[z - 1]), after(y, z)])
+        yield Rule(after(EDGE, EDGE, 0), [Group(())])  # Matches nothing, but defines the start symbol.
+        for (x, y, z), length in product(trigrams, range(modulus)):
+            if z != EDGE:
+                yield Rule(after(x, y, length), [Primitive(primitives[z - 1]), after(y, z, length + 1)])
+            elif length == remainder:
+                yield Rule(after(x, y, length), [])
 
     return Grammar(rules(), allow_undefined=True)

@@ -17,7 +17,8 @@ from typing import NamedTuple, Optional
 
 import numpy as np
 
-from patrec_syntax.digraphs import Array, close
+from patrec_base import Array
+from patrec_syntax.digraphs import close
 from patrec_syntax.rewriting.outline import outline_of
 from patrec_syntax.rewriting.system import EDGE, System
 

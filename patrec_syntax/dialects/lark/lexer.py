@@ -9,9 +9,9 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from patrec_base import Array
 from patrec_syntax.dialects.lark.definition import Definition
 from patrec_syntax.dialects.lark.lookahead import lookahead
-from patrec_syntax.digraphs import Array
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from lark import Token
 
-from patrec_base import collector_paused
+from patrec_base import Array, collector_paused
 from patrec_syntax.bounds import Budget
 from patrec_syntax.dialects.lark.tokens import TokenParser
-from patrec_syntax.digraphs import Array
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 from patrec_syntax.parsing.arcs import Arcs, arcs_for

@@ -7,10 +7,9 @@ from typing import cast
 
 import numpy as np
 
-from patrec_base import InputError
+from patrec_base import Array, InputError
 from patrec_syntax.bounds import Budget
 from patrec_syntax.dialects.lark.readings import Reading, SpelledParser
-from patrec_syntax.digraphs import Array
 from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.parsing.arcs import Arcs

@@ -10,9 +10,9 @@ from lark import Token
 from lark.grammar import Rule as LarkRule
 from lark.parse_tree_builder import ParseTreeBuilder
 
+from patrec_base import Array
 from patrec_syntax.dialects.lark.definition import Definition
 from patrec_syntax.dialects.lark.lexer import Lexer
-from patrec_syntax.digraphs import Array
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.derivation import Derivation

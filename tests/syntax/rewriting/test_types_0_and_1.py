@@ -125,10 +125,16 @@ def test_powers_of_two(text):
     assert grammar.parse("a" * 256, budget=10).verdict == "undecided"
 
 
+def test_a_lattice_of_an_impossible_length_needs_no_search():
+    lattice = Lattice.from_probs([[0.5, 0.5]] * 41, "ab")
+    assert Grammar.from_text(COPY["no rule shrinks"]).parse(lattice, budget=0).verdict == "rejected"
+
+
 def test_a_search_that_cannot_end_is_undecided():
-    grammar = Grammar.from_text("S -> A S B | a b\nA a -> a\nb B -> b\nA A -> ε\na B -> a b\nA b -> b")
-    assert grammar.parse("ab")
-    assert grammar.parse("ab", budget=0).verdict == "undecided"
+    # Any number of X's may have been erased, so there is always a longer form to try.
+    grammar = Grammar.from_text("S -> a S a | b S b | X S X | ε\nX X -> ε")
+    assert grammar.parse("abba")
+    assert grammar.parse("abab", budget=20_000).verdict == "undecided"
 
 
 @pytest.mark.parametrize("closed", [False, True])
