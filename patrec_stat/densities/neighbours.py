@@ -19,7 +19,10 @@ from patrec_stat.scoring.stage import Stage
 
 
 class NearestNeighbours(Detector):
-    """The posterior of class i is kᵢ/k, smoothed so that none is 0. Given `k1`, k is k₁√N instead of `k`."""
+    """The posterior of class i is kᵢ/k, smoothed so that none is 0. Given `k1`, k is k₁√N instead of `k`.
+
+    With very few samples, k is held below twice the size of the median class.
+    """
 
     k: Count = 5
     k1: Positive | None = None

@@ -36,7 +36,7 @@ def network_scaling(X: Floats) -> Rescale:
 
 
 def network_stages(scaling: Rescale, layers: list[Dense]) -> list[Stage]:
-    """A network that takes unscaled rows, in single precision where that is safe."""
+    """The layers, made to take unscaled rows, in single precision where that is safe."""
     safe = np.abs(scaling.shift).max() < _LARGEST_SINGLE_SHIFT and scaling.scale.max() < 1e20
     dtype = precision(len(scaling.scale)) if safe else np.float64
     folded = fused([scaling, *(_cast(layer, np.float64) for layer in layers)])

@@ -10,7 +10,7 @@ from patrec_stat.arrays import Floats, Ints, Mask, with_ones
 from patrec_stat.fitting.calibration import Calibrator, temperature
 from patrec_stat.fitting.convergence import Iterative, Outcome
 from patrec_stat.fitting.detector import Detector
-from patrec_stat.fitting.scaling import normalising
+from patrec_stat.fitting.scaling import network_stages, normalising
 from patrec_stat.scoring.columns import Pairwise
 from patrec_stat.scoring.layers import Dense
 from patrec_stat.scoring.stage import Stage
@@ -43,11 +43,12 @@ class LinearDetector(Iterative, Detector):
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
         scaling, classes = normalising(X), len(self.classes_)
         weights = self._functions(with_ones(scaling(X)), y, classes)
-        planes = Dense(scaling.scale[:, None] * weights[:-1], scaling.shift @ weights[:-1] + weights[-1])
-        coefficients = np.vstack([planes.weights, planes.bias]).T
+        offsets = scaling.shift @ weights[:-1] + weights[-1]
+        coefficients = np.vstack([scaling.scale[:, None] * weights[:-1], offsets]).T
         coefficients = np.diff(coefficients, axis=0) if classes == 2 else coefficients
         self.coef_, self.intercept_ = coefficients[:, :-1], coefficients[:, -1]
-        return [planes, Pairwise(classes)] if self.scheme == "pairwise" and classes > 2 else [planes]
+        planes = network_stages(scaling, [Dense(weights[:-1], weights[-1])])
+        return [*planes, Pairwise(classes)] if self.scheme == "pairwise" and classes > 2 else planes
 
     def _functions(self, X: Floats, y: Ints, classes: int) -> Floats:
         if self.scheme == "largest" or classes == 2:

@@ -26,7 +26,8 @@ class OverlapPlanes(SubclassDetector):
     def _pieces(self, X: Floats, y: Ints, subclasses: Subclasses) -> list[Stage]:
         prototypes, owners = subclasses.prototypes, subclasses.owners
         distances = squared_distances(prototypes, prototypes)
-        distances[owners[:, None] == owners] = np.inf
+        # Rounding must not make a distance differ by direction, or no pair might be mutually nearest.
+        distances = np.where(owners[:, None] == owners, np.inf, distances + distances.T)
         planes = []
         while pairs := _mutually_nearest(distances, owners):
             for first, second in pairs:

@@ -140,7 +140,8 @@ def _fusion(first: Stage, second: Stage) -> Stage | None:
             bias = first.shift @ second.weights + second.bias
             return Dense(first.scale[:, None] * second.weights, bias, second.activation)
         case Dense(activation="identity"), Rescale():
-            return Dense(first.weights * second.scale, second(first.bias))
+            dtype = first.weights.dtype
+            return Dense((first.weights * second.scale).astype(dtype), second(first.bias).astype(dtype))
         case Dense(activation="identity"), Dense() if len(second.bias) <= len(first.bias):
             return Dense(
                 first.weights @ second.weights, first.bias @ second.weights + second.bias, second.activation

@@ -35,7 +35,7 @@ class Trees(Stage):
     def __call__(self, rows: Floats) -> Floats:
         rows = np.ascontiguousarray(rows, dtype=np.float64)
         sums = np.zeros((len(rows), self.values.shape[1]))
-        places, forks = np.empty((2, len(rows)), np.intp), np.empty((self._depth, 2))
+        places, forks = np.empty((2, len(rows)), np.intp), np.empty((self._depth + 1, 2))
         _add_trees(rows, self._arrays, places, forks, sums, work=len(rows) * len(self.roots) * _WORK_IN_TREE)
         return sums
 
@@ -86,6 +86,10 @@ class _Arrays(NamedTuple):
 @Kernel
 def _add_trees(rows: Floats, trees: _Arrays, places: Ints, forks: Floats, sums: Floats) -> None:
     for root in trees.roots:
+        if len(rows) == 1:
+            # A lone row has no others to overlap with, and the plain walk is quicker.
+            _add_branches(rows, trees, root, forks, sums, 0)
+            continue
         _descend(rows, trees, root, places)
         for row in range(len(rows)):
             if places[0, row] < 0:
@@ -117,7 +121,7 @@ def _descend(rows: Floats, trees: _Arrays, root: int, places: Ints) -> None:
 
 @helper
 def _add_branches(rows: Floats, trees: _Arrays, start: int, forks: Floats, sums: Floats, row: int) -> None:
-    """Add every leaf below a test that an incomplete row can reach. `forks` stacks nodes and weights."""
+    """Add every leaf that a row can reach from a node. `forks` stacks nodes and weights."""
     forks[0, 0], forks[0, 1], waiting = start, 1.0, 1
     while waiting:
         waiting -= 1

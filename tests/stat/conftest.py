@@ -1,4 +1,6 @@
 import json
+import re
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -19,6 +21,14 @@ QUICK = {
     "piecewise-concave": {"max_iter": 5},
     "piecewise-machine": {"max_iter": 5},
 }
+
+
+@pytest.fixture(autouse=True)
+def _skip_networks_without_torch(request):
+    if re.search("torch|cnn|convolutionalnetwork|autoencoder", request.node.name.lower()) and not find_spec(
+        "torch"
+    ):
+        pytest.skip("training this network needs the extra 'deep'")
 
 
 @pytest.fixture(params=list(METHODS))

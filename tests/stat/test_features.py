@@ -56,6 +56,7 @@ def test_more_features_than_there_are_is_refused(transform, blobs):
 @pytest.mark.parametrize(
     "transform",
     [KarhunenLoeve(n_components=2), ScatterSelection(), AutoencoderCodes(hidden=(6, 4), epochs=5)],
+    ids=repr,
 )
 def test_a_searched_pipeline_with_a_transform_is_stored(transform, blobs, stored):
     X, y = blobs
