@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from patrec_base import InputError
-from patrec_syntax.bounds import Budget
+from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.rules.expressions import (
@@ -32,8 +32,11 @@ _EXPANSION = 1e-7
 def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[list[str]]:
     """Random strings, without end."""
     sampler = (_TreeSampler if grammar.chomsky_type >= 2 else _FormSampler)(grammar, seed, max_length)
-    while True:
-        yield sampler.draw()
+    try:
+        while True:
+            yield sampler.draw()
+    except OutOfBudget as fault:
+        raise OutOfBudget(f"found no string of at most {sampler.max_length} symbols: {fault}") from None
 
 
 def shortest(grammar: Grammar, max_length: int | None = None) -> Iterator[list[str]]:
@@ -54,7 +57,7 @@ class _Sampler(ABC):
     def __init__(self, grammar: Grammar, seed: int, max_length: int | None) -> None:
         self._grammar = grammar
         self._random = random.Random(seed)
-        self._max_length = _USUAL_LENGTH if max_length is None else max_length
+        self.max_length = _USUAL_LENGTH if max_length is None else max_length
 
     def draw(self) -> list[str]:
         only_rules = type(self._grammar) is Grammar and not self._grammar.checks
@@ -73,7 +76,9 @@ class _Sampler(ABC):
     def _options(self, item: AnyOf | Group | Repeat) -> Sequence[Sequence[Item]]:
         """What an item can become in one step, each as likely as the others."""
         if isinstance(item, AnyOf):
-            return [[Primitive(self._random.choice(item.names))]] if item.names else []
+            # Samples are read by people, and printed one a line.
+            names = [name for name in item.names if name.isprintable()] or item.names
+            return [[Primitive(self._random.choice(names))]] if names else []
         if isinstance(item, Group):
             return item.options
         if item.low or item.high == 0:
@@ -103,7 +108,7 @@ class _TreeSampler(_Sampler):
         if least == math.inf:
             raise InputError("the grammar derives no string at all")
         if max_length is None:
-            self._max_length = max(_USUAL_LENGTH, 2 * round(least))
+            self.max_length = max(_USUAL_LENGTH, 2 * round(least))
         elif round(least) > max_length:
             raise InputError(
                 f"the grammar's shortest string has {round(least)} symbols, more than {max_length}"
@@ -112,8 +117,8 @@ class _TreeSampler(_Sampler):
     def _try(self, budget: Budget, tries: int) -> list[str] | None:
         symbols: list[str] = []
         stack: list[Item] = [Nonterminal(self._grammar.start)]
-        room = self._max_length + 0.5 - self._length(stack)
-        steered, patience = tries >= _FREE_TRIES, _STEPS_PER_SYMBOL * (self._max_length + 10)
+        room = self.max_length + 0.5 - self._length(stack)
+        steered, patience = tries >= _FREE_TRIES, _STEPS_PER_SYMBOL * (self.max_length + 10)
         while stack:
             item = stack.pop()
             if isinstance(item, Symbol) and not isinstance(item, Nonterminal):
@@ -166,10 +171,10 @@ class _FormSampler(_Sampler):
     def _try(self, budget: Budget, tries: int) -> list[str] | None:
         form: tuple[Symbol, ...] = (Nonterminal(self._grammar.start),)
         # Only a grammar that can shrink has a use for forms longer than the result.
-        longest = max(1, self._max_length) if self._grammar.chomsky_type == 1 else 2 * self._max_length + 10
+        longest = max(1, self.max_length) if self._grammar.chomsky_type == 1 else 2 * self.max_length + 10
         for _ in range(_STEPS_PER_SYMBOL * (longest + 10)):
             if Nonterminal not in map(type, form):
-                return [symbol.name for symbol in form] if len(form) <= self._max_length else None
+                return [symbol.name for symbol in form] if len(form) <= self.max_length else None
             matches = [
                 (at, rule)
                 for at, symbol in enumerate(form)

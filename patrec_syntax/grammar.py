@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from patrec_base import InputError
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.parsing.parser import Parser, parser_for
@@ -19,6 +20,8 @@ from patrec_syntax.rules.rule import Rule
 
 if TYPE_CHECKING:
     from patrec_syntax.notation.tokens import Source
+
+_COST_BESIDE_WEIGHTS = 100.0
 
 
 class Grammar:
@@ -58,6 +61,8 @@ class Grammar:
             name: what results call this grammar. `load` takes it from the file's name.
             source: the text in patrec's notation that the rules were read from, for `check` to look over.
         """
+        if isinstance(rules, str):
+            raise InputError("Grammar takes a list of Rules; for text, use Grammar.from_text")
         self.rules = resolve_names(list(rules))
         self.declared = tuple(dict.fromkeys(primitives))
         self.closed = closed
@@ -133,7 +138,8 @@ class Grammar:
         """Find the best derivation of text, a list of symbols or a lattice.
 
         Args:
-            edits: allow repairs at these costs. True takes the grammar's own costs, or else 1 for each edit.
+            edits: allow repairs at these costs. True takes the grammar's `%edits`, or else makes the
+                fewest edits: each costs 1, or 100 if the rules have weights.
             where: take the best reading, a list of symbols, for which this is true.
             budget: the steps that a search may take before the verdict is "undecided". Types 0 and 1,
                 `where` and `%check` search; nothing else does.
@@ -203,7 +209,17 @@ class Grammar:
         return hash((self.rules, self.start))
 
     def _costs(self, edits: Edits | bool | None) -> Edits | None:
-        return (self.edits or Edits()) if edits is True else edits or None
+        if edits is True:
+            return self.edits or self._default_costs
+        if edits is not False and not isinstance(edits, Edits | None):
+            raise InputError(f"`edits` is True or an Edits, such as Edits(insert=2), and not {edits!r}")
+        return edits or None
+
+    @cached_property
+    def _default_costs(self) -> Edits:
+        # At 1 each, deleting a word would often gain more in rule weights than it costs.
+        is_weighted = self.chomsky_type >= 2 and any(rule.weight != 1 for rule in self.rules)
+        return Edits(*[_COST_BESIDE_WEIGHTS] * 3) if is_weighted else Edits()
 
     def _meaning(self) -> tuple[Any, ...]:
         return self.rules, self.start, self.primitives, self.closed, self.edits, self.checks, self.whole_words

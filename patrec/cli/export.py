@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 import patrec
+from patrec.lookup import grammar_path
 from patrec_base import replacing
 
 _NOTATIONS = {".lark": "lark", ".cfg": "nltk", ".pcfg": "nltk"}
@@ -38,6 +39,8 @@ def command(grammar: str, notation: str | None, output: Path) -> None:
       patrec export english.pcfg -o english.grammar
     """
     loaded, suffix = patrec.grammar(grammar), output.suffix.lower()
+    if output.exists() and output.samefile(grammar_path(grammar)):
+        raise click.UsageError(f"{output} is the grammar itself; write to another file")
     writers: dict[str, Callable[[], str]] = {
         "patrec": loaded.to_text,
         "lark": loaded.to_lark,

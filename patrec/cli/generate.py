@@ -14,12 +14,18 @@ from patrec_syntax.trees.text import printable
 
 @click.command("generate")
 @click.argument("grammar")
-@click.option("-n", "count", default=10, show_default=True, type=click.IntRange(min=0), help="How many strings.")
+@click.option(
+    "-n", "count", default=10, show_default=True, type=click.IntRange(min=0), help="How many strings."
+)
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same strings.")
-@click.option("--max-length", type=click.IntRange(min=0), help="The most symbols in a string.  [default: 100]")
+@click.option(
+    "--max-length", type=click.IntRange(min=0), help="The most symbols in a string.  [default: 100]"
+)
 @click.option("--shortest", is_flag=True, help="List the shortest strings, in order, and not random ones.")
 @options.as_json
-def command(grammar: str, count: int, seed: int, max_length: int | None, shortest: bool, as_json: bool) -> None:
+def command(
+    grammar: str, count: int, seed: int, max_length: int | None, shortest: bool, as_json: bool
+) -> None:
     """Print random strings of a grammar, chosen by its weights, one a line. The empty string prints as ε.
 
     \b
@@ -30,7 +36,9 @@ def command(grammar: str, count: int, seed: int, max_length: int | None, shortes
     from patrec_syntax import generation
 
     loaded = lookup.grammar(grammar)
-    strings = generation.shortest(loaded, max_length) if shortest else generation.samples(loaded, seed, max_length)
+    strings = (
+        generation.shortest(loaded, max_length) if shortest else generation.samples(loaded, seed, max_length)
+    )
     try:
         for symbols in islice(strings, count):
             if as_json:

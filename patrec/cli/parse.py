@@ -1,5 +1,6 @@
 """`patrec parse`: parse text under a grammar."""
 
+import math
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -11,8 +12,8 @@ import click
 from patrec import lookup
 from patrec.cli import options
 from patrec.cli.output import exit_status, print_json, styled
-from patrec_base import decode, read_text, replacing
-from patrec_syntax import Derivation, Parse
+from patrec_base import InputError, decode, read_text, replacing
+from patrec_syntax import Derivation, Failure, Parse
 from patrec_syntax.rules.diagnostics import Place
 from patrec_syntax.trees.svg import to_svg
 from patrec_syntax.trees.text import printable, to_brackets, to_outline
@@ -26,14 +27,18 @@ class _Wanted:
     count: bool
     steps: bool
     structure: bool
+    repairs: bool
 
 
 # Unknown options are let through so that "-7+2" is text.
 @click.command("parse", context_settings={"ignore_unknown_options": True})
 @click.argument("grammar")
 @click.argument("texts", metavar="[TEXT]...", nargs=-1)
-@click.option("-f", "--file", help="Parse each line of a file. `-` is standard input.")
-@click.option("--correct", is_flag=True, help="Make the cheapest repair, at the grammar's %edits or 1 each.")
+@click.option(
+    "-f", "--file", "files", multiple=True, help="Parse each line of a file. `-` is standard input."
+)
+@click.option("--whole", is_flag=True, help="Take each file as one input, and not line by line.")
+@click.option("--correct", is_flag=True, help="Repair at the grammar's %edits, or else by the fewest edits.")
 @click.option("--top", metavar="K", type=click.IntRange(min=1), help="List the K best trees, or repairs.")
 @click.option("--count", is_flag=True, help="Count the derivations.")
 @click.option("--steps", is_flag=True, help="Show the whole derivation, one rewriting a line.")
@@ -47,7 +52,8 @@ class _Wanted:
 def command(
     grammar: str,
     texts: tuple[str, ...],
-    file: str | None,
+    files: tuple[str, ...],
+    whole: bool,
     correct: bool,
     budget: int | None,
     draw: Path | None,
@@ -65,10 +71,10 @@ def command(
       patrec parse mine.grammar -f inputs.txt --json
     """
     loaded = lookup.grammar(grammar)
-    inputs = list(_inputs(texts, file))
+    inputs = list(_inputs(texts, files, whole))
     if draw and (len(inputs) != 1 or draw.suffix.lower() != ".svg"):
         raise click.UsageError("--draw takes one input, and the name of an .svg file")
-    asked = _Wanted(**wanted, structure=file is None and "-" not in texts)
+    asked = _Wanted(**wanted, structure=not files and "-" not in texts, repairs=correct)
     verdicts = set()
     for text in inputs:
         parse = loaded.parse(text, edits=correct, budget=budget)
@@ -83,20 +89,23 @@ def command(
     sys.exit(exit_status(verdicts))
 
 
-def _inputs(texts: tuple[str, ...], file: str | None) -> Iterator[str]:
-    if not texts and file is None:
+def _inputs(texts: tuple[str, ...], files: tuple[str, ...], whole: bool) -> Iterator[str]:
+    if not texts and not files:
         raise click.UsageError("give some TEXT, or -f FILE, or - for standard input")
     for text in texts:
         if text.startswith("--") and text[2:3].isalpha():
             raise click.NoSuchOption(text, message=f"No such option: {text}. To parse it as text, use -f.")
-        yield from _lines(text) if text == "-" else [text]
-    if file is not None:
-        yield from _lines(file)
+        yield from _read(text, whole) if text == "-" else [text]
+    for file in files:
+        yield from _read(file, whole)
 
 
-def _lines(file: str) -> list[str]:
+def _read(file: str, whole: bool) -> list[str]:
     content = decode(sys.stdin.buffer.read(), "standard input") if file == "-" else read_text(file)
-    return ["" if line.strip() == "ε" else line for line in content.split("\n") if line.strip()]
+    lines = ["" if line.strip() == "ε" else line for line in content.split("\n") if line.strip()]
+    if not lines and not whole:
+        raise InputError(f"{'standard input' if file == '-' else file} has no lines to parse")
+    return [content] if whole else lines
 
 
 def _top(parse: Parse, k: int) -> list[Derivation]:
@@ -128,22 +137,15 @@ def _record(text: str, parse: Parse, asked: _Wanted) -> dict[str, Any]:
 
 
 def _report(text: str, parse: Parse, asked: _Wanted) -> Iterator[str]:
-    if failure := parse.failure:
-        located = failure.position is not None and failure.end is not None
-        place = Place.in_text("", text, failure.position or 0, (failure.end or 0) - (failure.position or 0))
-        line, carets = place.excerpt() if located else (printable(text), "")
-        yield f"{styled(parse.verdict)}  {line}"
-        yield f"{' ' * len(parse.verdict)}  {carets} {failure.reason}" if carets else f"  {failure.reason}"
+    if parse.failure:
+        yield from _refusal(text, parse.verdict, parse.failure)
         return
     notes = [f"logp {parse.logp:.4g}"] if parse.logp else []
     if asked.count:
-        notes.append(
-            f"{parse.count()} derivation{'s' * (parse.count() != 1)}".replace("inf", "infinitely many")
-        )
-    corrected = f" → {printable(parse.grammar.join(parse.symbols)) or 'ε'}" if parse.edits else ""
-    yield f"{styled('accepted')}  {printable(text) or 'ε'}{corrected}" + (
-        f"  ({', '.join(notes)})" if notes else ""
-    )
+        count = "infinitely many" if parse.count() == math.inf else parse.count()
+        notes.append(f"{count} derivation{'s' * (count != 1)}{' of all repairs' * asked.repairs}")
+    head = _brief(text) + (f" → {_brief(parse.grammar.join(parse.symbols))}" if parse.edits else "")
+    yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
     yield from (f"  {printable(str(edit))}" for edit in parse.edits)
     if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
         yield str(parse.steps)
@@ -152,6 +154,22 @@ def _report(text: str, parse: Parse, asked: _Wanted) -> Iterator[str]:
     elif asked.structure and parse.tree and not asked.top:
         yield to_outline(parse.tree)
     for rank, one in enumerate(_top(parse, asked.top) if asked.top else [], 1):
-        by_reading = parse.edits or one.edits or not parse.has_trees
+        by_reading = asked.repairs or not parse.has_trees
         shown = printable(parse.grammar.join(one.symbols)) or "ε" if by_reading else to_brackets(one.tree)
         yield f"{rank:3}. logp {one.logp:<8.4g} {shown}"
+
+
+def _refusal(text: str, verdict: str, failure: Failure) -> Iterator[str]:
+    if failure.position is None or failure.end is None:
+        yield f"{styled(verdict)}  {_brief(text)}\n  {failure.reason}"
+        return
+    place = Place.in_text("", text, failure.position, failure.end - failure.position)
+    line, carets = place.excerpt()
+    where = f"line {place.line}: " if "\n" in text else ""
+    yield f"{styled(verdict)}  {line}\n{' ' * len(verdict)}  {carets} {where}{failure.reason}"
+
+
+def _brief(text: str) -> str:
+    """One line of text whole, and of several the first."""
+    first, _, rest = text.strip("\n").partition("\n")
+    return printable(first) + (" …" if rest else "") or "ε"

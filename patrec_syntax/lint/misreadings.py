@@ -20,14 +20,19 @@ _LETTER = re.compile(r"[^\W\d_][\d_]*'*")
 """A textbook's symbol: one letter, perhaps with a subscript or primes."""
 _CLOSE_COMMENT = re.compile(r" ?(#(?!\s*\d+\s*$).*)")
 """Not a comment that two spaces set off on purpose, nor one that numbers the rule."""
+_EBNF = {
+    "{": "to repeat, write `(x)*` and quote the primitives",
+    "[": "for an option, write `(x)?` and quote the primitives",
+}
 
 
 def misreadings(source: Source) -> Iterator[Diagnostic]:
     """Raises `GrammarError` if the text cannot be cut into tokens."""
     lines = Lines(source, notation())
-    if lines.textbook:
-        return chain(_cut_rules(source, lines), _glued_left_sides(source, lines))
-    return chain(_unquoted_signs(source, lines), _idle_groups(source, lines), _undeclared(source, lines))
+    textbook = _cut_rules, _pasted, _glued_primitives
+    standard = _unquoted_signs, _idle_groups, _undeclared
+    guesses = *(textbook if lines.textbook else standard), _empty_openings
+    return chain.from_iterable(guess(source, lines) for guess in guesses)
 
 
 def _unquoted_signs(source: Source, lines: Lines) -> Iterator[Diagnostic]:
@@ -94,28 +99,44 @@ def _cut_rules(source: Source, lines: Lines) -> Iterator[Diagnostic]:
             yield _warning("cut-rule", "`#` starts a comment, so the rule ends here", at, hint)
 
 
-def _glued_left_sides(source: Source, lines: Lines) -> Iterator[Diagnostic]:
-    """`aB -> a b`, where no right side has `aB`, but right sides do have its letters."""
-    lefts, rights = _names_by_side(lines)
-    starts = {*lefts[:1], *(word for line in lines.directives if line[0] == "%start" for word in line)}
-    if any(name in rights and not _LETTER.fullmatch(name) for name in set(lefts) - starts):
-        return  # This author gives nonterminals longer names.
-    letters = {letter for name in rights for letter in _LETTER.findall(name)}
-    for name in dict.fromkeys(lefts):
-        parts = _LETTER.findall(name)
-        if name not in starts and len(parts) > 1 and not name.islower() and letters.issuperset(parts):
-            hint = f"separate symbols with spaces: `{' '.join(parts)}`"
-            yield _warning("glued-left-side", f"`{name}` reads as one symbol", source.place(name), hint)
+def _pasted(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """Signs of other notations and of prose, which textbook style takes for primitives."""
+    ends = [line[-2] for line in lines.rules]
+    if len(ends) > 1 and all(token in (",", ".", ";") for token in ends):
+        yield _warning(
+            "pasted-sign",
+            f"`{ends[0]}` is read as a primitive",
+            source.place(ends[0]),
+            "a rule ends with its line",
+        )
+    is_bnf = any("::=" in line for line in lines.rules)
+    hints = {"//": "a comment starts with #", **(_EBNF if is_bnf else {})}
+    for token in chain.from_iterable(lines.rules):
+        if hint := hints.pop(token, None):
+            yield _warning("pasted-sign", f"`{token}` is read as a primitive", source.place(token), hint)
 
 
-def _names_by_side(lines: Lines) -> tuple[list[Token], set[str]]:
-    lefts: list[Token] = []
-    rights: set[str] = set()
+def _glued_primitives(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`ab`, where every other name is one letter, and `a` and `b` are among them."""
+    names = {str(token): token for line in reversed(lines.rules) for token in line if token.type == "NAME"}
+    words = [name for name in names if not _LETTER.fullmatch(name) and len(name) > 1]
+    if all(word.islower() and set(word) <= names.keys() for word in words):
+        for word in words:
+            hint = f"separate symbols with spaces: `{' '.join(word)}`"
+            yield _warning(
+                "glued-primitives", f"`{word}` reads as one symbol", source.place(names[word]), hint
+            )
+
+
+def _empty_openings(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`S ->` above `| a`, which in some languages is only a way to lay out the alternatives."""
     for line in lines.rules:
-        arrow = next((index for index, token in enumerate(line) if token.type == "ARROW"), 0)
-        lefts += [token for token in line[:arrow] if token.type == "NAME"]
-        rights.update(token for token in line[arrow:] if token.type == "NAME")
-    return lefts, rights
+        for arrow, bar in pairwise(line):
+            if (arrow.type, bar.type) == ("ARROW", "_BAR") and arrow.line != bar.line:
+                hint = "write ε if that is meant, or else move the next alternative up"
+                yield _warning(
+                    "empty-alternative", "the first alternative is empty", source.place(arrow), hint
+                )
 
 
 def _quoted(lines: Lines) -> dict[str, Token]:

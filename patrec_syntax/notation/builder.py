@@ -100,7 +100,7 @@ class RuleBuilder:
         try:
             return float(numerator) / (float(denominator) if slash else 1)
         except (ValueError, ZeroDivisionError):
-            hint = "write it as [0.25], [2.5e-1] or [1/4]"
+            hint = "write a weight as [0.25], [2.5e-1] or [1/4], and a set of characters as /[0-9]/"
             raise self._source.error("bad-weight", f"`{token}` is not a weight", token, hint) from None
 
     def _explain(self, found: Token, tokens: list[Token]) -> GrammarError:

@@ -13,11 +13,11 @@ from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.library import library_path
 from patrec_syntax.notation.builder import RuleBuilder, name_of, notation
 from patrec_syntax.notation.files import read_source
+from patrec_syntax.notation.slips import refuse_slips
 from patrec_syntax.notation.tokens import Lines, Source
 from patrec_syntax.rules.diagnostics import did_you_mean
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import Nonterminal
-from patrec_syntax.rules.names import refuse_glued_names
 from patrec_syntax.rules.rule import Rule
 
 _SYMBOLS_EDITED = {"insert": 1, "delete": 1, "substitute": 2}
@@ -52,11 +52,13 @@ class _Reader:
         lines = Lines(self._source, notation())
         for directive, *words in lines.directives:
             self._directive(directive, words)
+        refuse_slips(
+            self._source, lines, {name for grammar in self._imports for name in grammar.nonterminals}
+        )
         declared = dict.fromkeys(map(name_of, lines.declared))
         builder = RuleBuilder(self._source, lines.textbook, declared)
         rules = [rule for statement in lines.rules for rule in builder.rules(statement)]
         rules += self._imported_rules()
-        refuse_glued_names(rules)
         return Grammar(
             rules,
             self._start or (None if lines.rules or not self._imports else self._imports[0].start),

@@ -20,6 +20,14 @@ _WORDS = {*_APART, "NAME", "ANGLED"}
 _ESCAPE = re.compile(
     r'\\(?:([\\"<>])|[ntr]|(?:x|u[0-9a-fA-F]{2}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{2})[0-9a-fA-F]{2})'
 )
+_FOREIGN = {
+    "=": 'the arrow is `->`, and the primitive is "="',
+    ":": 'the arrow is `->`, and the primitive is ":"',
+    ";": 'a rule ends with its line, and the primitive is ";"',
+    "[": 'write `(x)?` for an option, /[a-z]/ for a set, or "[" for the primitive',
+    "{": 'write `(x)*` for a repetition, or "{" for the primitive',
+}
+"""Hints for the signs of EBNF and yacc."""
 _QUOTES = "\"'“”„‘’‚"
 
 
@@ -76,8 +84,8 @@ class Lines:
             if statement and statement[-1].type == "_NEWLINE" and token.type != "_NEWLINE":
                 if token.type == "_BAR" and statement[0].type != "DIRECTIVE":
                     statement.pop()
-                    if statement[-1].type in ("ARROW", "_BAR"):
-                        continue  # `S ->` above `| a` lists its alternatives, and none of them is empty.
+                    if statement[-1].type == "_BAR":
+                        continue  # One bar, written both before and after the line break.
                 else:
                     yield statement
                     statement = []
@@ -101,13 +109,13 @@ class Lines:
     def _retyped(self, line: list[Token]) -> Iterator[Token]:
         depth = repeats = 0
         for token in line:
-            self._refuse_misreading(token)
+            self._refuse_stray_quote(token)
             if token.type == "COUNT" and self.textbook:
                 yield from (token.update("SIGN", part) for part in re.findall(r"\d+|\S", token))
             elif token.type in (*_OPERATORS, "SIGN") and (self.textbook or self._is_declared(token)):
                 yield token.update("SIGN")
             elif token.type in ("SIGN", "OPERATORS"):
-                hint = f'put it in quotes if it is a primitive: "{token}"'
+                hint = _FOREIGN.get(token, f'put it in quotes if it is a primitive: "{token}"')
                 raise self._source.error("syntax", f"`{token}` has no meaning here", token, hint)
             else:
                 depth += (token.type == "LPAR") - (token.type == "RPAR")
@@ -125,19 +133,6 @@ class Lines:
         text, start = self._source.text, token.start_pos or 0
         beside = text[start - 1 : start] + text[start + len(token) : start + len(token) + 1]
         return token.type not in _OPERATORS or beside.isspace()
-
-    def _refuse_misreading(self, token: Token) -> None:
-        self._refuse_stray_quote(token)
-        if token in ("...", "…"):
-            hint = "write out every alternative, or use a regex such as /[0-9]/"
-            raise self._source.error("syntax", f"`{token}` does not fill in a list", token, hint)
-        if (
-            token.type == "_NEWLINE"
-            and self.textbook
-            and re.search(r"[^#]\s#\s*$", self._source.place(token).source)
-        ):
-            hint = "`#` starts a comment; to use it as a primitive, quote the file's primitives"
-            raise self._source.error("syntax", "this rule ends with a bare `#`", token, hint)
 
     def _refuse_stray_quote(self, token: Token) -> None:
         if token.type == "SIGN" and token in _QUOTES:

@@ -13,7 +13,7 @@ from patrec_syntax.trees.text import printable
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
 
-_BARE = re.compile(r"(?![εϵ]$)\w+'*")
+_BARE = re.compile(r"(?![εϵɛ𝜀]$)\w+'*")
 _OPERATORS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
 _LINE_WIDTH = 100
 

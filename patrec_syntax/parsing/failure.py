@@ -32,6 +32,8 @@ class Failure:
         reason = "the input ends too early" if found is None else f"unexpected {shown(found)}"
         if expected or could_end:
             reason += "; expected " + either(expected, *["the end"] * could_end)
+        if found is not None and found.isspace():
+            reason += " (whitespace is not skipped where the grammar can match it)"
         return cls(reason, position, end, found, tuple(expected), could_end)
 
     def __str__(self) -> str:

@@ -234,7 +234,7 @@ class Parse:
                 f"a grammar of type {self.grammar.chomsky_type} has no parse trees to show, count or sum"
             )
             raise error(
-                "no-tree", message, rule.place if rule else None, "use `steps` and `readings` instead"
+                "no-tree", message, rule.place if rule else None, "ask for its steps or its readings instead"
             )
 
     def _listed(self) -> list[Derivation] | None:

@@ -1,9 +1,8 @@
 """Telling primitives from nonterminals as a textbook does, and finding names that no rule defines."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
-from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, did_you_mean, error
+from patrec_syntax.rules.diagnostics import Diagnostic, did_you_mean, error
 from patrec_syntax.rules.expressions import Group, Item, Nonterminal, Primitive, Repeat, Symbol, atoms
 from patrec_syntax.rules.rule import Rule
 
@@ -56,28 +55,5 @@ def undefined_names(rules: Sequence[Rule], defined: Collection[str]) -> Iterator
                 yield Diagnostic("undefined-name", message, atom.place or rule.place, hint)
 
 
-def refuse_glued_names(rules: Sequence[Rule]) -> None:
-    """Refuse a bare `aSb` where `S` is a nonterminal, so that it is never taken for one primitive."""
-    defined = {symbol.name for rule in rules for symbol in rule.left}
-    glued = {
-        symbol.name: Diagnostic("glued-symbols", f"`{symbol.name}` reads as one symbol", symbol.place, hint)
-        for rule in reversed(rules)
-        for symbol in rule.right
-        if type(symbol) is Symbol and symbol.name not in defined and (hint := _unglue(symbol.name, defined))
-    }
-    if glued:
-        raise GrammarError(*reversed(glued.values()))
-
-
 def _hint(name: str, defined: Collection[str]) -> str:
     return did_you_mean(name, defined) or f'write a rule for it, or quote it if it is a primitive: "{name}"'
-
-
-def _unglue(name: str, defined: Collection[str]) -> str | None:
-    """The advice to separate `name`, if it looks like one-letter symbols that were written without spaces."""
-    if name.lower() == name:
-        return None
-    parts = re.findall(r".'*", name)
-    is_word = name[0].isupper() and len(name) > 3 and name[1:].islower()
-    has_nonterminal = any(part[0].isupper() and part in defined for part in parts)
-    return f"separate symbols with spaces: `{' '.join(parts)}`" if has_nonterminal and not is_word else None

@@ -12,7 +12,8 @@ _DEEPEST_OUTLINE = 60
 
 def shown(symbol: object) -> str:
     """A symbol in quotes, with whatever would not print as itself escaped. Lark's placeholder is bare."""
-    return "None" if symbol is None else '"' + printable(str(symbol)) + '"'
+    quote = "'" if '"' in (text := printable(str(symbol))) else '"'
+    return text if symbol is None else quote + text + quote
 
 
 def printable(text: str) -> str:

@@ -89,6 +89,35 @@ def test_a_deep_tree_prints_and_draws(tmp_path):
     ) == 3000
 
 
+def test_several_files_by_line_or_whole(tmp_path):
+    (tmp_path / "one.txt").write_text("1 +\n2 +\n× 3\n", encoding="utf-8")
+    (tmp_path / "two.txt").write_text("4 -\n5\n")
+    arguments = "parse", "arithmetic", "-f", tmp_path / "one.txt", "-f", tmp_path / "two.txt"
+    assert [record["input"] for record in records(run(*arguments, "--json"))] == [
+        "1 +",
+        "2 +",
+        "× 3",
+        "4 -",
+        "5",
+    ]
+    whole = run(*arguments, "--whole").stdout
+    assert 'line 3: unexpected "×"' in whole
+    assert "accepted  4 - …" in whole
+    assert run("parse", "arithmetic", "-", stdin="\n").exit_code == 2
+
+
+def test_correction_under_weights_makes_the_fewest_edits(tmp_path):
+    (tmp_path / "g.grammar").write_text("S -> a S [0.01] | b S [0.02] | c")
+    valid, repaired = records(run("parse", tmp_path / "g.grammar", "aaac", "aa?c?", "--correct", "--json"))
+    assert (valid["text"], repaired["text"], len(repaired["edits"])) == ("aaac", "aac", 2)
+
+
+def test_export_never_overwrites_its_grammar(tmp_path):
+    (path := tmp_path / "g.grammar").write_text("S -> a  # mine")
+    assert run("export", path, "--to", "lark", "-o", path).exit_code == 2
+    assert path.read_text() == "S -> a  # mine"
+
+
 def test_what_generate_makes_parses():
     made = run("generate", "brackets", "-n", 30, "--seed", 4).stdout
     result = run("parse", "brackets", "-f", "-", stdin=made)

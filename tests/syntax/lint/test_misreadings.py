@@ -25,7 +25,11 @@ def underlined(text):
         ("S -> a\n | # | id\nA -> id", "cut-rule", "# | id"),
         ('%primitives foo bar\nS -> foo "baar" "baar"', "undeclared-primitive", '"baar"'),
         ('%primitives "×" "1"\nS -> "1" "*" "1"', "undeclared-primitive", '"*"'),
-        ("S -> a B\naB -> a b", "glued-left-side", "aB"),
+        ("S -> a S b | ab", "glued-primitives", "ab"),
+        ("S -> a S a,\nS -> b.", "pasted-sign", ","),
+        ("<list> ::= x { , x }", "pasted-sign", "{"),
+        ("S -> a S | c // base", "pasted-sign", "//"),
+        ("S ->\n  | a", "empty-alternative", "->"),
     ],
 )
 def test_a_likely_misreading_is_underlined(text, code, marked):
@@ -61,8 +65,8 @@ def test_what_is_probably_meant_raises_no_alarm(text):
 
 
 def test_a_misreading_explains_a_file_that_does_not_load(tmp_path):
-    path = tmp_path / "glued.grammar"
-    path.write_text("S -> aSBc | abc\ncB -> Bc\nbB -> bb")
+    path = tmp_path / "unquoted.grammar"
+    path.write_text('E -> E + T | "x"')
     report = check_file(path)
     assert report.grammar is None
-    assert "separate symbols with spaces: `c B`" in [found.hint for found in report.diagnostics]
+    assert {found.code for found in report.diagnostics} == {"undefined-name", "unquoted-operator"}
