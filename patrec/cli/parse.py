@@ -1,9 +1,8 @@
 """`patrec parse`: parse text under a grammar."""
 
-import math
+import re
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +10,23 @@ import click
 
 from patrec import lookup
 from patrec.cli import options
-from patrec.cli.output import exit_status, print_json, styled
+from patrec.cli.output import exit_status, print_json
+from patrec.cli.parse_report import Wanted, find_extras, record_of, report_of
 from patrec_base import InputError, decode, read_text, replacing
-from patrec_syntax import Derivation, Failure, Parse
-from patrec_syntax.rules.diagnostics import Place
 from patrec_syntax.trees.svg import to_svg
-from patrec_syntax.trees.text import printable, to_brackets, to_outline
-
-_STEPS_SHOWN = 40
 
 
-@dataclass(frozen=True)
-class _Wanted:
-    top: int | None
-    count: bool
-    steps: bool
-    structure: bool
-    repairs: bool
+class _Command(click.Command):
+    """Takes `-7+2` for text, and not for an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # No real argument holds a NUL, so it can hide the dash from click.
+        rest = super().parse_args(ctx, [re.sub(r"^-(?=-*[^-A-Za-z])", "\0-", arg) for arg in args])
+        ctx.params["texts"] = tuple(text.removeprefix("\0") for text in ctx.params["texts"] or ())
+        return rest
 
 
-# Unknown options are let through so that "-7+2" is text.
-@click.command("parse", context_settings={"ignore_unknown_options": True})
+@click.command("parse", cls=_Command)
 @click.argument("grammar")
 @click.argument("texts", metavar="[TEXT]...", nargs=-1)
 @click.option(
@@ -62,7 +57,8 @@ def command(
 ) -> None:
     """Parse text under a grammar file or a library grammar.
 
-    In a file, blank lines are passed over and a line with only ε is the empty string.
+    In a file, blank lines are passed over and a line with only ε is the empty string. Put -- before
+    text that looks like an option.
 
     \b
     Examples:
@@ -74,15 +70,16 @@ def command(
     inputs = list(_inputs(texts, files, whole))
     if draw and (len(inputs) != 1 or draw.suffix.lower() != ".svg"):
         raise click.UsageError("--draw takes one input, and the name of an .svg file")
-    asked = _Wanted(**wanted, structure=not files and "-" not in texts, repairs=correct)
+    asked = Wanted(**wanted, structure=not files and "-" not in texts, repairs=correct)
     verdicts = set()
     for text in inputs:
         parse = loaded.parse(text, edits=correct, budget=budget)
-        verdicts.add(parse.verdict)
+        extras = find_extras(parse, asked)
+        verdicts.update([parse.verdict, *["undecided"] * extras.cut_short])
         if as_json:
-            print_json(_record(text, parse, asked))
+            print_json(record_of(text, parse, asked, extras))
         else:
-            click.echo("\n".join(_report(text, parse, asked)))
+            click.echo("\n".join(report_of(text, parse, asked, extras)))
         if draw and parse.tree:
             with replacing(draw) as scratch:
                 scratch.write_text(to_svg(parse.tree), encoding="utf-8")
@@ -93,8 +90,6 @@ def _inputs(texts: tuple[str, ...], files: tuple[str, ...], whole: bool) -> Iter
     if not texts and not files:
         raise click.UsageError("give some TEXT, or -f FILE, or - for standard input")
     for text in texts:
-        if text.startswith("--") and text[2:3].isalpha():
-            raise click.NoSuchOption(text, message=f"No such option: {text}. To parse it as text, use -f.")
         yield from _read(text, whole) if text == "-" else [text]
     for file in files:
         yield from _read(file, whole)
@@ -106,70 +101,3 @@ def _read(file: str, whole: bool) -> list[str]:
     if not lines and not whole:
         raise InputError(f"{'standard input' if file == '-' else file} has no lines to parse")
     return [content] if whole else lines
-
-
-def _top(parse: Parse, k: int) -> list[Derivation]:
-    """Different strings where the input can be read in several ways, and otherwise different trees."""
-    readings = parse.readings(k)
-    return readings if len(readings) > 1 or not parse.has_trees else parse.derivations(k)
-
-
-def _record(text: str, parse: Parse, asked: _Wanted) -> dict[str, Any]:
-    def described(result: Parse | Derivation) -> dict[str, Any]:
-        return {
-            "text": parse.grammar.join(result.symbols),
-            "symbols": result.symbols,
-            "logp": result.logp,
-            "tree": result.tree if parse.has_trees else None,
-            "edits": [asdict(edit) for edit in result.edits],
-        }
-
-    record = {"input": text, "verdict": parse.verdict, **described(parse)}
-    if parse.failure:
-        record["failure"] = asdict(parse.failure)
-    if asked.count:
-        record["count"] = parse.count()
-    if asked.top:
-        record["top"] = [described(derivation) for derivation in _top(parse, asked.top)]
-    if asked.steps:
-        record["steps"] = [step.form for step in parse.steps]
-    return record
-
-
-def _report(text: str, parse: Parse, asked: _Wanted) -> Iterator[str]:
-    if parse.failure:
-        yield from _refusal(text, parse.verdict, parse.failure)
-        return
-    notes = [f"logp {parse.logp:.4g}"] if parse.logp else []
-    if asked.count:
-        count = "infinitely many" if parse.count() == math.inf else parse.count()
-        notes.append(f"{count} derivation{'s' * (count != 1)}{' of all repairs' * asked.repairs}")
-    head = _brief(text) + (f" → {_brief(parse.grammar.join(parse.symbols))}" if parse.edits else "")
-    yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
-    yield from (f"  {printable(str(edit))}" for edit in parse.edits)
-    if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
-        yield str(parse.steps)
-    elif asked.structure and not parse.has_trees:
-        yield f"  {len(parse.steps)} steps, which --steps shows"
-    elif asked.structure and parse.tree and not asked.top:
-        yield to_outline(parse.tree)
-    for rank, one in enumerate(_top(parse, asked.top) if asked.top else [], 1):
-        by_reading = asked.repairs or not parse.has_trees
-        shown = printable(parse.grammar.join(one.symbols)) or "ε" if by_reading else to_brackets(one.tree)
-        yield f"{rank:3}. logp {one.logp:<8.4g} {shown}"
-
-
-def _refusal(text: str, verdict: str, failure: Failure) -> Iterator[str]:
-    if failure.position is None or failure.end is None:
-        yield f"{styled(verdict)}  {_brief(text)}\n  {failure.reason}"
-        return
-    place = Place.in_text("", text, failure.position, failure.end - failure.position)
-    line, carets = place.excerpt()
-    where = f"line {place.line}: " if "\n" in text else ""
-    yield f"{styled(verdict)}  {line}\n{' ' * len(verdict)}  {carets} {where}{failure.reason}"
-
-
-def _brief(text: str) -> str:
-    """One line of text whole, and of several the first."""
-    first, _, rest = text.strip("\n").partition("\n")
-    return printable(first) + (" …" if rest else "") or "ε"

@@ -15,10 +15,9 @@ _BUDGET = 100_000
 
 def log_likelihood(parse: Parse) -> float:
     """The log of the sum over all derivations, for Bayes' rule between grammars."""
-    if not parse:
-        return -math.inf
     close = _close_to(parse)
-    return close.total() if _sums(close) else _sum_of_rivals(close, parse)
+    total = close.rough_total()
+    return _sum_of_rivals(close, parse) if total == math.inf else max(total, parse.logp)
 
 
 def reading_share(parse: Parse) -> float:
@@ -26,14 +25,16 @@ def reading_share(parse: Parse) -> float:
     if parse.lattice.text is not None:
         return 1.0
     grammar, close = parse.grammar, _close_to(parse)
-    if grammar.closed or not _sums(close):
+    total = close.rough_total()
+    if not math.isfinite(total):
         return math.exp(parse.logp - _sum_of_rivals(close, parse))
     # A derivation is a path with a tree over it, so the sum over both is the product of the two sums.
-    only_this = Grammar(
-        [Rule(Nonterminal("S"), map(Primitive, parse.symbols))], primitives=grammar.primitives
-    )
-    paths, trees = only_this.parse(close.lattice).total(), grammar.parse(parse.symbols).total()
-    return min(1.0, math.exp(paths + trees - close.total()))
+    rule = Rule(Nonterminal("S"), map(Primitive, parse.symbols))
+    only_this = Grammar([rule], primitives=grammar.primitives, closed=grammar.closed)
+    paths = only_this.parse(close.lattice).total()
+    if grammar.closed:  # A symmetric ring spells its reading from several starting points.
+        paths -= only_this.parse(parse.symbols).total()
+    return math.exp(min(0.0, paths + grammar.parse(parse.symbols).rough_total() - total))
 
 
 def _close_to(parse: Parse) -> Parse:
@@ -45,14 +46,8 @@ def _close_to(parse: Parse) -> Parse:
     return parse.grammar.parse(lattice.pruned(behind + _NEGLIGIBLE), budget=_BUDGET)
 
 
-def _sums(parse: Parse) -> bool:
-    """Whether the forest holds just the derivations that count, and their sum is finite."""
-    grammar = parse.grammar
-    return bool(parse) and grammar.parser.cover is grammar and not grammar.checks and parse.total() < math.inf
-
-
 def _sum_of_rivals(close: Parse, winner: Parse) -> float:
-    """The sum over the few best readings, each scored by its best derivation."""
+    """Where the sum diverges, that over the few best readings, each scored by its best derivation."""
     logps = [winner.logp]
     with suppress(OutOfBudget):
         for reading in close.iter_readings():

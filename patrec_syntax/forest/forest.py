@@ -63,6 +63,10 @@ class Forest:
         cyclic[own[(own == component[self.tails[:, 0]]) | (own == component[self.tails[:, 1]])]] = True
         return cyclic[:-1]
 
+    @property
+    def has_one_derivation(self) -> bool:
+        return bool(np.diff(self.first)[self.components.order].max() == 1)
+
     def count(self) -> int | float:
         """How many derivations there are: an exact integer, or infinity."""
         if self.is_cyclic.any():

@@ -80,10 +80,11 @@ class Cutter:
 
     def _unknown(self, text: str, start: int, end: int, partly_known: bool) -> Iterator[Span]:
         """Arcs across what no primitive matches, for a rejection to name and for an edit to repair."""
-        words = [match.span() for match in _WORD.finditer(text, start, end)] if self._has_words else []
-        yield from words
-        if partly_known or words != [(start, end)]:
-            yield from ((at, at + 1) for at in range(start, end))
+        if not partly_known and max(self._lengths, default=1) > 1:
+            yield start, end
+            return
+        yield from (match.span() for match in _WORD.finditer(text, start, end) if self._has_words)
+        yield from ((at, at + 1) for at in range(start, end))
 
     def _phrased(self, text: str) -> Iterator[Span]:
         """Primitives with spaces inside them, such as `"New York"`, reach across pieces."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
 
 Verdict = Literal["accepted", "rejected", "undecided"]
+
+_MOST_TRIED = 500
+_NEGLIGIBLE = 1e-4
 
 
 class Parse:
@@ -154,6 +158,28 @@ class Parse:
             return float(np.logaddexp.reduce([derivation.logp for derivation in listed]))
         return float(self._insides[self._forest.goal])
 
+    def rough_total(self) -> float:
+        """`total()` for any grammar, and an estimate of it where derivations must be tried one by one.
+
+        The best few hundred are tried, and the rest are taken to pass as often as the last of those did.
+        Above type 2, the sum is over the input's paths.
+        """
+        if self.best is None or not self._is_screened or self._passes_as_one:
+            return self.total() if self.best and self.has_trees else self.logp
+        whole = float(self._insides[self._forest.goal])
+        if whole == math.inf:
+            return whole
+        budget, passes, passed, unseen = Budget(self._steps), [], 0.0, 1.0
+        with suppress(OutOfBudget):
+            for candidate in islice(self._candidates(False, budget), _MOST_TRIED):
+                share = math.exp(candidate.logp - whole)
+                passes.append(not self._fault(self._parser.confirm(candidate, budget)))
+                passed, unseen = passed + share * passes[-1], unseen - share
+                if unseen < _NEGLIGIBLE * passed:
+                    break
+        passed += max(unseen, 0.0) * float(np.mean(passes[len(passes) // 2 :] or [False]))
+        return max(whole + math.log(passed), self.logp) if passed else self.logp
+
     def posteriors(self) -> dict[tuple[int, int, str], float]:
         """By (start, end, symbol): the probability that this part of the input is read as this symbol."""
         arcs, found = self._arcs, dict[tuple[int, int, str], float]()
@@ -192,6 +218,8 @@ class Parse:
         yield self._unscreened
         if distinct and self._passes_as_one:
             return
+        if self._forest.has_one_derivation:
+            return
         tokens = self._parser.spelling(self._arcs, self._forest.tags) if distinct else None
         repeated = False
         for logp, events in ranked(self._forest, budget, tokens):
@@ -212,6 +240,8 @@ class Parse:
         budget = Budget(self._steps if self._is_screened else math.inf)
         for candidate in self._candidates(distinct, budget):
             confirmed = self._parser.confirm(candidate, budget)
+            if self._parser.parts_checked and candidate is not self._unscreened:
+                budget.spend(len(candidate.events))  # Finding the parts takes the whole tree.
             if confirmed and not self._fault(confirmed):
                 yield confirmed
             elif self._passes_as_one:

@@ -41,13 +41,21 @@ class Steps(Sequence[Step]):
     def __iter__(self) -> Iterator[Step]:
         return (Step(rule, position, tuple(form)) for rule, position, form in self._replay())
 
+    def __reversed__(self) -> Iterator[Step]:
+        return iter(self[::-1])
+
     @overload
     def __getitem__(self, index: int) -> Step: ...
     @overload
     def __getitem__(self, index: slice) -> list[Step]: ...
     def __getitem__(self, index: int | slice) -> Step | list[Step]:
         if isinstance(index, slice):
-            return [self[at] for at in range(len(self))[index]]
+            wanted = range(len(self))[index]
+            replay = enumerate(self._replay())
+            found = {
+                at: Step(rule, position, tuple(form)) for at, (rule, position, form) in replay if at in wanted
+            }
+            return [found[at] for at in wanted]
         rule, position, form = next(islice(self._replay(), range(len(self))[index], None))
         return Step(rule, position, tuple(form))
 

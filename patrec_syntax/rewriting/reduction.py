@@ -22,8 +22,6 @@ from patrec_syntax.digraphs import close
 from patrec_syntax.rewriting.outline import outline_of
 from patrec_syntax.rewriting.system import EDGE, System
 
-_SPARE_LENGTH = 8
-
 
 class Applied(NamedTuple):
     """The rule with index `rule` puts `produced` at index `position` of the form."""
@@ -104,7 +102,7 @@ class Search:
         self._seen: set[tuple[_Question, _State, int]] = set()
         self._agenda: list[_Item] = []
         # Reductions may lengthen a form for ever, so long forms wait until all else is done.
-        self._longest = len(symbols) + _SPARE_LENGTH
+        self._longest = len(symbols)
         self._postponed: list[_Item] = []
         whole = self._prepend(symbols, 0)
         self._goal = {} if whole is None else self._table((reducer.start, whole))[0]

@@ -86,6 +86,34 @@ def test_checks_cycles_and_type_1_have_a_confidence_too():
     assert (doubled.text, doubled.confidence, doubled.tree) == ("aa", approx(0.8), None)
 
 
+@pytest.mark.parametrize("sure", [0.7, 0.9])
+def test_confidence_under_a_check_digit_counts_the_many_unlikely_rivals(sure):
+    truth = [int(digit) for digit in "79927398713"]
+    matrix = np.where(np.eye(10)[truth], sure, (1 - sure) / 9)
+    remainders = np.eye(10)[0]
+    for place, row in enumerate(matrix[::-1]):
+        added = [sum(divmod(digit * (1 + place % 2), 10)) for digit in range(10)]
+        remainders = sum(share * np.roll(remainders, value) for share, value in zip(row, added, strict=True))
+    grammar = Grammar.from_text("%check luhn\nS -> /[0-9]{11}/")
+    result = patrec.recognize(Lattice.from_probs(matrix, range(10)), grammar)
+    assert result.confidence == approx(sure**11 / remainders[0], abs=0.06)
+
+
+def test_a_checked_class_competes_with_all_its_readings():
+    grammars = {
+        "checked": Grammar.from_text("%check luhn\nS -> /[0-9]{4}/"),
+        "round": Grammar.from_regex(r"\d\d00"),
+    }
+    result = patrec.recognize(Lattice.from_probs(np.full((4, 10), 0.1), range(10)), grammars)
+    assert (result.label, result.confidence) == ("checked", approx(10 / 11, abs=0.05))
+
+
+def test_the_rotations_of_a_closed_pattern_are_one_reading():
+    ring = Grammar.from_text("%closed\nS -> /[ab]+/")
+    assert [patrec.recognize(list(x), ring).confidence for x in ("aabb", "abab")] == approx([1, 1])
+    assert patrec.recognize(rows({"a": 0.7, "b": 0.3}, {"a": 0.4, "b": 0.6}), ring).confidence == approx(0.54)
+
+
 def test_classes_take_the_names_of_their_grammars():
     assert [
         patrec.recognize(text, ["date", "time", "anbn"]).label for text in ("1/2/2024", "12:30", "ab", "?")

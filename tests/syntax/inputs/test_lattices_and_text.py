@@ -85,6 +85,11 @@ def test_text_is_cut_in_every_way(text, x, count):
     [
         ("S -> the dog barks", "the dgo barks", ['substitute "dog" for "dgo" at 4']),
         ('S -> "sin" "(" /[0-9]/ ")"', "sni(1)", ['substitute "sin" for "sni" at 0']),
+        (
+            'S -> "go" "A1" "stop"',
+            "go C3 stop 2027",
+            ['substitute "A1" for "C3" at 3', 'delete "2027" at 11'],
+        ),
         ("S -> a b", "axyb", ['delete "x" at 1', 'delete "y" at 2']),
     ],
 )

@@ -130,6 +130,17 @@ def test_a_lattice_of_an_impossible_length_needs_no_search():
     assert Grammar.from_text(COPY["no rule shrinks"]).parse(lattice, budget=0).verdict == "rejected"
 
 
+def test_short_derivations_come_before_those_through_longer_forms():
+    grammar = Grammar.from_text("""
+        S -> "a"? ("b" | A "b") (S A)*
+        A S -> "a" "a" B?
+        B -> (A | "a" A) | "a" B "b"
+        "b" A -> ε
+        A "a" -> /[ab]/ "b" S""")
+    assert grammar.parse("b", budget=5000)
+    assert grammar.parse("ab", budget=5000)
+
+
 def test_a_search_that_cannot_end_is_undecided():
     # Any number of X's may have been erased, so there is always a longer form to try.
     grammar = Grammar.from_text("S -> a S a | b S b | X S X | ε\nX X -> ε")

@@ -1,0 +1,110 @@
+"""How `patrec parse` shows one result, as text or as JSON."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from typing import Any
+
+from patrec.cli.output import styled
+from patrec_syntax import Derivation, Failure, OutOfBudget, Parse
+from patrec_syntax.rules.diagnostics import Place
+from patrec_syntax.trees.text import printable, to_brackets, to_outline
+
+_STEPS_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Wanted:
+    top: int | None
+    count: bool
+    steps: bool
+    structure: bool
+    repairs: bool
+
+
+@dataclass
+class Extras:
+    """What --top and --count found, as far as the budget went."""
+
+    top: list[Derivation] = field(default_factory=list)
+    count: int | float | None = None
+    cut_short: bool = False
+
+
+def find_extras(parse: Parse, asked: Wanted) -> Extras:
+    """The top list has different strings where the input can be read in several ways, else different trees."""
+    extras = Extras()
+    try:
+        if asked.top:
+            extras.top.extend(islice(parse.iter_readings(), asked.top))
+            if len(extras.top) == 1 and parse.has_trees and not asked.repairs:
+                extras.top = parse.derivations(asked.top)
+        if asked.count:
+            extras.count = parse.count()
+    except OutOfBudget:
+        extras.cut_short = True
+    return extras
+
+
+def record_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> dict[str, Any]:
+    def described(result: Parse | Derivation) -> dict[str, Any]:
+        return {
+            "text": parse.grammar.join(result.symbols),
+            "symbols": result.symbols,
+            "logp": result.logp,
+            "tree": result.tree if parse.has_trees else None,
+            "edits": [asdict(edit) for edit in result.edits],
+        }
+
+    record = {"input": text, "verdict": parse.verdict, **described(parse)}
+    if parse.failure:
+        record["failure"] = asdict(parse.failure)
+    if asked.count:
+        record["count"] = extras.count
+    if asked.top:
+        record["top"] = [described(derivation) for derivation in extras.top]
+    if asked.steps:
+        record["steps"] = [step.form for step in parse.steps]
+    return record
+
+
+def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterator[str]:
+    if parse.failure:
+        yield from _refusal(text, parse.verdict, parse.failure)
+        return
+    notes = [f"logp {parse.logp:.4g}"] if parse.logp else []
+    if extras.count is not None:
+        count = "infinitely many" if extras.count == math.inf else extras.count
+        notes.append(f"{count} derivation{'s' * (count != 1)}{' of all repairs' * asked.repairs}")
+    head = _brief(text) + (f" → {_brief(parse.grammar.join(parse.symbols))}" if parse.edits else "")
+    yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
+    yield from (f"  {printable(str(edit))}" for edit in parse.edits)
+    if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
+        yield str(parse.steps)
+    elif asked.structure and not parse.has_trees:
+        yield f"  {len(parse.steps)} steps, which --steps shows"
+    elif asked.structure and parse.tree and not asked.top:
+        yield to_outline(parse.tree)
+    for rank, one in enumerate(extras.top, 1):
+        by_reading = asked.repairs or not parse.has_trees
+        shown = printable(parse.grammar.join(one.symbols)) or "ε" if by_reading else to_brackets(one.tree)
+        yield f"{rank:3}. logp {one.logp:<8.4g} {shown}"
+    if extras.cut_short:
+        yield f"  {styled('undecided')}: the budget ran out before all was listed or counted"
+
+
+def _refusal(text: str, verdict: str, failure: Failure) -> Iterator[str]:
+    if failure.position is None or failure.end is None:
+        yield f"{styled(verdict)}  {_brief(text)}\n  {failure.reason}"
+        return
+    place = Place.in_text("", text, failure.position, failure.end - failure.position)
+    line, carets = place.excerpt()
+    where = f"line {place.line}: " if "\n" in text else ""
+    yield f"{styled(verdict)}  {line}\n{' ' * len(verdict)}  {carets} {where}{failure.reason}"
+
+
+def _brief(text: str) -> str:
+    """One line of text whole, and of several the first."""
+    first, _, rest = text.strip("\n").partition("\n")
+    return printable(first) + (" …" if rest else "") or "ε"
