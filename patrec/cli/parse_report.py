@@ -33,7 +33,7 @@ class Extras:
 
 
 def find_extras(parse: Parse, asked: Wanted) -> Extras:
-    """The top list has different strings where the input can be read in several ways, else different trees."""
+    """The top list has different strings if the input has several readings, else different trees."""
     extras = Extras()
     try:
         if asked.top:
