@@ -1,7 +1,7 @@
 """The grammar: its rules and directives, and the door to everything that can be done with them."""
 
 import os
-from collections.abc import Callable, Iterable, KeysView
+from collections.abc import Iterable, KeysView
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.parsing.parser import Parser, parser_for
 from patrec_syntax.parsing.result import Parse
+from patrec_syntax.parsing.search import Predicate, Search
 from patrec_syntax.rules.chomsky import Classification, classify
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, Place, did_you_mean, error
 from patrec_syntax.rules.directives import Check, Example
@@ -132,7 +133,7 @@ class Grammar:
         self,
         x: str | Iterable[object] | Lattice,
         edits: Edits | bool | None = None,
-        where: Callable[[list[str]], object] | None = None,
+        where: Predicate | None = None,
         budget: int | None = None,
     ) -> Parse:
         """Find the best derivation of text, a list of symbols or a lattice.
@@ -144,7 +145,7 @@ class Grammar:
             budget: the steps that a search may take before the verdict is "undecided". Types 0 and 1,
                 `where` and `%check` search; nothing else does.
         """
-        return Parse(self.parser, self.parser.prepare(x, self._costs(edits)), where, budget)
+        return Parse(self, Search(self.parser, self.parser.prepare(x, self._costs(edits)), where, budget))
 
     def sample(self, n: int, seed: int = 0, max_length: int | None = None) -> list[list[str]]:
         """Random strings as lists of symbols. Rules for one left side are chosen in proportion to weight.

@@ -9,8 +9,23 @@ import numpy as np
 from patrec_base import Array, Kernel
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.inputs.lattice import best_to_end
-from patrec_syntax.parsing import earley
-from patrec_syntax.parsing.earley import AGENDA, EDGES, FULL, GOAL, NODES, POSITION, WAITING, WORK
+from patrec_syntax.parsing.earley import advance
+from patrec_syntax.parsing.records import (
+    AGENDA,
+    EDGES,
+    FULL,
+    GOAL,
+    NODES,
+    POSITION,
+    WAITING,
+    WORK,
+    Chart,
+    Input,
+    Layout,
+    Positions,
+    Scratch,
+    Waiting,
+)
 from patrec_syntax.parsing.tables import Tables
 
 # The kernel returns this often, to be compiled if that has become worth it, and to let Ctrl-C through.
@@ -19,13 +34,13 @@ _WORK_COMPILED = 20_000_000
 _STEPS_PER_OFFER = 4
 _ROUNDING = 1e-6
 
-Table = TypeVar("Table", earley.Chart, earley.Waiting)
+Table = TypeVar("Table", Chart, Waiting)
 
 
 @dataclass(frozen=True)
 class FilledChart:
-    nodes: earley.Chart
-    positions: earley.Positions
+    nodes: Chart
+    positions: Positions
 
     @property
     def goal(self) -> int:
@@ -47,7 +62,7 @@ class FilledChart:
             size = _larger(size)
 
 
-def best_chart(tables: Tables, arcs: earley.Input, bounded: bool) -> FilledChart:
+def best_chart(tables: Tables, arcs: Input, bounded: bool) -> FilledChart:
     """A chart that holds the best derivation.
 
     If `bounded`, no weight may be above 1. Then the best path through the lattice bounds what any node can
@@ -66,34 +81,32 @@ def best_chart(tables: Tables, arcs: earley.Input, bounded: bool) -> FilledChart
         slack = max(slack + shortfall, 2 * slack, 1.0) + _ROUNDING
 
 
-def fill(
-    tables: Tables, arcs: earley.Input, floor: Array | None = None, keep_edges: bool = False
-) -> FilledChart:
+def fill(tables: Tables, arcs: Input, floor: Array | None = None, keep_edges: bool = False) -> FilledChart:
     size = int(arcs.end[-1]) + 1
     room = min(16 * size + 4 * len(arcs.start) + 256, limits.chart)
     chart = _new_chart(tables, room, keep_edges)
-    waiting = earley.Waiting(*np.empty((5, room), np.int32))
+    waiting = Waiting(*np.empty((5, room), np.int32))
     positions = _new_positions(tables.layout, size, len(arcs.start), floor)
     scratch = _new_scratch(tables.layout, 256)
     counts = chart.counts
     while counts[POSITION] < size:
         rate = counts[WORK] / (counts[POSITION] + 1)
         expected = _STEPS_PER_OFFER * max(rate * (size - counts[POSITION]), len(arcs.start), counts[WORK])
-        work = _WORK_COMPILED if earley.advance.compiles(expected) else _WORK_IN_PYTHON
-        earley.advance(tables.layout, arcs, chart, waiting, positions, scratch, work, work=expected)
+        work = _WORK_COMPILED if advance.compiles(expected) else _WORK_IN_PYTHON
+        advance(tables.layout, arcs, chart, waiting, positions, scratch, work, work=expected)
         full, counts[FULL] = counts[FULL], -1
         if full == NODES:
-            chart = _grown(chart, earley.Chart._fields[1:-1], counts[NODES])
+            chart = _grown(chart, Chart._fields[1:-1], counts[NODES])
         elif full == EDGES:
             chart = _grown(chart, ("edges",), counts[EDGES])
         elif full == WAITING:
-            waiting = _grown(waiting, earley.Waiting._fields, counts[WAITING])
+            waiting = _grown(waiting, Waiting._fields, counts[WAITING])
         if full >= 0:
             scratch = _new_scratch(tables.layout, len(scratch.heap) * (4 if full == AGENDA else 1))
     return FilledChart(chart, positions)
 
 
-def _new_chart(tables: Tables, room: int, keep_edges: bool) -> earley.Chart:
+def _new_chart(tables: Tables, room: int, keep_edges: bool) -> Chart:
     """A chart that begins with the nodes that cover no input."""
     nodes, edges = len(tables.empty_scores), len(tables.empty_edges) if keep_edges else 0
     counts = np.zeros(GOAL + 1, np.int64)
@@ -103,12 +116,12 @@ def _new_chart(tables: Tables, room: int, keep_edges: bool) -> earley.Chart:
     kept = np.empty((edges + room if keep_edges else 0, 4), np.int32)
     kept[:edges] = tables.empty_edges[:edges]
     label, left, right, tag, origin = columns
-    return earley.Chart(counts, label, origin, left, right, tag, np.empty(len(scores), np.int8), scores, kept)
+    return Chart(counts, label, origin, left, right, tag, np.empty(len(scores), np.int8), scores, kept)
 
 
-def _new_positions(layout: earley.Layout, size: int, arcs: int, floor: Array | None) -> earley.Positions:
+def _new_positions(layout: Layout, size: int, arcs: int, floor: Array | None) -> Positions:
     first_node, first_group, first_in, first_out, unread = np.empty((5, size + 1), np.int32)
-    return earley.Positions(
+    return Positions(
         first_node,
         first_group,
         first_in,
@@ -122,9 +135,9 @@ def _new_positions(layout: earley.Layout, size: int, arcs: int, floor: Array | N
     )
 
 
-def _new_scratch(layout: earley.Layout, width: int) -> earley.Scratch:
+def _new_scratch(layout: Layout, width: int) -> Scratch:
     """`width`, a power of two, is the most nodes that can end at one position."""
-    return earley.Scratch(
+    return Scratch(
         np.zeros(4 * width, np.int32),
         np.empty(width, np.int32),
         np.empty(width, np.int64),
@@ -149,7 +162,7 @@ def _larger(size: int) -> int:
 
 
 @Kernel
-def _unwind(chart: earley.Chart, goal: int, tags: Array, stack: Array) -> int:
+def _unwind(chart: Chart, goal: int, tags: Array, stack: Array) -> int:
     """Write the tags backwards from the end of `tags`. Give where they begin, or -1 if they do not fit."""
     first, depth = len(tags), 1
     stack[0] = goal

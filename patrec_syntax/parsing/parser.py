@@ -14,13 +14,17 @@ from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 from patrec_syntax.inputs.text import Cutter
-from patrec_syntax.parsing import earley
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.chart import best_chart, fill
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.parsing.network import END, build_network
+from patrec_syntax.parsing.records import (
+    EDGES,
+    NODES,
+    Input,
+)
 from patrec_syntax.parsing.tables import GainingCycle, Tables, build_tables
 from patrec_syntax.rules.diagnostics import error
 
@@ -104,12 +108,12 @@ class Parser:
         given = self.kernel_input(arcs)
         filled = fill(self.tables(arcs.edits), given, keep_edges=True)
         chart = filled.nodes
-        edges = chart.edges[: chart.counts[earley.EDGES]]
+        edges = chart.edges[: chart.counts[EDGES]]
         head, left, right, tag = edges.T
         is_best = (chart.left[head] == left) & (chart.right[head] == right) & (chart.tag[head] == tag)
         insertions = -np.array(self._insertion_costs(arcs.edits))
         scores = {CLOSE: self._log_weights, TAIL: self._log_weights, READ: given.score, INSERT: insertions}
-        best_score = chart.score[: chart.counts[earley.NODES]]
+        best_score = chart.score[: chart.counts[NODES]]
         return Forest.of(filled.goal, edges, _by_event(tag, scores, np.float64), is_best, best_score)
 
     def spelling(self, arcs: Arcs, tags: Array) -> Array:
@@ -131,7 +135,7 @@ class Parser:
                 "no repair is allowed that fits" if arcs.edits else "it fits from no starting point"
             )
         chart = fill(tables, self.kernel_input(arcs)._replace(look_ahead=False))
-        labels = chart.nodes.label[: chart.nodes.counts[earley.NODES]]
+        labels = chart.nodes.label[: chart.nodes.counts[NODES]]
         first_node = chart.positions.first_node[: lattice.last + 2]
         items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
         node = int(first_node.searchsorted(items[-1], "right")) - 1
@@ -144,13 +148,13 @@ class Parser:
         ]
         return _failure_at(lattice, node, expected, could_end=bool(bits >> END & 1))
 
-    def kernel_input(self, arcs: Arcs) -> earley.Input:
+    def kernel_input(self, arcs: Arcs) -> Input:
         columns, scores = np.empty((3, len(arcs.source) + 1), np.int32), np.zeros(len(arcs.source) + 1)
         columns[:, :-1] = arcs.starts, arcs.ends, self._terminal_of[arcs.primitive]
         columns[:, -1] = arcs.last, arcs.last + 1, END
         scores[:-1] = arcs.lattice.logps[arcs.source] - arcs.cost
         start, end, terminal = columns
-        return earley.Input(start, end, terminal, scores, bool(terminal.min() == SKIP), True)
+        return Input(start, end, terminal, scores, bool(terminal.min() == SKIP), True)
 
     def _insertion_costs(self, edits: Edits | None) -> tuple[float, ...]:
         return tuple(map(edits.insertion, self._indices)) if edits else ()

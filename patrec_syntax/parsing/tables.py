@@ -15,9 +15,13 @@ import numpy as np
 
 from patrec_base import Array
 from patrec_syntax.digraphs import close, components_of
-from patrec_syntax.parsing.earley import BITS, GAIN, Layout
 from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, NOTHING, OPEN, TAIL, event
 from patrec_syntax.parsing.network import Network
+from patrec_syntax.parsing.records import (
+    BITS,
+    GAIN,
+    Layout,
+)
 
 # Lookahead only filters, so terminals beyond this many words can share bits.
 _LOOKAHEAD_WORDS = 16

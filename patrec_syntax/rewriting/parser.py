@@ -23,7 +23,7 @@ from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.steps import Rewriting, Steps
 from patrec_syntax.rewriting.outline import Outline
 from patrec_syntax.rewriting.parikh import Counts
-from patrec_syntax.rewriting.reduction import Applied, Reducer, Search
+from patrec_syntax.rewriting.reduction import Applied, Reducer, Reduction
 from patrec_syntax.rewriting.system import EDGE, build_system, mirrored
 from patrec_syntax.rules.diagnostics import error
 from patrec_syntax.rules.expressions import Group, Nonterminal, Primitive, Repeat
@@ -75,12 +75,12 @@ class RewritingParser(Parser):
         return Failure.at(failure.position, failure.end, failure.found, (), could_end=False)
 
     def _derive(self, symbols: list[int], budget: Budget) -> list[Rewriting] | None:
-        """Search from the front and from the back by turns. Either decides, and one may be far quicker."""
-        search = forward = Search(self.reducer, symbols)
+        """Reduce from the front and from the back by turns. Either decides, and one may be far quicker."""
+        reduction = forward = Reduction(self.reducer, symbols)
         other = None
-        while not _finishes(search, budget):
-            search, other = other or Search(self._mirror, symbols[::-1]), search
-        return self._named(search.derivation(), mirror=search is not forward)
+        while not _finishes(reduction, budget):
+            reduction, other = other or Reduction(self._mirror, symbols[::-1]), reduction
+        return self._named(reduction.derivation(), mirror=reduction is not forward)
 
     @cached_property
     def _mirror(self) -> Reducer:
@@ -101,9 +101,9 @@ class RewritingParser(Parser):
         return rewritings
 
 
-def _finishes(search: Search, budget: Budget) -> bool:
+def _finishes(reduction: Reduction, budget: Budget) -> bool:
     """Give a search its turn."""
-    steps = sum(1 for _ in islice(search, int(min(_TURN, budget.steps - budget.spent + 1))))
+    steps = sum(1 for _ in islice(reduction, int(min(_TURN, budget.steps - budget.spent + 1))))
     budget.spend(steps)
     return steps < _TURN
 

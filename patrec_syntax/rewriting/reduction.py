@@ -90,7 +90,7 @@ class Reducer:
         return self._joins[first, second]
 
 
-class Search:
+class Reduction:
     """One string's reduction. Iterate to do the work, a step at a time; then ask for the `derivation`."""
 
     def __init__(self, reducer: Reducer, symbols: Sequence[int]) -> None:

@@ -5,5 +5,5 @@ context-free grammar over tokens (`definition`), and plain text is a lattice of 
 
 Repairs and lattices need rules over characters. Each regex becomes an automaton (`program`, `alphabet`,
 `matching`), and these are joined with the rules (`boundaries`, `spelling`). The result derives at least
-what Lark accepts, and each reading that it finds is then parsed as plain text (`readings`, `result`).
+what Lark accepts, and each reading that it finds is then parsed as plain text (`readings`, `search`).
 """

@@ -1,6 +1,6 @@
 """A grammar loaded from a `.lark` file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from patrec_syntax.dialects.lark.alphabet import USUAL
 from patrec_syntax.dialects.lark.characters import characters_of
 from patrec_syntax.dialects.lark.definition import read_definition
 from patrec_syntax.dialects.lark.readings import SpelledParser, VerbatimParser
-from patrec_syntax.dialects.lark.result import LarkParse
+from patrec_syntax.dialects.lark.search import LarkSearch
 from patrec_syntax.dialects.lark.spelling import Spelling
 from patrec_syntax.dialects.lark.tokens import TokenParser
 from patrec_syntax.grammar import Grammar
@@ -16,6 +16,7 @@ from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.result import Parse
+from patrec_syntax.parsing.search import Predicate
 from patrec_syntax.rules.diagnostics import error
 
 _WIDEST_RANGE = 2**16
@@ -46,7 +47,7 @@ class LarkGrammar(Grammar):
         self,
         x: str | Iterable[object] | Lattice,
         edits: Edits | bool | None = None,
-        where: Callable[[list[str]], object] | None = None,
+        where: Predicate | None = None,
         budget: int | None = None,
     ) -> Parse:
         """As `Grammar.parse`. A symbol of several characters stands for those characters."""
@@ -54,11 +55,11 @@ class LarkGrammar(Grammar):
         lattice = characters_of(x)
         if costs is None and not isinstance(x, Lattice):
             verbatim = VerbatimParser(self, lattice, self._token_parser)
-            return LarkParse(self, verbatim, verbatim.reading.arcs, where, budget)
+            return Parse(self, LarkSearch(verbatim, verbatim.reading.arcs, where, budget))
         # Lark skips no whitespace in text but what the grammar ignores.
         spaces = () if isinstance(x, Lattice) else filter(str.isspace, lattice.alphabet)
         parser = self._parser_for(frozenset([*lattice.alphabet, *_priced(costs)]) - USUAL, frozenset(spaces))
-        return LarkParse(self, parser, parser.prepare(lattice, costs), where, budget)
+        return Parse(self, LarkSearch(parser, parser.prepare(lattice, costs), where, budget))
 
     def to_text(self) -> str:
         """The rules over characters. A comment says so if they derive more than Lark accepts."""

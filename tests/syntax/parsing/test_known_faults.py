@@ -12,8 +12,10 @@ from pytest import approx  # noqa: PT013
 
 from patrec_base import InputError, LimitError
 from patrec_syntax import Edit, Edits, Grammar, GrammarError, Lattice, limits
-from patrec_syntax.parsing import earley
 from patrec_syntax.parsing.chart import fill
+from patrec_syntax.parsing.records import (
+    NODES,
+)
 
 CASES = {
     "a list repeats an empty item": (
@@ -95,7 +97,7 @@ def test_the_chart_grows_linearly(text, edits):
 
     def nodes(length):
         arcs = parser.prepare("a" * length, edits and Edits())
-        return fill(parser.tables(arcs.edits), parser.kernel_input(arcs)).nodes.counts[earley.NODES]
+        return fill(parser.tables(arcs.edits), parser.kernel_input(arcs)).nodes.counts[NODES]
 
     assert nodes(401) < 2.1 * nodes(201)
 
