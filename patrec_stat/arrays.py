@@ -40,12 +40,23 @@ def softmax(scores: Floats) -> Floats:
         logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
         shares: Floats = np.exp(np.maximum(logs, _LOG_FLOOR))
         return shares
+    if scores.shape[1] == 2:
+        # Two classes need one exponential a row.
+        odds = np.subtract(scores[:, 1], scores[:, 0], dtype=np.float64)
+        np.exp(odds.clip(_LOG_FLOOR, -_LOG_FLOOR, out=odds), out=odds)
+        first = 1 / (1 + odds)
+        return np.array([first, first * odds]).T
     # NumPy reduces along short rows slowly, and across long ones fast.
     columns = np.array(scores.T, dtype=np.float64, order="C")
     columns -= columns.max(axis=0)
     np.exp(np.maximum(columns, _LOG_FLOOR, out=columns), out=columns)
     columns /= columns.sum(axis=0)
     return columns.T
+
+
+def typical_gap(scores: Floats) -> float:
+    """The mean lead of each row's largest score over its second, or 1 if there is never any."""
+    return float(np.diff(np.sort(scores, axis=1)[:, -2:]).mean()) or 1.0
 
 
 def squared_norms(rows: Floats) -> Floats:

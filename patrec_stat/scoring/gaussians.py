@@ -7,7 +7,9 @@ import numpy as np
 from patrec_stat.arrays import Floats, in_chunks
 from patrec_stat.scoring.stage import Stage
 
-_AXES_IN_BLOCK = 128
+_FEWEST_AXES_IN_BLOCK = 16
+_FEWEST_OUTPUTS_IN_BLOCK = 160
+_MOST_BLOCKS = 7
 _NUMBERS_IN_CHUNK = 2**17
 
 
@@ -33,12 +35,13 @@ class Gaussians(Stage):
 
     def _scores(self, rows: Floats) -> Floats:
         columns = np.empty((rows.shape[1] + 1, len(rows)), self.whiteners.dtype)
-        columns[0], columns[1:] = 1, (rows - self._centre).T
+        columns[0] = 1
+        np.subtract(rows.T, self._centre[:, None], out=columns[1:])
         distances = 0.0
         for block in self._blocks:
             whitened = (block @ columns[: block.shape[1]]).reshape(len(self.bias), -1, len(rows))
-            distances = distances + np.einsum("cax,cax->xc", whitened, whitened)
-        return self.bias - 0.5 * distances
+            distances = distances + np.einsum("cax,cax->cx", whitened, whitened)
+        return np.transpose(self.bias[:, None] - 0.5 * distances)
 
     @cached_property
     def _centre(self) -> Floats:
@@ -50,7 +53,10 @@ class Gaussians(Stage):
         """A few axes of all classes as one matrix on (1, x − centre), without its last columns of zeros."""
         offsets = (self._centre - self.means)[:, None] @ self.whiteners
         maps = np.concatenate([offsets, self.whiteners], axis=1, dtype=self.whiteners.dtype).mT
-        blocks = np.array_split(maps, -(-maps.shape[1] // _AXES_IN_BLOCK), axis=1)
+        classes, axes, _ = maps.shape
+        # More blocks skip more zeros, but each costs a lone row some calls.
+        count = min(axes // _FEWEST_AXES_IN_BLOCK, classes * axes // _FEWEST_OUTPUTS_IN_BLOCK, _MOST_BLOCKS)
+        blocks = np.array_split(maps, count or 1, axis=1)
         used = [1 + np.flatnonzero(block.any(axis=(0, 1))).max(initial=0) for block in blocks]
         return [np.concatenate(block[:, :, :end]) for block, end in zip(blocks, used, strict=True)]
 

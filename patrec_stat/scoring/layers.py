@@ -21,9 +21,15 @@ def logistic(rows: Floats) -> Floats:
     return values
 
 
+def _relu(rows: Floats) -> Floats:
+    # NumPy's maximum of two whole arrays is several times as fast as that of an array and a number.
+    values = np.zeros(rows.shape, rows.dtype)
+    return np.maximum(rows, values, out=values)
+
+
 _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "identity": lambda rows: rows,
-    "relu": lambda rows: np.maximum(rows, _ZERO),
+    "relu": _relu,
     "tanh": np.tanh,
     "logistic": logistic,
     "log-logistic": lambda rows: np.minimum(rows, _ZERO) - np.log1p(np.exp(-np.abs(rows))),
@@ -40,6 +46,9 @@ class Dense(Stage):
 
     def __call__(self, rows: Floats) -> Floats:
         sums = in_chunks(self._product, rows, self._chunk)
+        if len(rows) > _FEW_OUTPUTS >= len(self.bias):
+            # NumPy works along short rows slowly, so a narrow table is laid out by columns.
+            sums = np.asfortranarray(sums)
         sums += self._bias_row
         return sums if self.activation == "identity" else _FUNCTIONS[self.activation](sums)
 

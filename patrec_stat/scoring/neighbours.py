@@ -24,6 +24,9 @@ class Neighbours(Stage):
         cells = self.labels[nearest] + self.classes * np.arange(len(rows))[:, None]
         return np.bincount(cells.ravel(), minlength=len(rows) * self.classes).reshape(len(rows), -1) / self.k
 
+    def compile(self) -> None:
+        self._search.compile()
+
     def width(self, inputs: int) -> int:
         self.require_shape(self.points, None, inputs)
         self.require_shape(self.labels, len(self.points))

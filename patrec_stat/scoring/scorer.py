@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from math import isfinite
 from typing import Any
 
@@ -15,6 +16,7 @@ from patrec_stat.scoring.stage import Stage, width_after
 
 _NUMBERS_IN_CHUNK = 2**16
 _FEWEST_IN_CHUNK = 256
+_ROWS_WORTH_COMPILING = 5000
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
@@ -39,8 +41,12 @@ class Scorer:
         rows = self._rows(X)
         if len(rows) == 1:
             return self._posteriors(rows)
-        size = max(_FEWEST_IN_CHUNK, _NUMBERS_IN_CHUNK // (self.n_features_in_ + len(self.classes_)))
-        posteriors = np.empty((len(rows), len(self.classes_)))
+        if len(rows) >= _ROWS_WORTH_COMPILING:
+            for stage in self.stages:
+                stage.compile()
+        size = self._rows_in_chunk
+        # The stages leave their columns contiguous, and copying is quickest between like layouts.
+        posteriors = np.empty((len(rows), len(self.classes_)), order="F")
         for start in range(0, len(rows), size):
             posteriors[start : start + size] = self._posteriors(rows[start : start + size])
         return posteriors
@@ -59,6 +65,12 @@ class Scorer:
         """Whether NaN may stand for a missing value."""
         return next((stage.takes_missing for stage in self.stages if not isinstance(stage, Rescale)), False)
 
+    @cached_property
+    def _rows_in_chunk(self) -> int:
+        """So many that the widest table on their way stays in the cache."""
+        widths = accumulate(self.stages, lambda width, stage: stage.width(width), initial=self.n_features_in_)
+        return max(_FEWEST_IN_CHUNK, _NUMBERS_IN_CHUNK // max(widths))
+
     def _rows(self, X: ArrayLike) -> Floats:
         try:
             rows = np.asarray(X)
@@ -72,9 +84,9 @@ class Scorer:
         return rows
 
     def _posteriors(self, rows: Floats) -> Floats:
-        # A dot product is the quickest way to learn that every number is finite.
         if rows.dtype not in _FLOATS:
             rows = rows.astype(np.float64)
+        # A dot product is the quickest way to learn that every number is finite.
         if not isfinite(np.vdot(rows, rows)):
             self._refuse_unusable(rows)
         for stage in self.stages[:-1]:

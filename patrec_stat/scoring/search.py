@@ -2,6 +2,7 @@
 
 A point's sketch is its place along a few principal axes, and the length of what those leave out. Sketches
 are never farther apart than their points, so one small matrix product rules out nearly every point.
+In a few dimensions a k-d tree does better, once a large batch has had it compiled.
 """
 
 from functools import cached_property
@@ -9,7 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from patrec_stat.arrays import Floats, Ints, principal_axes, squared_norms
+from patrec_stat.scoring.matching import Cells, cells_of, nothing_found, sift, walk
 
+_FEATURES_FOR_TREE = 5
+_DEEPEST_TREE = 64
 _VARIANCE_IN_SKETCH = 0.92
 _WORTH_SKETCHING = 64
 _ROWS_FOR_AXES = 3000
@@ -37,6 +41,7 @@ class Search:
 
     def __init__(self, points: Floats, axes: Floats) -> None:
         self._points, self._axes = points, axes
+        self._suits_tree = points.shape[1] <= _FEATURES_FOR_TREE
         self._centre = points.mean(axis=0, dtype=np.float64)
         self._unit = float(np.abs(points - self._centre).max()) or 1.0
         sketches = self._sketches(points)
@@ -50,6 +55,8 @@ class Search:
 
     def nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
         """Indices and squared distances (rows × k) of the nearest points, in order. Ties go to the first."""
+        if self._suits_tree and walk.compiles(0):
+            return self._walk(rows, k)
         size = max(1, _BOUNDS_IN_CHUNK // len(self._points))
         if len(rows) <= size:
             return self._nearest(rows, k)
@@ -57,23 +64,28 @@ class Search:
         indices, distances = zip(*found, strict=True)
         return np.concatenate(indices), np.concatenate(distances)
 
-    def _nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
-        asking, candidates = self._candidates(rows, k)
-        if self._axes.size and len(asking) > len(rows) * (4 * k + len(self._points) / _COST_OF_MATCH):
-            return self._unsketched.nearest(rows, k)
-        distances = self._match(rows, asking, candidates)
-        order = np.lexsort((candidates, distances, asking))
-        best = order[asking.searchsorted(np.arange(len(rows)))[:, None] + np.arange(k)]
-        return candidates[best], distances[best]
+    def compile(self) -> None:
+        """Start the kernel that suits these points. With `axes`, one would gain too little."""
+        if self._suits_tree:
+            self._walk(self._points[:0], 1)
+        elif not self._axes.size:
+            self._sift(
+                self._points[:0],
+                np.empty((0, 1, 1), np.float32),
+                np.empty((0, 1), np.float32),
+                np.empty(0),
+                1,
+            )
 
-    def _candidates(self, rows: Floats, k: int) -> tuple[Ints, Ints]:
-        """Pairs of a row and a point, in the rows' order, among which are each row's k nearest."""
-        count, groups = len(rows), self._table.shape[1] // _GROUP
+    def _nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
+        groups = self._table.shape[1] // _GROUP
         sketches = self._sketches(rows)
         lengths = squared_norms(sketches)
-        if groups < 2 * k or not lengths.max() < 1e30:
-            return np.divmod(np.arange(count * len(self._points)), len(self._points))
-        bounds = self._bounds(sketches).reshape(count, _GROUP, groups)
+        if groups < k or not lengths.max() < 1e30:
+            return self._best(
+                rows, *np.divmod(np.arange(len(rows) * len(self._points)), len(self._points)), k
+            )
+        bounds = self._bounds(sketches).reshape(len(rows), _GROUP, groups)
         least = np.minimum.reduce(bounds, axis=1)
         if self._axes.size:
             reach = self._reach(rows, bounds, least, k) / self._unit**2 - (1 - self._slack) * lengths
@@ -81,9 +93,35 @@ class Search:
             # Whole points give bounds that are the distances themselves, but for the slack.
             kth = np.partition(least, k - 1, axis=1)[:, k - 1]
             reach = (kth + 10 * self._slack * lengths) / (1 - 4 * self._slack)
+            if sift.compiles(0):
+                return self._sift(rows, bounds, least, reach, k)
         asking, group = np.divmod(np.flatnonzero(least <= reach[:, None]), groups)
         pair, member = np.nonzero(bounds[asking, :, group] <= reach[asking, None])
-        return asking[pair], member * groups + group[pair]
+        if self._axes.size and len(pair) > len(rows) * (4 * k + len(self._points) / _COST_OF_MATCH):
+            return self._unsketched.nearest(rows, k)
+        return self._best(rows, asking[pair], member * groups + group[pair], k)
+
+    def _best(self, rows: Floats, asking: Ints, candidates: Ints, k: int) -> tuple[Ints, Floats]:
+        """Each row's k nearest among pairs of a row and a point, which come in the rows' order."""
+        distances = self._match(rows, asking, candidates)
+        order = np.lexsort((candidates, distances, asking))
+        best = order[asking.searchsorted(np.arange(len(rows)))[:, None] + np.arange(k)]
+        return candidates[best], distances[best]
+
+    def _walk(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
+        found, stack = (
+            nothing_found(len(rows), k),
+            (np.empty(_DEEPEST_TREE, np.intp), np.empty(_DEEPEST_TREE)),
+        )
+        walk(np.ascontiguousarray(rows, np.float64), self._cells, *stack, found, work=np.inf)
+        return found
+
+    def _sift(
+        self, rows: Floats, bounds: Floats, least: Floats, reach: Floats, k: int
+    ) -> tuple[Ints, Floats]:
+        found = nothing_found(len(rows), k)
+        sift(np.ascontiguousarray(rows, np.float64), self._points, bounds, least, reach, found, work=np.inf)
+        return found
 
     def _bounds(self, sketches: Floats) -> Floats:
         """Lower bounds on squared distances (rows × points), less the squared length of the row's sketch."""
@@ -122,3 +160,7 @@ class Search:
     def _unsketched(self) -> "Search":
         """For rows unlike the points, which the sketches filter badly."""
         return Search(self._points, self._axes[:, :0])
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return cells_of(self._points)

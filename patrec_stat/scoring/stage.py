@@ -29,6 +29,9 @@ class Stage(ABC):
     def width(self, inputs: int) -> int:
         """How many columns come out when `inputs` go in. Raises InputError if the arrays do not fit."""
 
+    def compile(self) -> None:  # noqa: B027
+        """Start the stage's kernels, if it has any, because a large batch is coming."""
+
     def probabilities(self, rows: Floats) -> Floats:
         """The posteriors, when this stage is the last and so gives log scores."""
         return softmax(self(rows))

@@ -33,10 +33,34 @@ class Trees(Stage):
     values: Floats
 
     def __call__(self, rows: Floats) -> Floats:
+        if len(rows) == len(self.roots) == 1 and (leaf := self._leaf(rows)) is not None:
+            return self.values[leaf : leaf + 1].copy()
+        return self._sums(rows, work=len(rows) * len(self.roots) * _WORK_IN_TREE)
+
+    def compile(self) -> None:
+        self._sums(np.empty((0, 1)), work=np.inf)
+
+    def _leaf(self, row: Floats) -> int | None:
+        """One row's leaf in one tree, unless a value is missing. It takes less than calling a kernel does."""
+        node, tests = self.roots.item(0), self._tests
+        while node >= 0:
+            feature, threshold, children = tests[node]
+            if (value := row.item(feature)) != value:
+                return None
+            node = children[value > threshold]
+        return int(~node)
+
+    @cached_property
+    def _tests(self) -> list[tuple[int, float, list[int]]]:
+        return list(
+            zip(self.features.tolist(), self.thresholds.tolist(), self.children.tolist(), strict=True)
+        )
+
+    def _sums(self, rows: Floats, work: float) -> Floats:
         rows = np.ascontiguousarray(rows, dtype=np.float64)
         sums = np.zeros((len(rows), self.values.shape[1]))
         places, forks = np.empty((2, len(rows)), np.intp), np.empty((self._depth + 1, 2))
-        _add_trees(rows, self._arrays, places, forks, sums, work=len(rows) * len(self.roots) * _WORK_IN_TREE)
+        _add_trees(rows, self._arrays, places, forks, sums, work=work)
         return sums
 
     def width(self, inputs: int) -> int:

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -136,3 +137,25 @@ print(sorted({"sklearn", "torch", "scipy", "numba"} & set(sys.modules)))
         [sys.executable, "-c", script], input=json.dumps(FORMAT_1), cwd=ROOT, capture_output=True, text=True
     )
     assert done.stdout.strip() == "[]", done.stderr
+
+
+@pytest.mark.parametrize(("name", "features"), [("cart", 3), ("knn", 3), ("knn", 9)])
+def test_a_large_batch_gets_what_small_ones_do(name, features, kernels, random):
+    X, rows = random.normal(size=(200, features)), random.normal(size=(5000, features))
+    scorer = scorer_of(make_detector(name).fit(X, X[:, 0] > 0))
+    with kernel_mode("python"):
+        expected = scorer.predict_proba(rows[:100])
+    assert scorer.predict_proba(rows)[:100] == pytest.approx(expected)
+
+
+def test_only_a_large_batch_starts_the_compiler():
+    script = """if True:
+        import sys, numpy as np, patrec_stat
+        scorer = patrec_stat.scorer_of(patrec_stat.make_detector("cart").fit([[0], [1]], [0, 1]))
+        for rows in (500, 5000):
+            scorer.predict_proba(np.zeros((rows, 1)))
+            print("numba" in sys.modules)
+    """
+    fresh = {**os.environ, "PATREC_KERNELS": "auto"}
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=fresh, capture_output=True, text=True)
+    assert done.stdout.split() == ["False", "True"], done.stderr

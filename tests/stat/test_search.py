@@ -4,6 +4,8 @@ from scipy.spatial.distance import cdist
 
 from patrec_stat.scoring.search import Search, sketch_axes
 
+pytestmark = pytest.mark.usefixtures("kernels")
+
 
 def flat_cloud(random, count):
     """Points in 90 dimensions that lie near a space of 6."""
@@ -19,6 +21,9 @@ CLOUDS = {
     "full of ties": lambda random, count: random.integers(0, 3, (count, 4)).astype(float),
     "all equal": lambda random, count: np.zeros((count, 2)),
     "flat": flat_cloud,
+    "too wide for a tree": lambda random, count: 1e9 + random.normal(size=(count, 12)),
+    "wide and full of ties": lambda random, count: random.integers(0, 2, (count, 8)).astype(np.float32),
+    "wide with outliers": lambda random, count: random.standard_cauchy((count, 7)) ** 3,
 }
 
 
@@ -30,7 +35,7 @@ def assert_exact(points, rows, k):
 
 
 @pytest.mark.parametrize("cloud", CLOUDS.values(), ids=CLOUDS)
-@pytest.mark.parametrize(("count", "k"), [(7, 7), (33, 1), (700, 1), (701, 6)])
+@pytest.mark.parametrize(("count", "k"), [(7, 7), (33, 1), (33, 3), (700, 1), (701, 6)])
 def test_it_finds_what_comparing_all_pairs_finds(cloud, count, k, random):
     assert_exact(cloud(random, count), cloud(random, 50), k)
 
