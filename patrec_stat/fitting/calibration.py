@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from sklearn.exceptions import ConvergenceWarning
 
-from patrec_stat.arrays import Floats, Ints, Mask, log_softmax, softmax
+from patrec_stat.arrays import Floats, Ints, Mask, log_softmax, softmax, typical_gap
 from patrec_stat.scoring.layers import Logarithm, Rescale
 from patrec_stat.scoring.stage import Stage, run
 
@@ -61,8 +61,7 @@ def best_setting(
 
 def temperature(margins: Floats, y: Ints) -> Rescale:
     """The factor that makes margins the best log probabilities."""
-    leaders = np.sort(margins, axis=1)[:, -2:]
-    unit = float(np.diff(leaders).mean()) or 1.0
+    unit = typical_gap(margins)
     scale = _likeliest(lambda factor: margins * (factor / unit), y, 1e-3, 1e3) / unit
     return Rescale(np.full(margins.shape[1], scale), np.zeros(margins.shape[1]))
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.utils import check_random_state
 
-from patrec_stat.arrays import Floats, Ints
+from patrec_stat.arrays import Floats, Ints, typical_gap
 from patrec_stat.fitting.convergence import Outcome
 from patrec_stat.fitting.options import Count, NonNegative, Seed
 from patrec_stat.linear.base import LinearDetector, count_errors, leads, pull
@@ -51,7 +51,8 @@ class MinimumErrors(LinearDetector):
         for _ in range(self.lines):
             direction = random.standard_normal(weights.shape)
             weights = weights + _best_move(X @ weights, X @ direction, y) * direction
-        return weights
+        # The count leaves the scale free, and a temperature fitted on folds needs it the same in each.
+        return weights * (typical_gap(X @ tried[0]) / typical_gap(X @ weights))
 
 
 def shortfall(gaps: Floats) -> tuple[float, Floats]:
