@@ -19,7 +19,7 @@ def linear_margins(model: Any) -> Dense:
     return Dense(np.ascontiguousarray(weights * signs), model.intercept_ * signs)
 
 
-def pair_margins(model: Any) -> KernelSums:
+def pair_margins(model: Any) -> KernelSums | Dense:
     """The margin of each pair of classes under an `SVC`, positive for the first of the pair."""
     ends = np.cumsum([0, *model.n_support_])
     duals = as_dense(model.dual_coef_)
@@ -29,8 +29,11 @@ def pair_margins(model: Any) -> KernelSums:
             weights[ends[own] : ends[own + 1], pair] = duals[row, ends[own] : ends[own + 1]]
     # With two classes, the library turns the margin round.
     sign = -1.0 if len(ends) == 3 else 1.0
+    points, weights, bias = as_dense(model.support_vectors_), sign * weights, sign * model.intercept_
+    if model.kernel == "linear":
+        return Dense(points.T @ weights, bias)
     kernel = (model.kernel, float(model._gamma), float(model.coef0), int(model.degree))
-    return KernelSums(as_dense(model.support_vectors_), sign * weights, sign * model.intercept_, *kernel)
+    return KernelSums(points, weights, bias, *kernel)
 
 
 def as_dense(array: Any) -> Floats:
@@ -41,9 +44,8 @@ def as_dense(array: Any) -> Floats:
 def _machines(model: Any) -> list[Stage]:
     if model.kernel not in ("linear", "rbf", "poly", "sigmoid") or model.decision_function_shape != "ovr":
         raise refusal(model, "it needs one of the built-in kernels, and decision_function_shape='ovr'")
-    sums, classes = pair_margins(model), len(model.classes_)
-    pairs = Dense(sums.points.T @ sums.weights, sums.bias) if model.kernel == "linear" else sums
-    return [pairs, Pairwise(classes, votes=classes > 2)]
+    classes = len(model.classes_)
+    return [pair_margins(model), Pairwise(classes, votes=classes > 2)]
 
 
 _LINEAR = (

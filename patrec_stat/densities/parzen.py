@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from patrec_stat.arrays import Floats, Ints, precision
+from patrec_stat.arrays import Floats, Ints, precision, squared_norms
 from patrec_stat.densities.base import DensityDetector
 from patrec_stat.densities.neighbours import samples_and_places
 from patrec_stat.fitting.calibration import FitPart, best_setting
@@ -14,6 +14,7 @@ from patrec_stat.scoring.kernels import Windows
 from patrec_stat.scoring.stage import Stage
 
 Window = Literal["gaussian", "exponential", "hypercube"]
+_WILD = 20
 
 
 class Parzen(DensityDetector):
@@ -40,7 +41,9 @@ class Parzen(DensityDetector):
         return [Windows(points, np.bincount(y), self.window, width)]
 
     def _widths(self, X: Floats) -> Floats:
-        """Widths to try, from the size of the data downwards."""
+        """Widths to try, from the size of the data downwards. A few wild rows are not to set that size."""
+        distances = np.sqrt(squared_norms(X - np.median(X, axis=0)))
+        X = X[distances <= (_WILD * np.median(distances) or np.inf)]
         if self.window == "hypercube":
             return np.geomspace(2, 0.03, 13) * (float(np.ptp(X, axis=0).max()) or 1)
         return np.geomspace(0.5, 2**-7, 7) * (float(np.sqrt(X.var(axis=0).sum())) or 1)

@@ -6,13 +6,14 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from patrec_stat.arrays import Floats, Ints
+from patrec_stat.arrays import Floats, Ints, Mask
 from patrec_stat.conversion import transformer_stages
+from patrec_stat.decisions import REJECTED
 from patrec_stat.features.karhunen_loeve import KarhunenLoeve
 from patrec_stat.fitting.detector import Detector
 from patrec_stat.fitting.options import Count
 from patrec_stat.registry import make_detector, scorer_of
-from patrec_stat.scoring.stage import Stage
+from patrec_stat.scoring.stage import Stage, run
 
 
 class GeneralisedLinear(Detector):
@@ -33,6 +34,12 @@ class GeneralisedLinear(Detector):
         method = make_detector(self.method) if isinstance(self.method, str) else clone(self.method)
         self.method_ = method.fit(self.features_.fit_transform(X, y), y)
         return [*transformer_stages(self.features_), *scorer_of(self.method_).stages]
+
+    def _undecided(self, rows: Floats) -> Mask:
+        if not isinstance(self.method_, Detector):
+            return super()._undecided(rows)
+        undecided: Mask = self.method_.decide(run(transformer_stages(self.features_), rows)) == REJECTED
+        return undecided
 
     def _polynomials(self, X: Floats) -> Any:
         many = X.shape[1] > self.components

@@ -151,3 +151,10 @@ def test_condensing_drops_the_interior_and_keeps_the_boundary(random):
     assert kept[np.abs(X[:, 0]) < 0.05].mean() > 0.9
     assert kept[np.abs(X[:, 0]) > 0.5].mean() < 0.05
     assert detector.score(rows, rows[:, 0] > 0) > 0.98
+
+
+@pytest.mark.parametrize("window", ["gaussian", "hypercube"])
+def test_one_wild_row_does_not_set_the_width_of_the_windows(window, blobs):
+    X, y = blobs
+    X[0] = 1e6
+    assert make_detector("parzen", window=window).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.95

@@ -48,3 +48,10 @@ def test_the_units_and_the_origin_do_not_matter(detector, random):
     y = np.arange(60) % 2
     X = 1e3 + 1e-3 * (random.normal(size=(60, 12)) + 6 * y[:, None])
     assert detector.fit(X[:40], y[:40]).score(X[40:], y[40:]) >= 0.9
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1e-9, 0), (1e30, 0), (1, 1e9)])
+def test_extreme_units_and_origins_are_learned_and_stored(detector, unit, origin, random, stored):
+    y = np.arange(60) % 2
+    X = origin + unit * (random.normal(size=(60, 12)) + 6 * y[:, None])
+    assert (stored(detector.fit(X[:40], y[:40])).predict(X[40:]) == y[40:]).mean() >= 0.9

@@ -175,9 +175,17 @@ def test_a_feature_map_lets_a_linear_method_separate_rings(options, stored):
     assert (stored(make_detector("quadratic", **options).fit(X, y)).predict(X) == y).all()
 
 
-@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
 def test_the_svm_picks_the_class_that_wins_all_its_contests(kernel, random):
     X, y = random.normal(size=(120, 12)), np.arange(120) % 4
     X[np.arange(120), y] += 3
     expected = SVC(C=10, kernel=kernel).fit(X, y).predict(X * 0.9)
     assert (make_detector("svm", kernel=kernel).fit(X, y).predict(X * 0.9) == expected).all()
+
+
+def test_a_feature_map_keeps_the_undecided_regions_of_its_method(blobs, random):
+    detector = make_detector("quadratic", method=make_detector("fisher", scheme="one-vs-rest")).fit(*blobs)
+    rows = random.uniform(-5, 10, (300, 3))
+    expected = detector.method_.decide(detector.features_.transform(rows))
+    assert (expected == REJECTED).any()
+    assert (detector.decide(rows) == expected).all()

@@ -73,3 +73,17 @@ def test_a_tree_may_be_thousands_of_tests_deep(kernels):
     x = np.arange(2000.0)
     tree = flattened(grow(lambda rows, _: NodeTest(0, x[rows[:1]], x[rows]), np.arange(2000) % 2))
     assert tree(np.array([[1998], [1999], [np.nan]])) == pytest.approx(np.array([[1, 0], [0, 1], [0.5, 0.5]]))
+
+
+@pytest.mark.parametrize("name", ["cart", "forest"])
+def test_tiny_features_may_be_missing_too(name, stored):
+    y = np.arange(40) % 2
+    X = np.column_stack([np.where(np.arange(40) < 4, np.nan, 1e-9 * y), np.full(40, np.nan)])
+    scorer = stored(make_detector(name).fit(X, y))
+    assert (scorer.predict(X)[4:] == y[4:]).all()
+
+
+def test_a_lone_row_gets_what_it_would_in_a_batch(random, stored):
+    X = np.where(random.random((80, 4)) < 0.1, np.nan, random.normal(size=(80, 4)))
+    scorer = stored(make_detector("c45").fit(X, np.nansum(X, axis=1) > 0))
+    assert np.vstack([scorer.predict_proba([row]) for row in X]) == pytest.approx(scorer.predict_proba(X))
