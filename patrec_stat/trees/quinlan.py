@@ -90,7 +90,6 @@ class C45(_InformationTree):
     and None not at all.
     """
 
-    min_samples: Count = 2
     confidence: Fraction | None = 0.25
 
     _takes_missing: ClassVar[bool] = True
