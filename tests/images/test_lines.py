@@ -76,7 +76,7 @@ SCENES = {
     "skew downwards": lambda: printed(TEXT).rotate(
         -6, Image.Resampling.BICUBIC, expand=True, fillcolor="white"
     ),
-    "tiny": lambda: printed(TEXT, 16),
+    "tiny": lambda: printed(TEXT, 20),
     "huge": lambda: printed(TEXT, 500),
     "the tips of the next line": lambda: write(printed(TEXT), "888", (40, 76)),
 }
