@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patrec_base import InputError
-from patrec_stat.arrays import Floats
+from patrec_stat.arrays import Floats, in_chunks
 from patrec_stat.scoring.layers import Rescale
 from patrec_stat.scoring.stage import Stage, width_after
 
@@ -39,17 +39,12 @@ class Scorer:
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Posteriors (rows × classes) of `X` (rows × features). Raises InputError for unusable rows."""
         rows = self._rows(X)
-        if len(rows) == 1:
-            return self._posteriors(rows)
+        if len(rows) <= 1:
+            return self._posteriors(rows) if len(rows) else np.empty((0, len(self.classes_)))
         if len(rows) >= _ROWS_WORTH_COMPILING:
             for stage in self.stages:
                 stage.compile()
-        size = self._rows_in_chunk
-        # The stages leave their columns contiguous, and copying is quickest between like layouts.
-        posteriors = np.empty((len(rows), len(self.classes_)), order="F")
-        for start in range(0, len(rows), size):
-            posteriors[start : start + size] = self._posteriors(rows[start : start + size])
-        return posteriors
+        return in_chunks(self._posteriors, rows, self._rows_in_chunk)
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         """Natural logarithms of the posteriors, all finite."""
