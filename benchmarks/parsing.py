@@ -21,7 +21,7 @@ line: sum ("=" sum)*
 sum: product (("+" | "-") product)*
 product: factor (("×" | "÷" | "/") factor)*
 factor: number | "(" sum ")" | "-" factor
-number: DIGIT+ ("." DIGIT+)?
+number: DIGIT+ (("." | ",") DIGIT+)? | "." DIGIT+
 DIGIT: /[0-9]/
 """
 

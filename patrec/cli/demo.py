@@ -39,7 +39,7 @@ class _Value(Transformer[Token, Any]):
         return -children[1] if children[0] == "-" else children[len(children) // 2]
 
     def number(self, digits: list[Token]) -> Fraction:
-        return Fraction("".join(digits))
+        return Fraction("".join(digits).replace(",", "."))
 
 
 @click.command("demo")

@@ -109,7 +109,9 @@ class Recognizer:
         primitives = _found(parse.lattice, [leaf.arc for leaf in parse.leaves if leaf.arc is not None])
         objection = None
         if self._reject:
-            objection = too_unlikely(parse, free) or (unrecognised(primitives) if from_model else None)
+            objection = too_unlikely(parse, free) or (
+                unrecognised(parse.lattice, free) if from_model else None
+            )
         return Recognition(
             verdict="rejected" if objection else "accepted",
             label=label,

@@ -4,15 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from patrec.recognition.result import Found, Place, place_of
-from patrec_syntax import Parse
+from patrec.recognition.result import Place, place_of
+from patrec_syntax import Lattice, Parse
 from patrec_syntax.inputs.lattice import SKIP
-from patrec_syntax.trees.text import shown
 
-GAP = 6.0
+GAP = 5.0
 """In nats: how far the grammar's reading may fall behind the detector's own."""
-LEAST_PROBABILITY = math.exp(-GAP)
-"""Of one symbol, by a model that knows what is not a symbol at all."""
+LEAST_PROBABILITY = 0.05
+"""Of the detector's own choice for one mark, where the rest may go to its being no symbol at all."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ def too_unlikely(parse: Parse, path: Sequence[int]) -> Objection | None:
     return replace(objection, reason=f"{objection.reason}; the best fit is {gap:.1f} nats less likely")
 
 
-def unrecognised(primitives: Sequence[Found]) -> Objection | None:
-    """Object if a segment looks like no symbol, so that even the best free reading is a poor one."""
-    for number, found in enumerate(primitives, 1):
-        if found.probability < LEAST_PROBABILITY:
-            return Objection(f"symbol {number} does not look like {shown(found.symbol)}", found.place)
+def unrecognised(lattice: Lattice, path: Sequence[int]) -> Objection | None:
+    """Object if a mark looks like no symbol, so that even the best free reading, `path`, is a poor one."""
+    for arc in path:
+        if lattice.logps[arc] < math.log(LEAST_PROBABILITY):
+            return Objection("a mark looks like none of the model's symbols", place_of(lattice, arc))
     return None

@@ -28,7 +28,7 @@ def skeleton(image: Image.Image) -> Floats:
     """The trace of a white symbol on black."""
     scale = 90 / max(image.size)
     large = np.asarray(image.resize([round(side * scale) for side in image.size], Image.Resampling.BICUBIC))
-    middle = skeletonize(large > 0.6 * large.max())  # type: ignore[no-untyped-call]
+    middle = skeletonize(large > 0.6 * large.max())
     return np.argwhere(middle)[:, ::-1].astype(float)
 
 

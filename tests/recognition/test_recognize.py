@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from pytest import approx  # noqa: PT013
 
 import patrec
@@ -142,6 +142,14 @@ def test_a_blank_page_is_rejected():
     result = patrec.recognize(Image.new("L", (200, 80), "white"), "arithmetic")
     assert (result.verdict, result.text) == ("rejected", "")
     assert "no ink was found" in result.reason
+
+
+def test_marks_that_are_no_symbols_are_refused_even_if_their_best_reading_fits():
+    page = Image.new("L", (300, 100), "white")
+    ImageDraw.Draw(page).text((20, 20), "MAKE", "black", font_size=48)
+    result = patrec.recognize(page)
+    assert (result.verdict, result.reason) == ("rejected", "a mark looks like none of the model's symbols")
+    assert patrec.recognize(page, reject=False).verdict == "accepted"
 
 
 def test_a_primitive_that_the_detector_never_emits_is_named():
