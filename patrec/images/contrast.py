@@ -3,7 +3,10 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from patrec.images.morphology import Pixels, closing, dilate, erode, opening
+from patrec.images.morphology import Pixels, closing, dilate, erode, opening, rim
+
+SMALLEST_SCENE = 240
+"""An image with a shorter side is a crop, and has no room for anything but paper."""
 
 _GLANCE_PIXELS = 120_000
 
@@ -32,7 +35,12 @@ def _is_light_on_dark(grey: Image.Image) -> bool:
     """Around strokes the local mean lies nearer to the paper than to the ink. Close calls go to dark."""
     detail, light, dark = _detail(grey)
     mean = np.asarray(grey.filter(ImageFilter.BoxBlur(stroke_radius(grey.size))))
-    return bool((detail * (mean - 0.55 * dark - 0.45 * light)).sum() < 0)
+    leaning = mean - 0.55 * dark - 0.45 * light
+    if min(grey.size) < SMALLEST_SCENE:
+        # Bold writing leaves less paper than ink around its strokes, but the rim of a crop is still paper.
+        darkest, lightest = float(dark.min()), float(light.max())
+        leaning += 0.5 * (rim(np.asarray(grey)).mean() - (darkest + lightest) / 2)
+    return bool((detail * leaning).sum() < 0)
 
 
 def _detail(grey: Image.Image) -> tuple[Pixels, Pixels, Pixels]:

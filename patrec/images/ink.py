@@ -10,16 +10,17 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from patrec.images.blobs import find_blobs, weighted_median
-from patrec.images.contrast import dark_on_light, stroke_radius
+from patrec.images.contrast import SMALLEST_SCENE, dark_on_light, stroke_radius
 from patrec.images.morphology import Pixels, closing, dilate, erode
 from patrec.images.ruling import erase_ruling
 from patrec_stat.arrays import Floats, Mask
 
+INKED = 0.42
+"""A pixel with more ink than this is part of a stroke."""
+
 # Shares of the paper's light: the least that ink takes away, and the most that noise or a pattern does.
 _FAINTEST, _SURELY_INK = 0.07, 0.18
 _NOISE_DEVIATIONS = 4.5
-# An image with a shorter side is a crop, and has no room for anything but paper.
-_SMALLEST_SCENE = 240
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +40,13 @@ def find_ink(image: Image.Image) -> Ink:
     paper = _paper(grey)
     # In deep shadow the plain ratio would be all noise.
     darkness = (paper - np.asarray(grey, np.float32)) / np.maximum(paper, max(paper.max() // 3, 1))
-    centre = darkness[tuple(slice(side // 6, side - side // 6, 2) for side in darkness.shape)]
-    low, middle = np.quantile(centre, [0.16, 0.5]).tolist()
-    floor = min(max(_NOISE_DEVIATIONS * (middle - low), _FAINTEST), _SURELY_INK)
+    middle, deviation = _noise(darkness)
+    floor = min(max(_NOISE_DEVIATIONS * deviation, _FAINTEST), _SURELY_INK)
     darkness = erase_ruling(np.maximum(darkness - middle, 0), floor / 2)
-    is_scene = min(grey.size) >= _SMALLEST_SCENE
-    clutter = _clutter(paper, darkness > floor / 2) if is_scene else np.zeros(paper.shape, bool)
+    is_scene = min(grey.size) >= SMALLEST_SCENE
+    # Bold writing is as dense as grain, but it is the darkest thing there.
+    faint = (darkness > floor / 2) & (darkness < max(darkness.max() / 2, _SURELY_INK))
+    clutter = _clutter(paper, faint) if is_scene else np.zeros(paper.shape, bool)
     return Ink(np.minimum(darkness / _stroke_darkness(darkness, floor, clutter), 1), clutter)
 
 
@@ -55,14 +57,30 @@ def _paper(grey: Image.Image) -> Pixels:
     inside = closing(smooth, radius, radius)
     # What lies along the edge may go on beyond it. Believe that of fading light, but not of a dark stroke.
     beyond = closing(np.pad(smooth, radius, mode="edge"), radius, radius)[radius:-radius, radius:-radius]
-    return np.where(beyond > np.float32(0.7) * inside, beyond, inside)
+    stroke = beyond <= np.float32(0.7) * inside
+    if stroke.any():
+        stroke &= dilate(_edges(beyond, 2), radius, radius)
+    return np.where(stroke, inside, beyond)
 
 
-def _clutter(paper: Pixels, marked: Mask) -> Mask:
+def _edges(paper: Pixels, reach: int) -> Mask:
+    return np.asarray(erode(paper, reach, reach) < np.float32(0.85) * dilate(paper, reach, reach))
+
+
+def _noise(darkness: Floats) -> tuple[float, float]:
+    """The usual darkness of bare paper, and its standard deviation."""
+    centre = darkness[tuple(slice(side // 6, side - side // 6, 2) for side in darkness.shape)]
+    bare = centre[centre < max(centre.max() / 2, _SURELY_INK)]
+    # Bold writing may cover most of a crop.
+    low, middle = np.quantile(bare if 0 < bare.size < 0.6 * centre.size else centre, [0.16, 0.5]).tolist()
+    return middle, middle - low
+
+
+def _clutter(paper: Pixels, faint: Mask) -> Mask:
     """The rim of the frame, the edges of things and of shadows, and what is dim or grainy, like a desk."""
     radius = stroke_radius(paper.shape)
-    edges = erode(paper, 4, 4) < np.float32(0.85) * dilate(paper, 4, 4)
-    grain = Image.fromarray(marked).convert("L").filter(ImageFilter.BoxBlur(radius))
+    edges = _edges(paper, 4)
+    grain = Image.fromarray(faint).convert("L").filter(ImageFilter.BoxBlur(radius))
     clutter = dilate(edges, radius // 4, radius // 4) | (paper < paper.max() // 2) | (np.asarray(grain) > 100)
     rim = min(paper.shape) // 20
     return np.pad(clutter[rim:-rim, rim:-rim], rim, constant_values=True)

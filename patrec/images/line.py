@@ -6,20 +6,19 @@ import numpy as np
 from PIL import Image
 
 from patrec.images.blobs import Blobs, find_blobs
-from patrec.images.ink import find_ink
+from patrec.images.ink import INKED, find_ink
 from patrec.images.layout import Layout, Unreadable, lay_out
 from patrec.images.loading import ImageLike, load_image
 from patrec.images.morphology import Pixels, dilate
+from patrec.images.sheet import without_surround
+from patrec.images.zoom import close_up_reduction, reduction
 from patrec_stat.arrays import Floats, Ints, Mask
 
 HEIGHT = 40
 """The height in pixels of a line's usual symbol."""
 
-INKED = 0.42
-"""A pixel with more ink than this is part of a stroke."""
-
-_WORKING_PIXELS = 1_400_000
 _THINNEST_PEN = 2.0
+_TINY = 14
 _LONGEST = 500 * HEIGHT
 
 
@@ -46,29 +45,34 @@ def find_line(source: ImageLike) -> Line:
     image = load_image(source)
     window = (0, 0, *image.size)
     while True:
-        factor = _reduction(window)
-        ink = find_ink(image.reduce(factor, window))
+        view, factor, origin = _view(image, window)
+        ink = find_ink(view)
         blobs = find_blobs(ink.amounts > INKED)
         layout = lay_out(blobs, ink.clutter)
-        closer = _closer_window(window, factor, blobs.boxes[layout.members], layout.height)
+        closer = _closer_window(
+            window, factor * blobs.boxes[layout.members] + np.tile(origin, 2), factor * layout.height
+        )
         # Small writing on a large page is worth a second look, in more detail.
-        if layout.height >= HEIGHT or _reduction(closer) == factor:
+        if layout.height >= HEIGHT or reduction(closer) == reduction(window):
             break
         window = closer
-    level, to_window = _straighten(ink.amounts, blobs, layout)
-    return Line(level, factor * to_window + [[0, 0, window[0]], [0, 0, window[1]]], image.size)
+    level, to_view = _straighten(ink.amounts, blobs, layout)
+    return Line(level, factor * to_view + np.outer(origin, [0, 0, 1]), image.size)
 
 
-def _reduction(window: tuple[int, int, int, int]) -> int:
-    left, top, right, bottom = window
-    return int(np.ceil(np.sqrt((right - left) * (bottom - top) / _WORKING_PIXELS)))
+def _view(image: Image.Image, window: tuple[int, int, int, int]) -> tuple[Image.Image, int, Ints]:
+    """The paper in a window at a working size, the factor that shrank it, and where its corner was."""
+    factor = reduction(window)
+    sheet, corner = without_surround(image.reduce(factor, window))
+    further = close_up_reduction(sheet)
+    return sheet.reduce(further), factor * further, factor * np.array(corner) + window[:2]
 
 
 def _closer_window(
-    window: tuple[int, int, int, int], factor: int, boxes: Ints, height: float
+    window: tuple[int, int, int, int], boxes: Ints, height: float
 ) -> tuple[int, int, int, int]:
     corners = np.array([boxes[:, :2].min(axis=0) - 2 * height, boxes[:, 2:].max(axis=0) + 2 * height])
-    left, top, right, bottom = np.clip(corners * factor + window[:2], window[:2], window[2:]).flat
+    left, top, right, bottom = np.clip(corners, window[:2], window[2:]).flat
     return int(left), int(top), int(right), int(bottom)
 
 
@@ -88,7 +92,9 @@ def _straighten(ink: Floats, blobs: Blobs, layout: Layout) -> tuple[Floats, Floa
     # Sampling alone would skip pixels, so average them first.
     factor = max(1, round(step))
     source = Image.fromarray(ink.astype(np.float32)).reduce(factor)
-    level = warp(source, back / factor, (width, height), Image.Resampling.BILINEAR)
+    # Linear interpolation would blur tiny print until its counters close.
+    resampling = Image.Resampling.BICUBIC if layout.height < _TINY else Image.Resampling.BILINEAR
+    level = np.clip(warp(source, back / factor, (width, height), resampling), 0, 1)
     if not (level > INKED).any():
         raise Unreadable("no ink was found")
     return level, back

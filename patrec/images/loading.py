@@ -1,7 +1,8 @@
 """Any image, as it is seen on a screen: upright, opaque, and with eight bits a channel."""
 
 import os
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -19,7 +20,8 @@ def load_image(source: ImageLike) -> Image.Image:
     if isinstance(source, np.ndarray):
         image = _from_array(source)
     elif isinstance(source, Image.Image):
-        image = ImageOps.exif_transpose(source)
+        with _decoding(getattr(source, "filename", None) or "the input"):
+            image = ImageOps.exif_transpose(source)
     elif isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         image = _from_file(source)
     else:
@@ -36,18 +38,25 @@ def load_image(source: ImageLike) -> Image.Image:
 
 
 def _from_file(source: str | os.PathLike[str] | IO[bytes]) -> Image.Image:
-    with Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file:
-        name = getattr(file, "name", "the input")
-        try:
-            image = Image.open(file)
-            ImageOps.exif_transpose(image, in_place=True)
-        except UnidentifiedImageError as error:
-            raise InputError(f"{name} is not an image in a known format, such as PNG or JPEG") from error
-        except Image.DecompressionBombError as error:
-            raise LimitError(f"{name} passes the limit that PIL.Image.MAX_IMAGE_PIXELS sets") from error
-        except (OSError, SyntaxError, ValueError, EOFError) as error:
-            raise InputError(f"{name} is a damaged image: {error}") from error
+    with (
+        Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file,
+        _decoding(getattr(file, "name", "the input")),
+    ):
+        image = Image.open(file)
+        ImageOps.exif_transpose(image, in_place=True)
     return image
+
+
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        raise InputError(f"{name} is not an image in a known format, such as PNG or JPEG") from error
+    except Image.DecompressionBombError as error:
+        raise LimitError(f"{name} passes the limit that PIL.Image.MAX_IMAGE_PIXELS sets") from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise InputError(f"{name} is a damaged image: {error}") from error
 
 
 def _from_array(pixels: NDArray[Any]) -> Image.Image:
@@ -58,7 +67,9 @@ def _from_array(pixels: NDArray[Any]) -> Image.Image:
         raise InputError(
             f"an image is height × width (× channels) numbers, not {pixels.dtype} of shape {pixels.shape}"
         )
-    return Image.fromarray(pixels if pixels.dtype == np.uint8 else _as_bytes(pixels.astype(np.float32)))
+    # Bytes that are all 0 or 1 are a mask, and not a black page.
+    is_bytes = pixels.dtype == np.uint8 and pixels.max() > 1
+    return Image.fromarray(pixels if is_bytes else _as_bytes(pixels.astype(np.float32)))
 
 
 def _as_bytes(pixels: NDArray[np.float32]) -> NDArray[np.uint8]:

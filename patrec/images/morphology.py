@@ -31,6 +31,11 @@ def opening(image: Pixels, down: int, across: int) -> Pixels:
     return dilate(erode(image, down, across), down, across)
 
 
+def rim(image: Pixels) -> Pixels:
+    """The pixels along the four edges."""
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+
+
 def _slide(extreme: np.ufunc, image: Pixels, radius: int) -> Pixels:
     """The extreme of each window of rows, by doubling the window."""
     if radius == 0:

@@ -34,7 +34,11 @@ def _erase_level_rules(darkness: Floats, faintest: float, slenderness: int) -> F
     if not rules.any():
         return darkness
     usual = float(np.quantile(dilate(darkness, 1, 0)[rules], 0.6))
-    thickness = _usual_thickness(rules & (darkness > usual / 2))
+    cores = rules & (darkness > usual / 2)
+    # Tiny print is as good as continuous too, but few of its strokes are level.
+    if opening(cores, 0, _STEP - 1).any(axis=0).sum() < 0.6 * rules.any(axis=0).sum():
+        return darkness
+    thickness = _usual_thickness(cores)
     # In a tight crop the bar of a 7 spans the image too, but it is short for its thickness and no paler.
     if shortest < thickness * (_STUBBY if usual < 0.6 * darkness.max() else slenderness):
         return darkness

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from patrec.images.line import INKED
+from patrec.images.ink import INKED
 from patrec.images.morphology import Pixels, dilate
 from patrec.models import SPECK
 from patrec.training.glyphs import EM, Glyph

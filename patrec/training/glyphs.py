@@ -10,9 +10,9 @@ from PIL import Image
 
 from patrec.datasets import Example
 from patrec.images import load_image
-from patrec.images.ink import find_ink
-from patrec.images.line import INKED, warp
-from patrec.images.morphology import dilate
+from patrec.images.ink import INKED, find_ink
+from patrec.images.line import warp
+from patrec.images.morphology import dilate, rim
 from patrec_base import InputError
 from patrec_stat.arrays import Floats
 
@@ -81,9 +81,8 @@ def cut_out(example: Example) -> Image.Image | None:
 def _with_margin(image: Image.Image) -> Image.Image:
     """A symbol may fill its image, as a point does, and ink can only be told from paper that surrounds it."""
     pixels = np.atleast_3d(np.asarray(image))
-    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     side = 3 * max(image.size)
-    page = Image.new(image.mode, (side, side), tuple(np.median(rim, axis=0).astype(int).tolist()))
+    page = Image.new(image.mode, (side, side), tuple(np.median(rim(pixels), axis=0).astype(int).tolist()))
     page.paste(image, (side // 3, side // 3))
     return page
 

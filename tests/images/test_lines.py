@@ -47,8 +47,8 @@ def underlined():
     return sheet
 
 
-def cropped_to_the_ink(text):
-    image = printed(text)
+def cropped_to_the_ink(text, size=48):
+    image = printed(text, size)
     return image.crop(ImageOps.invert(image).getbbox())
 
 
@@ -61,6 +61,9 @@ def patterned():
 SCENES = {
     "wide margins": lambda: grainy(written(page())),
     "a slope of light": lambda: grainy(written(page()), light=np.linspace(0.3, 1, 800)),
+    "a steep slope of light": lambda: grainy(
+        printed(TEXT), 0, np.interp(range(printed(TEXT).width), [0, 90], [0.3, 1])
+    ),
     "a hard shadow": lambda: grainy(written(page()), light=np.where(np.arange(800) < 360, 0.45, 1)),
     "heavy noise": lambda: grainy(written(page()), 18),
     "patterned paper": lambda: patterned(),
@@ -90,6 +93,11 @@ def test_the_line_is_read(scene):
 @pytest.mark.parametrize("text", [TEXT, "7", "17", "2+2", "4.5"])
 def test_a_crop_may_have_no_margin(text):
     assert read(cropped_to_the_ink(text)) == text
+
+
+@pytest.mark.parametrize("size", [10, 14, 16])
+def test_tiny_print_without_a_margin_is_not_erased_as_a_rule(size):
+    assert read(cropped_to_the_ink("12+34=47", size)) == "12+34=47"
 
 
 def test_small_writing_in_a_large_photo_is_read_and_placed():

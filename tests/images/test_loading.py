@@ -56,6 +56,7 @@ FORMS = {
     "floats": lambda: GREY / 255,
     "floats about zero": lambda: GREY / 127.5 - 1,
     "booleans": lambda: GREY < 128,
+    "a mask in bytes": lambda: (GREY < 128).astype(np.uint8),
     "one channel": lambda: GREY[..., None].astype(np.int64),
     "colour array": lambda: np.asarray(CLEAN),
 }
@@ -77,6 +78,7 @@ def test_paths_are_read_whatever_their_ending(tmp_path):
         (io.BytesIO(b""), "not an image"),
         (io.BytesIO(b"1+2"), "not an image"),
         (io.BytesIO(saved(CLEAN).read()[:400]), "damaged"),
+        (Image.open(io.BytesIO(saved(CLEAN).read()[:400])), "damaged"),
         (np.zeros(9), "height × width"),
         (np.zeros((0, 9)), "height × width"),
         (np.zeros((3, 40, 40)), "height × width"),

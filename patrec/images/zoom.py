@@ -1,0 +1,46 @@
+"""Choosing how far to shrink an image before looking for ink.
+
+What counts as a stroke, and what as the edge of a shadow or the grain of a desk, is set in pixels. So a
+close-up, which its writing fills, is shrunk to the size of a usual crop.
+"""
+
+import numpy as np
+from PIL import Image
+
+from patrec.images.blobs import find_blobs
+from patrec.images.ink import INKED, find_ink
+from patrec.images.morphology import dilate, rim
+from patrec_stat.arrays import Mask
+
+_WORKING_PIXELS = 1_400_000
+_CROP_SIDE = 110
+
+
+def reduction(window: tuple[int, int, int, int]) -> int:
+    """The least factor that makes a window small enough to work on."""
+    left, top, right, bottom = window
+    return int(np.ceil(np.sqrt((right - left) * (bottom - top) / _WORKING_PIXELS)))
+
+
+def close_up_reduction(image: Image.Image) -> int:
+    """The factor that shrinks a close-up to a usual crop, or 1 for any other image."""
+    factor = round(min(image.size) / _CROP_SIDE)
+    if factor < 2:
+        return 1
+    marks = find_ink(image.reduce(factor)).amounts > INKED
+    blobs = find_blobs(marks)
+    drawn = (blobs.thicknesses > 3) & (blobs.heights > 2.5 * blobs.thicknesses)
+    large = drawn & (blobs.heights > 0.3 * min(marks.shape))
+    # What runs along much of the frame is a desk or a shadow.
+    if not large.any() or rim(marks).mean() > 0.4:
+        return 1
+    return 1 if _has_small_writing(image, factor, dilate(blobs.mask(large), 2, 2)) else factor
+
+
+def _has_small_writing(image: Image.Image, factor: int, large: Mask) -> bool:
+    """Whether shrinking would lose strokes. The `large` marks of the shrunk image are then only things."""
+    blobs = find_blobs(find_ink(image).amounts > INKED)
+    rows, columns, _ = blobs.pixels
+    apart = blobs.total(large[rows // factor, columns // factor]) == 0
+    upright = blobs.heights > np.maximum(3 * blobs.thicknesses, factor)
+    return bool((apart & upright & (blobs.heights < 0.15 * min(image.size))).any())
