@@ -13,7 +13,7 @@ import numpy as np
 
 from patrec.lookup import Grammars, classes
 from patrec.recognition.confidence import log_likelihood, reading_share
-from patrec.recognition.rejection import misfit, too_unlikely, unrecognised
+from patrec.recognition.rejection import mere_guess, misfit, too_unlikely, unrecognised
 from patrec.recognition.result import Found, Recognition, place_of
 from patrec_base import InputError
 from patrec_stat.decisions import decide, posteriors
@@ -109,9 +109,9 @@ class Recognizer:
         primitives = _found(parse.lattice, [leaf.arc for leaf in parse.leaves if leaf.arc is not None])
         objection = None
         if self._reject:
-            objection = too_unlikely(parse, free) or (
-                unrecognised(parse.lattice, free) if from_model else None
-            )
+            objection = too_unlikely(parse, free)
+        if self._reject and from_model:
+            objection = objection or unrecognised(parse.lattice, free) or mere_guess(confidence)
         return Recognition(
             verdict="rejected" if objection else "accepted",
             label=label,

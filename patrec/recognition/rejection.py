@@ -11,7 +11,7 @@ from patrec_syntax.inputs.lattice import SKIP
 GAP = 5.0
 """In nats: how far the grammar's reading may fall behind the detector's own."""
 LEAST_PROBABILITY = 0.05
-"""Of the detector's own choice for one mark, where the rest may go to its being no symbol at all."""
+"""Of a model's own choice for one mark, and of the whole reading among its rivals."""
 
 
 @dataclass(frozen=True)
@@ -54,3 +54,10 @@ def unrecognised(lattice: Lattice, path: Sequence[int]) -> Objection | None:
         if lattice.logps[arc] < math.log(LEAST_PROBABILITY):
             return Objection("a mark looks like none of the model's symbols", place_of(lattice, arc))
     return None
+
+
+def mere_guess(confidence: float) -> Objection | None:
+    """Object if the reading is one of so many that it is almost surely wrong."""
+    if confidence >= LEAST_PROBABILITY:
+        return None
+    return Objection(f"the model is too unsure: its best reading has {confidence:.1%} of the probability")

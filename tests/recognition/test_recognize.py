@@ -152,6 +152,20 @@ def test_marks_that_are_no_symbols_are_refused_even_if_their_best_reading_fits()
     assert patrec.recognize(page, reject=False).verdict == "accepted"
 
 
+def test_a_detector_that_only_guesses_is_refused():
+    class Guesser:
+        classes_ = np.arange(4)
+
+        def predict_proba(self, rows):
+            return np.full((len(rows), 4), 0.25)
+
+    page = Image.new("L", (300, 100), "white")
+    ImageDraw.Draw(page).text((20, 20), "2 0 3", "black", font_size=48)
+    result = patrec.recognize(page, model=Guesser())
+    assert (result.verdict, result.confidence) == ("rejected", approx(4**-3, rel=0.5))
+    assert "too unsure" in result.reason
+
+
 def test_a_primitive_that_the_detector_never_emits_is_named():
     with pytest.raises(InputError, match='never reads "INV"'):
         patrec.recognize(PRODUCT, Grammar.from_text('S -> "INV" /[0-9]+/'))
