@@ -49,7 +49,10 @@ class Logistic(LinearDetector):
     max_iter: Count = 1000
 
     def _machine(self, X: Floats, y: Ints) -> tuple[Floats, Outcome]:
-        return _fitted(LogisticRegression(C=self.C, max_iter=self.max_iter), X, y)
+        model = LogisticRegression(max_iter=self.max_iter)
+        # From version 1.10, scikit-learn takes the ridge itself and warns of its inverse.
+        ridge = {"alpha": 1 / self.C} if hasattr(model, "alpha") else {"C": self.C}
+        return _fitted(model.set_params(**ridge), X, y)
 
 
 class _RidgedCovariance(BaseEstimator):  # type: ignore[misc]
