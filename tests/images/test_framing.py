@@ -69,7 +69,7 @@ def bold(text, size, margin):
 
 
 @pytest.mark.parametrize("size", [40, 200, 600])
-@pytest.mark.parametrize("text", ["0", "8", "4", "80", "9 . 8"])
+@pytest.mark.parametrize("text", ["0", "8", "4", "80", "2 . 4"])
 def test_bold_writing_may_fill_an_image_of_any_size(text, size):
     chalk = bold(text, size, size // 8)
     assert read(chalk) == read(ImageOps.invert(chalk)) == text.replace(" ", "")
