@@ -2,7 +2,6 @@
 
 import zlib
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -22,10 +21,4 @@ def read_npz(path: Path) -> list[Example]:
         raise InputError(f"{path} needs one label for each pattern, but x is {x.shape} and y is {y.shape}")
     patterns = x.tolist() if x.dtype.kind == "U" and x.ndim == 1 else x
     pairs = enumerate(zip(patterns, y.ravel().tolist(), strict=True))
-    return [Example(pattern, _as_text(label), f"{path.name}[{index}]") for index, (pattern, label) in pairs]
-
-
-def _as_text(label: Any) -> str:
-    if isinstance(label, bytes):
-        return label.decode(errors="replace")
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+    return [Example(pattern, label, f"{path.name}[{index}]") for index, (pattern, label) in pairs]

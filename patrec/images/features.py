@@ -18,6 +18,7 @@ from patrec_stat.arrays import Floats, Ints
 Features: TypeAlias = Callable[[Segments, Ints], Pixels]
 
 MNIST_SIDE = 28
+MNIST_MARGIN = 0.2
 PATCH_SHAPE = (2, 32, 32)
 _SIDE = PATCH_SHAPE[1]
 _DIRECTIONS = 8
@@ -50,8 +51,8 @@ def gradients(segments: Segments, chosen: Ints) -> Floats:
     return np.hstack([3 * shapes, 0.6 * geometry(segments, chosen)], dtype=np.float32)
 
 
-def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE) -> Floats:
-    """Rows like MNIST's, from 0 to 1: a broad pen, 20 pixels of the 28, centred by mass."""
+def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE, margin: float = MNIST_MARGIN) -> Floats:
+    """Rows like MNIST's, from 0 to 1: a broad pen, centred by mass, with a margin in symbol sizes."""
     pen = np.median(segments.blobs.thicknesses)
     rows = np.empty((len(chosen), side * side))
     for row, index in zip(rows, chosen, strict=True):
@@ -59,7 +60,7 @@ def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE) -> Floats:
         spread = max(0, round((max(ink.shape) / 8 - pen) / 2))
         ink = dilate(np.pad(ink, spread), spread, spread)
         mass = np.array([np.arange(len(sums)) @ sums for sums in (ink.sum(axis=0), ink.sum(axis=1))])
-        window = 1.4 * (max(ink.shape) - 2)
+        window = (1 + 2 * margin) * (max(ink.shape) - 2)
         row[:] = _view(Image.fromarray(ink), mass / ink.sum() + 0.5, window, side).ravel()
     return rows
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from patrec.images import ImageLike, Segments, find_line, segment
+from patrec.images.features import MNIST_MARGIN
 from patrec.models.archive import Archive, write_archive
 from patrec.models.inputs import Inputs
 from patrec.models.shapes import speck_odds, symbol_odds
@@ -28,6 +29,8 @@ _MOST_ARCS = 6000
 # In heights of a usual symbol.
 _LARGEST_SPECK = 0.4
 _BATCH = 512
+# With the value for a model file that lacks it.
+_PIXEL_SETTINGS: dict[str, Any] = {"ink": None, "paper": 0.0, "margin": MNIST_MARGIN}
 
 
 class Detector(Protocol):
@@ -43,8 +46,9 @@ class Reader:
     """A model that reads one line of symbols from an image.
 
     `features` names what the detector was fitted on: `pixels`, `gradients` or `patches`. Pixels are square
-    images like MNIST's, as rows, from 0 on paper to `ink`. If `ink` is not given, it is whichever of 1 and
-    255 makes the detector read printed samples of its own classes better.
+    images like MNIST's, as rows, with values from `paper` to `ink`, and a `margin` around each symbol as a
+    share of its size. Without `ink` or `margin`, the reader takes the usual form in which the detector best
+    reads printed samples of its own classes.
 
     Where the detector lacks the classes NOT_A_SYMBOL and SPECK, the size and shape of a segment stand in.
     """
@@ -57,6 +61,8 @@ class Reader:
         features: str = "pixels",
         *,
         ink: float | None = None,
+        paper: float = 0.0,
+        margin: float | None = None,
         grammars: Mapping[str, Grammar] | None = None,
     ) -> None:
         if not (hasattr(detector, "classes_") and hasattr(detector, "predict_proba")):
@@ -67,7 +73,7 @@ class Reader:
         self.grammars = dict(grammars or {})
         self._classes = [str(label) for label in detector.classes_]
         self.alphabet = tuple(label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK))
-        self._inputs = Inputs.suiting(detector, features, ink)
+        self._inputs = Inputs.suiting(detector, features, paper, ink, margin)
 
     def __repr__(self) -> str:
         return f"<Reader of {' '.join(self.alphabet)}>"
@@ -101,19 +107,23 @@ class Reader:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file. Raises PatrecError if the detector is not of a kind that can be stored."""
         scorer, arrays = pack(scorer_of(self.detector))
-        settings = {"features": self._inputs.features, "ink": self._inputs.ink, "scorer": scorer}
+        keys = _PIXEL_SETTINGS if self._inputs.features == "pixels" else ["ink"]
+        settings = {key: getattr(self._inputs, key) for key in ("features", *keys)}
         grammars = {name: grammar.to_text() for name, grammar in self.grammars.items()}
-        write_archive(Archive(self.KIND, settings, arrays, grammars), path)
+        write_archive(Archive(self.KIND, settings | {"scorer": scorer}, arrays, grammars), path)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
         """The reader that `save` wrote."""
-        features, ink = archive.settings.get("features"), archive.settings.get("ink")
-        if not isinstance(features, str) or not isinstance(ink, int | float):
+        features = archive.settings.get("features")
+        form = {key: archive.settings.get(key, usual) for key, usual in _PIXEL_SETTINGS.items()}
+        if not isinstance(features, str) or not all(
+            isinstance(value, int | float) for value in form.values()
+        ):
             raise InputError("the reader is damaged: it does not say what its detector sees")
         grammars = {name: Grammar.from_text(text) for name, text in archive.grammars.items()}
         return cls(
-            unpack(archive.settings.get("scorer", {}), archive.arrays), features, ink=ink, grammars=grammars
+            unpack(archive.settings.get("scorer", {}), archive.arrays), features, grammars=grammars, **form
         )
 
 

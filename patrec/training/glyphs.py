@@ -1,8 +1,7 @@
 """Symbols cut out of their images, and given back the size and place in a line that cropping took away."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import isqrt
 
 import numpy as np
 from numpy.random import Generator
@@ -13,11 +12,16 @@ from patrec.images import load_image
 from patrec.images.ink import INKED, find_ink
 from patrec.images.line import warp
 from patrec.images.morphology import dilate, rim
+from patrec.progress import track
 from patrec_base import InputError
 from patrec_stat.arrays import Floats
 
 EM = 44
 """The height in pixels of a digit in a composed line."""
+
+_PAPER_SAMPLE = 200
+# In levels of grey.
+_OTHER_SHADE = 80
 
 # The range of a symbol's longer side, and of the depth of its middle under the line's top, in EMs.
 _FULL = (0.85, 1.12), (0.45, 0.55)
@@ -42,13 +46,14 @@ class SymbolSet:
     """Labelled images of single symbols, from which glyphs are drawn at random."""
 
     def __init__(self, examples: Iterable[Example]) -> None:
-        self._images: dict[str, list[Image.Image]] = {}
-        for example in examples:
-            if example.label:
-                self._images.setdefault(example.label, []).extend(filter(None, [cut_out(example)]))
-        self.labels = sorted(self._images)
-        if not self.labels:
+        labelled = [example for example in examples if example.label]
+        if not labelled:
             raise InputError("none of the examples has a label")
+        paper = _usual_paper(labelled)
+        self._images: dict[str, list[Image.Image]] = {}
+        for example in track(labelled, "Reading symbols"):
+            self._images.setdefault(example.label, []).extend(filter(None, [cut_out(example, paper)]))
+        self.labels = sorted(self._images)
         if blank := [label for label in self.labels if not self._images[label]]:
             raise InputError(f"no ink was found in any image of {', '.join(map(repr, blank))}")
         self._places = {label: _place(label, images) for label, images in self._images.items()}
@@ -63,28 +68,49 @@ class SymbolSet:
         return Glyph(label, ink, round(middle - len(ink) / 2))
 
 
-def cut_out(example: Example) -> Image.Image | None:
-    """The ink of an image of one symbol, white on black and cropped. None if the image is blank."""
-    pattern = example.pattern
-    if isinstance(pattern, str):
-        raise InputError(f"{example.name} is text, and a reader learns from images")
-    if isinstance(pattern, np.ndarray) and pattern.ndim == 1 and isqrt(len(pattern)) ** 2 == len(pattern):
-        pattern = pattern.reshape(isqrt(len(pattern)), -1)
-    image = load_image(pattern)
-    image.thumbnail((4 * EM, 4 * EM))
-    ink = find_ink(_with_margin(image)).amounts
+def cut_out(example: Example, usual_paper: float | None = None) -> Image.Image | None:
+    """The ink of an image of one symbol, white on black and cropped. None if the image is blank.
+
+    `usual_paper` is the grey of the paper in its data set, which settles what a tight crop leaves open.
+    """
+    image = _thumbnail(example)
+    # Ink can only be told from paper that surrounds it, and a symbol may fill its image.
+    side = 3 * max(image.size)
+    page = Image.new(image.mode, (side, side), _paper_colour(image, usual_paper))
+    page.paste(image, (side // 3, side // 3))
+    ink = find_ink(page).amounts
     strokes = ink > INKED
     box = Image.fromarray(strokes).getbbox()
     return Image.fromarray((255 * ink * dilate(strokes, 1, 1)).astype(np.uint8)).crop(box) if box else None
 
 
-def _with_margin(image: Image.Image) -> Image.Image:
-    """A symbol may fill its image, as a point does, and ink can only be told from paper that surrounds it."""
-    pixels = np.atleast_3d(np.asarray(image))
-    side = 3 * max(image.size)
-    page = Image.new(image.mode, (side, side), tuple(np.median(rim(pixels), axis=0).astype(int).tolist()))
-    page.paste(image, (side // 3, side // 3))
-    return page
+def _thumbnail(example: Example) -> Image.Image:
+    if isinstance(example.pattern, str):
+        raise InputError(f"{example.name} is text, and a reader learns from images")
+    image = load_image(example.pattern)
+    image.thumbnail((4 * EM, 4 * EM))
+    return image
+
+
+def _usual_paper(examples: Sequence[Example]) -> float | None:
+    """The grey that most of a sample of the images have around them, if they agree."""
+    sample = examples[:: len(examples) // _PAPER_SAMPLE + 1]
+    shades = np.array([np.median(rim(np.asarray(_thumbnail(example).convert("L")))) for example in sample])
+    usual = float(np.median(shades))
+    return usual if np.mean(np.abs(shades - usual) < _OTHER_SHADE) >= 0.7 else None
+
+
+def _paper_colour(image: Image.Image, usual: float | None) -> tuple[int, ...]:
+    """The colour of the rim, unless that is mostly ink, as it is of a tightly cropped = or minus."""
+    colours = rim(np.atleast_3d(np.asarray(image)))
+    if usual is not None:
+        apart = np.abs(np.asarray(image.convert("L"), float) - usual)
+        paper = rim(apart) < np.median(rim(apart)) - _OTHER_SHADE
+        if paper.mean() > 0.05:
+            colours = colours[paper]
+        elif np.ptp(apart) < _OTHER_SHADE < apart.min():
+            colours = np.full_like(colours, usual)
+    return tuple(np.median(colours, axis=0).astype(int).tolist())
 
 
 def _place(label: str, images: list[Image.Image]) -> tuple[tuple[float, float], tuple[float, float]]:

@@ -48,7 +48,7 @@ def train(
         )
     estimator = _estimator(_DEFAULT_DETECTOR if detector is None else detector, options or {}, seed)
     examples = read_examples(data)
-    symbols = SymbolSet(track(examples, "Reading symbols"))
+    symbols = SymbolSet(examples)
     if lines is None:
         lines = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
     rng = np.random.default_rng(seed)
@@ -87,9 +87,14 @@ def _estimator(detector: Any, options: Mapping[str, Any], seed: int) -> Any:
         return estimator
     if options:
         raise InputError("options go with a detector's name; set an estimator's parameters on the estimator")
-    if not (hasattr(detector, "fit") and hasattr(detector, "predict_proba")):
+    if isinstance(detector, type):
+        raise InputError(f"a detector is an instance, not a class: write {detector.__name__}()")
+    if not hasattr(detector, "predict_proba"):
+        raise InputError(f"a detector needs predict_proba, which this {type(detector).__name__} lacks")
+    if not hasattr(detector, "fit"):
         raise InputError(
-            f"a detector needs fit and predict_proba, which this {type(detector).__name__} lacks"
+            f"this {type(detector).__name__} has no fit to train with; if it is fitted already, "
+            "use it as it is: recognize(x, model=detector)"
         )
     return detector
 

@@ -93,6 +93,16 @@ def test_arrays_must_match_and_never_be_pickled(tmp_path, arrays):
         read_examples(tmp_path / "d.npz")
 
 
+def test_flat_rows_are_square_images(tmp_path):
+    np.savez(tmp_path / "d.npz", x=np.arange(8).reshape(2, 4), y=[1, 2])
+    assert read_examples(tmp_path / "d.npz")[1].pattern.tolist() == [[4, 5], [6, 7]]
+
+
+@pytest.mark.parametrize(("label", "text"), [(0, "0"), (np.uint8(7), "7"), (np.str_("a"), "a"), (None, "")])
+def test_a_label_from_python_becomes_text(label, text):
+    assert Example("ab", label, "first").label == text
+
+
 def test_examples_pass_through_and_other_things_do_not(tmp_path):
     examples = [Example("ab", "x", "first")]
     assert read_examples(iter(examples)) == examples

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -36,6 +37,33 @@ def test_a_pipeline_fitted_on_digits_alone_plugs_in(like_mnist, ink):
     ImageDraw.Draw(page).circle((165, 50), 2, "black")
     assert reader.alphabet == tuple("0123456789")
     assert read(page, reader) == "409173862"
+
+
+@pytest.mark.parametrize(("paper", "ink"), [(255, 0), (1, 0), (-1, 1)])
+def test_other_shades_are_found_and_saved(like_mnist, tmp_path, paper, ink):
+    rows, digits = like_mnist
+    pipeline = make_pipeline(PCA(12), StandardScaler(), LogisticRegression())
+    Reader(pipeline.fit(paper + (ink - paper) * rows, digits)).save(tmp_path / "m.patrec")
+    assert read(printed("40917 3862"), load(tmp_path / "m.patrec")) == "409173862"
+
+
+def test_a_detector_of_small_filled_images_plugs_in():
+    reader = Reader(KNeighborsClassifier().fit(*load_digits(return_X_y=True)))
+    assert read(printed("0 2 3 5 7"), reader) == "02357"
+
+
+def test_an_undecided_detector_has_not_found_its_ink(like_mnist):
+    rows, digits = like_mnist
+    # It is sure of itself, and wrong about three digits.
+    detector = LogisticRegression(C=1e4).fit(255 * rows, np.array([1, 2, 0, *range(3, 10)])[digits])
+    lattice = Reader(detector).lattice(printed("4"))
+    assert lattice.logps[lattice.best_path()].sum() > np.log(0.5)
+
+
+def test_a_detector_of_signs_alone_plugs_in():
+    detector = Constant([0, 1])
+    detector.classes_ = ("-", "+")
+    assert read(printed("+"), Reader(detector)) == "+"
 
 
 def test_the_side_of_the_images_follows_the_detector():
@@ -75,6 +103,7 @@ def test_any_object_with_the_two_members_plugs_in_but_is_not_saved(tmp_path):
     [
         (lambda: Reader(LogisticRegression()), "must be fitted"),
         (lambda: Reader(Constant([0, 1])), "ink=255"),
+        (lambda: Reader(Constant([0, 1]), ink=0), "paper=255"),
         (lambda: Reader(Constant([0, 1]), "edges"), "choose from"),
         (lambda: Reader(LogisticRegression().fit(np.eye(2), [0, 1])), "square"),
         (lambda: Reader(Constant([1]), ink=1).lattice(printed("1")), "each row and class"),

@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from patrec.cli.train import command
 from patrec.datasets import Example
 from patrec.images import find_line, segment
+from patrec.images.blobs import find_blobs
 from patrec.models import NOT_A_SYMBOL, SPECK, load
 from patrec.training import EM, compose, photograph, train
 from patrec.training.glyphs import SymbolSet, cut_out
@@ -93,6 +94,8 @@ def test_the_seed_and_the_options_decide_the_model(folder, tmp_path):
         (EXAMPLES, {"detector": "knm"}, "knn"),
         (EXAMPLES, {"detector": StandardScaler()}, "predict_proba"),
         (EXAMPLES, {"detector": LogisticRegression(), "options": {"C": 2}}, "name"),
+        (EXAMPLES, {"detector": LogisticRegression}, r"LogisticRegression\(\)"),
+        (EXAMPLES, {"detector": load("handwriting").detector}, "model=detector"),
         (EXAMPLES, {"seed": -1}, "seed"),
         ([Example("abc", "a", "row 1")], {}, "row 1 is text"),
         ([Example(np.zeros((9, 9)), "a", "blank")], {}, "no ink"),
@@ -108,6 +111,13 @@ def test_a_symbol_is_cut_out_of_either_polarity_and_of_a_flat_row():
     square = np.asarray(ImageOps.pad(Image.fromarray(symbol("4")), (40, 40)))
     forms = [cut_out(Example(pattern, "4", "")) for pattern in (square, 255 - square, square.ravel() / 255)]
     assert all(np.abs(np.subtract(form, forms[0], dtype=int)).max() < 8 for form in forms)
+
+
+def test_signs_without_a_margin_take_the_paper_of_their_data_set():
+    bar, gap = np.full((5, 30), 255, np.uint8), np.zeros((6, 30), np.uint8)
+    symbols = SymbolSet([*EXAMPLES, Example(np.vstack([bar, gap, bar]), "eq", ""), Example(bar, "minus", "")])
+    rng = np.random.default_rng(0)
+    assert [find_blobs(symbols.draw(label, rng).ink > 0.5).count for label in ("eq", "minus")] == [2, 1]
 
 
 def test_a_point_is_drawn_small_and_low_whatever_its_name():
