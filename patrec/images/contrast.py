@@ -14,7 +14,8 @@ _GLANCE_PIXELS = 120_000
 def dark_on_light(image: Image.Image) -> Image.Image:
     """A grey image in which the strokes are darker than their ground."""
     grey = image if image.mode == "L" else _clearest_band(image)
-    return Image.fromarray(255 - np.asarray(grey)) if _is_light_on_dark(_glance(grey)) else grey
+    chalk = _is_light_on_dark(_glance(grey), is_crop=min(grey.size) < SMALLEST_SCENE)
+    return Image.fromarray(255 - np.asarray(grey)) if chalk else grey
 
 
 def stroke_radius(size: tuple[int, int]) -> int:
@@ -31,12 +32,12 @@ def _clearest_band(image: Image.Image) -> Image.Image:
     return image.getchannel(best - 1) if best else image.convert("L")
 
 
-def _is_light_on_dark(grey: Image.Image) -> bool:
+def _is_light_on_dark(grey: Image.Image, is_crop: bool) -> bool:
     """Around strokes the local mean lies nearer to the paper than to the ink. Close calls go to dark."""
     detail, light, dark = _detail(grey)
     mean = np.asarray(grey.filter(ImageFilter.BoxBlur(stroke_radius(grey.size))))
     leaning = mean - 0.55 * dark - 0.45 * light
-    if min(grey.size) < SMALLEST_SCENE:
+    if is_crop:
         # Bold writing leaves less paper than ink around its strokes, but the rim of a crop is still paper.
         darkest, lightest = float(dark.min()), float(light.max())
         leaning += 0.5 * (rim(np.asarray(grey)).mean() - (darkest + lightest) / 2)

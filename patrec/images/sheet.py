@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from patrec.images.blobs import find_blobs
-from patrec.images.morphology import Pixels, erode
+from patrec.images.morphology import Pixels, dilate, erode, rim
 from patrec_stat.arrays import Floats, Mask
 
 # In levels of grey: how far a plain surround varies, and how far writing stands out from its paper.
@@ -35,23 +35,27 @@ def _find_sheet(grey: Pixels) -> Mask | None:
     """The inside of the one rectangle, solid or drawn, that differs from the colour of the corners."""
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
     apart = np.abs(grey - np.median(corners))
-    if np.ptp(corners) > 3 * _PLAIN or apart.max() <= _PLAIN:
+    plain = _PLAIN + 3 * np.median(np.abs(np.diff(rim(grey))))
+    if np.ptp(corners) > 3 * plain or apart.max() <= plain:
         return None
-    blobs = find_blobs(apart > max(np.median(apart[apart > _PLAIN]) / 4, _PLAIN))
+    blobs = find_blobs(apart > max(np.median(apart[apart > plain]) / 4, plain))
     outer = (blobs.widths * blobs.heights).argmax()
     left, top, right, bottom = blobs.boxes[outer]
     if np.count_nonzero(blobs.labels[top:bottom, left:right]) < 0.9 * blobs.areas.sum():
         return None
     shape = blobs.labels == outer + 1
     rectangle = _least_rectangle(shape)
-    straight = _is_straight(shape, rectangle)
+    # Shaded paper may differ from the corners in only a part, and have writing beside that.
+    marks = blobs.total(blobs.values(~dilate(rectangle, _SMEAR, _SMEAR) & (apart > plain + _WRITTEN)))
+    if marks.max() > _SMEAR or not _is_straight(shape, rectangle):
+        return None
     if shape.sum() > 0.75 * rectangle.sum():
         inside: Mask = erode(rectangle, _SMEAR, _SMEAR)
-        return inside if straight and _is_paper(grey, inside) else None
+        return inside if _is_paper(grey, inside) else None
     border = _SMEAR + round(blobs.thicknesses[outer])
     inside = erode(np.pad(rectangle, 1), border, border)[1:-1, 1:-1]
     enclosed = ~blobs.touching(~inside) & (blobs.heights > 0.15 * (bottom - top))
-    return inside if straight and enclosed.any() else None
+    return inside if enclosed.any() else None
 
 
 def _is_paper(grey: Pixels, inside: Mask) -> bool:

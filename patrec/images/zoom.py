@@ -14,6 +14,8 @@ from patrec_stat.arrays import Mask
 
 _WORKING_PIXELS = 1_400_000
 _CROP_SIDE = 110
+# In pixels of the shrunk image: a finer pen gains nothing by shrinking.
+_BROAD = 3
 
 
 def reduction(window: tuple[int, int, int, int]) -> int:
@@ -29,18 +31,20 @@ def close_up_reduction(image: Image.Image) -> int:
         return 1
     marks = find_ink(image.reduce(factor)).amounts > INKED
     blobs = find_blobs(marks)
-    drawn = (blobs.thicknesses > 3) & (blobs.heights > 2.5 * blobs.thicknesses)
+    drawn = (blobs.thicknesses > _BROAD) & (blobs.heights > 2.5 * blobs.thicknesses)
     large = drawn & (blobs.heights > 0.3 * min(marks.shape))
     # What runs along much of the frame is a desk or a shadow.
     if not large.any() or rim(marks).mean() > 0.4:
         return 1
-    return 1 if _has_small_writing(image, factor, dilate(blobs.mask(large), 2, 2)) else factor
+    # Points and signs are lower, but of the same pen.
+    broad = large | (blobs.thicknesses > max(np.median(blobs.thicknesses[large]) / 2, _BROAD))
+    return 1 if _has_small_writing(image, factor, dilate(blobs.mask(broad), 2, 2)) else factor
 
 
-def _has_small_writing(image: Image.Image, factor: int, large: Mask) -> bool:
-    """Whether shrinking would lose strokes. The `large` marks of the shrunk image are then only things."""
+def _has_small_writing(image: Image.Image, factor: int, broad: Mask) -> bool:
+    """Whether shrinking would lose strokes. The `broad` marks of the shrunk image are then only things."""
     blobs = find_blobs(find_ink(image).amounts > INKED)
     rows, columns, _ = blobs.pixels
-    apart = blobs.total(large[rows // factor, columns // factor]) == 0
+    apart = blobs.total(broad[rows // factor, columns // factor]) == 0
     upright = blobs.heights > np.maximum(3 * blobs.thicknesses, factor)
     return bool((apart & upright & (blobs.heights < 0.15 * min(image.size))).any())

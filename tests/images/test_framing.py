@@ -21,6 +21,12 @@ def pasted(colour):
     return page
 
 
+def half_shaded():
+    page = printed(TEXT, paper="#c8c8c8")
+    light = np.interp(range(page.width), [0, 55, 60, page.width], [1, 1, 0.9, 0.8])
+    return ImageOps.expand(Image.fromarray(grainy(page, 0, light)), 10, 200)
+
+
 def boxed(text):
     return ImageOps.expand(ImageOps.expand(printed(text), 2, "black"), 20, "white")
 
@@ -37,6 +43,8 @@ SURROUNDS = {
     "black corners, compressed": lambda: compressed(PHOTO.rotate(-7, Image.Resampling.BICUBIC, expand=True)),
     "black corners and black ink": lambda: printed(TEXT).rotate(5, expand=True),
     "a black border": lambda: ImageOps.expand(PHOTO, 30, "black"),
+    "a grainy desk": lambda: grainy(ImageOps.expand(PHOTO, 150, 60), 8),
+    "corners like one end of the paper": lambda: half_shaded(),
     "a white page": lambda: pasted("white"),
     "a blue page": lambda: pasted("navy"),
     "a drawn box": lambda: boxed(TEXT),
