@@ -39,8 +39,8 @@ def command(
     result = evaluate(data, options.chosen_grammars(grammars, patterns), model, reject)
     mistakes = [outcome for outcome in result.outcomes if not outcome.correct]
     unread = [outcome for outcome in mistakes if outcome.verdict == "error"]
-    for outcome in unread:
-        click.echo(f"{styled('error')}: {outcome.reason}", err=True)
+    for reason in dict.fromkeys(outcome.reason for outcome in unread):
+        click.echo(f"{styled('error')}: {reason}", err=True)
     if as_json:
         figures = {"count": result.count, "accuracy": result.accuracy, "rejected": result.rejected}
         print_json({"input": str(data), **figures, "mistakes": [asdict(outcome) for outcome in mistakes]})

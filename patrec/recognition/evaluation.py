@@ -55,10 +55,14 @@ def evaluate(
     recognizer = Recognizer(grammar, model, reject)
     examples = read_examples(data)
     labels = [example.label for example in examples]
-    if not all(isinstance(example.pattern, str) for example in examples):
-        recognizer.prepare_for_images()
+    are_texts = all(isinstance(example.pattern, str) for example in examples)
+    grammars = recognizer.grammars if are_texts else recognizer.prepare_for_images()
     are_classes = not recognizer.grammars.keys().isdisjoint(labels)
-    truths = [None] * len(labels) if are_classes else label_symbols(labels)
+    whole = {name for grammar in grammars.values() for name in grammar.primitives}
+    truths = [
+        None if are_classes else (label,) if label in whole else symbols
+        for label, symbols in zip(labels, label_symbols(labels), strict=True)
+    ]
     pairs = track(list(zip(examples, truths, strict=True)), "Recognising")
     return Evaluation(tuple(_outcome(recognizer, example, truth) for example, truth in pairs))
 

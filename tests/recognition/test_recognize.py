@@ -195,3 +195,8 @@ def test_evaluation_by_reading_and_by_class(tmp_path):
         ("accepted", False),
         ("error", False),
     ]
+
+
+def test_a_label_that_is_a_primitive_stays_whole(tmp_path):
+    (table := tmp_path / "labels.csv").write_text("text,label\nalpha,alpha\nab,ab\n")
+    assert patrec.evaluate(table, Grammar.from_text('S -> "alpha" | "a" "b"')).accuracy == 1
