@@ -33,6 +33,8 @@ def grammar_path(source: str | os.PathLike[str]) -> Path:
         raise InputError(
             "a grammar is named by a path or a library name; for its text, use Grammar.from_text"
         )
+    if name == "-":
+        return Path("/dev/stdin")
     if Path(name).exists() and not Path(name).is_dir():
         return Path(name)
     if path := library_path(name):

@@ -22,7 +22,9 @@ class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # No real argument holds a NUL, so it can hide the dash from click.
         rest = super().parse_args(ctx, [re.sub(r"^-(?=-*[^-A-Za-z])", "\0-", arg) for arg in args])
-        ctx.params["texts"] = tuple(text.removeprefix("\0") for text in ctx.params["texts"] or ())
+        # Under an ASCII locale, Python hands over the bytes of "×" undecoded.
+        typed = (text.encode(errors="surrogateescape") for text in ctx.params["texts"] or ())
+        ctx.params["texts"] = tuple(text.decode(errors="replace").removeprefix("\0") for text in typed)
         return rest
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from importlib.resources import files
@@ -124,6 +125,13 @@ def test_export_never_overwrites_its_grammar(tmp_path):
     (path := tmp_path / "g.grammar").write_text("S -> a  # mine")
     assert run("export", path, "--to", "lark", "-o", path).exit_code == 2
     assert path.read_text() == "S -> a  # mine"
+
+
+def test_a_grammar_on_standard_input_and_text_in_an_ascii_locale():
+    command = [sys.executable, Path(__file__).parents[2] / "cli.py", "parse", "-", "1×1", "--json"]
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    output = subprocess.check_output(command, input="S -> 1 × 1".encode(), env=ascii_only)
+    assert json.loads(output)["symbols"] == ["1", "×", "1"]
 
 
 def test_what_generate_makes_parses():
