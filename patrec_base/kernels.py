@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A kernel is compiled once running it in Python has cost about as much as loading it from Numba's cache.
-_SECONDS_TO_START_NUMBA = 0.3
+_SECONDS_TO_START_NUMBA = 0.5
 _SECONDS_TO_LOAD_KERNEL = 0.03
 _SECONDS_PER_STEP = 5e-7
 

@@ -7,24 +7,27 @@ import numpy as np
 
 from patrec_syntax import Grammar, Nonterminal, OutOfBudget, Parse, Primitive, Rule
 
-# In nats. Paths this far behind the winner change its share by about a millionth each.
-_NEGLIGIBLE = 14.0
+BEAM = 14.0
+"""In nats. A path this far behind the winner changes its share by about a millionth, and is left out."""
+MODEL_BEAM = 9.0
+"""A model's own probabilities are less exact than that, and one image should not wait for the compiler."""
+
 _RIVALS = 20
 _BUDGET = 100_000
 
 
-def log_likelihood(parse: Parse) -> float:
+def log_likelihood(parse: Parse, beam: float) -> float:
     """The log of the sum over all derivations, for Bayes' rule between grammars."""
-    close = _close_to(parse)
+    close = _close_to(parse, beam)
     total = close.rough_total()
     return _sum_of_rivals(close, parse) if total == math.inf else max(total, parse.logp)
 
 
-def reading_share(parse: Parse) -> float:
+def reading_share(parse: Parse, beam: float) -> float:
     """The share of the best reading, by whichever cuts it is spelled, among all that the grammar allows."""
     if parse.lattice.text is not None:
         return 1.0
-    grammar, close = parse.grammar, _close_to(parse)
+    grammar, close = parse.grammar, _close_to(parse, beam)
     total = close.rough_total()
     if not math.isfinite(total):
         return math.exp(parse.logp - _sum_of_rivals(close, parse))
@@ -37,13 +40,13 @@ def reading_share(parse: Parse) -> float:
     return math.exp(min(0.0, paths + grammar.parse(parse.symbols).rough_total() - total))
 
 
-def _close_to(parse: Parse) -> Parse:
+def _close_to(parse: Parse, beam: float) -> Parse:
     """The same parse, without the arcs that cannot matter."""
     lattice = parse.lattice
     if parse.best is None or not lattice.logps.any():
         return parse
     behind = lattice.best_ahead()[0] - min(parse.logp, lattice.logps[parse.best.path].sum())
-    return parse.grammar.parse(lattice.pruned(behind + _NEGLIGIBLE), budget=_BUDGET)
+    return parse.grammar.parse(lattice.pruned(behind + beam), budget=_BUDGET)
 
 
 def _sum_of_rivals(close: Parse, winner: Parse) -> float:
@@ -51,7 +54,7 @@ def _sum_of_rivals(close: Parse, winner: Parse) -> float:
     logps = [winner.logp]
     with suppress(OutOfBudget):
         for reading in close.iter_readings():
-            if len(logps) > _RIVALS or reading.logp < winner.logp - _NEGLIGIBLE:
+            if len(logps) > _RIVALS or reading.logp < winner.logp - BEAM:
                 break
             if reading.symbols != winner.symbols:
                 logps.append(reading.logp)

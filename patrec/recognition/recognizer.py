@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from patrec.lookup import Grammars, classes
-from patrec.recognition.confidence import log_likelihood, reading_share
+from patrec.recognition.confidence import BEAM, MODEL_BEAM, log_likelihood, reading_share
 from patrec.recognition.rejection import mere_guess, misfit, too_unlikely, unrecognised
 from patrec.recognition.result import Found, Recognition, place_of
 from patrec_base import InputError
@@ -103,7 +103,7 @@ class Recognizer:
         return result
 
     def _best_fit(self, parses: dict[str, Parse], from_model: bool) -> Recognition:
-        label, confidence = _winner(parses)
+        label, confidence = _winner(parses, MODEL_BEAM if from_model else BEAM)
         parse = parses[label]
         free = parse.lattice.best_path()
         primitives = _found(parse.lattice, [leaf.arc for leaf in parse.leaves if leaf.arc is not None])
@@ -125,11 +125,11 @@ class Recognizer:
         )
 
 
-def _winner(parses: dict[str, Parse]) -> tuple[str, float]:
+def _winner(parses: dict[str, Parse], beam: float) -> tuple[str, float]:
     names = list(parses)
     if len(names) == 1:
-        return names[0], reading_share(parses[names[0]])
-    scores = [[log_likelihood(parse) for parse in parses.values()]]
+        return names[0], reading_share(parses[names[0]], beam)
+    scores = [[log_likelihood(parse, beam) for parse in parses.values()]]
     choice = int(decide(scores)[0])
     return names[choice], float(posteriors(scores)[0, choice])
 
