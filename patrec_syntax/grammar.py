@@ -49,6 +49,7 @@ class Grammar:
         whole_words: bool = False,
         allow_undefined: bool = False,
         name: str | None = None,
+        comment: str = "",
         source: "Source | None" = None,
     ) -> None:
         """
@@ -60,6 +61,7 @@ class Grammar:
             whole_words: text is split at whitespace and never cut further, as in NLTK.
             allow_undefined: a nonterminal without rules derives nothing, and is no error.
             name: what results call this grammar. `load` takes it from the file's name.
+            comment: what `to_text` writes at the top. An inferred grammar says here how it was learned.
             source: the text in patrec's notation that the rules were read from, for `check` to look over.
         """
         if isinstance(rules, str):
@@ -72,6 +74,7 @@ class Grammar:
         self.examples = tuple(examples)
         self.whole_words = whole_words
         self.name = name
+        self.comment = comment
         self.source = source
         self._defined = defined_names(self.rules)
         self.start = self._start(start)

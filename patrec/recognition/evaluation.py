@@ -5,9 +5,9 @@ from typing import Any
 
 from patrec.datasets import Data, Example, label_symbols, read_examples
 from patrec.lookup import Grammars
-from patrec.progress import track
 from patrec.recognition.recognizer import Recognizer
 from patrec_base import InputError
+from patrec_base.progress import track
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from patrec.images import load_image
 from patrec.images.ink import INKED, find_ink
 from patrec.images.line import warp
 from patrec.images.morphology import dilate, rim
-from patrec.progress import track
 from patrec_base import InputError
+from patrec_base.progress import track
 from patrec_stat.arrays import Floats
 
 EM = 44

@@ -13,12 +13,12 @@ from patrec.images import FEATURES, Unreadable
 from patrec.images.features import PATCH_SHAPE
 from patrec.images.morphology import Pixels
 from patrec.models import NOT_A_SYMBOL, Reader
-from patrec.progress import track
 from patrec.training.camera import photograph
 from patrec.training.composing import MarkedLine, compose
 from patrec.training.glyphs import SymbolSet
 from patrec.training.harvest import harvest
 from patrec_base import InputError
+from patrec_base.progress import track
 from patrec_stat import make_detector
 
 _DEFAULT_DETECTOR = "mlp"

@@ -21,7 +21,8 @@ _LINE_WIDTH = 100
 def grammar_text(grammar: "Grammar") -> str:
     # A declared primitive may be written bare, so a nonterminal of the same name cannot.
     taken = set(grammar.declared)
-    lines = list(_directives(grammar, taken))
+    lines = [f"# {printable(line)}".rstrip() for line in grammar.comment.splitlines()]
+    lines += _directives(grammar, taken)
     for left, rules in groupby(grammar.rules, key=lambda rule: rule.left):
         head, options = f"{sequence_text(left, taken)} ->", [_alternative(rule, taken) for rule in rules]
         line = f"{head} {' | '.join(options)}"

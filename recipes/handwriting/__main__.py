@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from patrec.progress import track
 from patrec.training import train_reader
+from patrec_base.progress import track
 from patrec_stat import make_detector
 from recipes.handwriting.lines import LineMaker
 

@@ -1,0 +1,91 @@
+"""What a classifier asks of each kind of pattern. Bayes' rule, rejection and files are the classifier's job."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from patrec.recognition.result import Found
+from patrec_base import Array
+from patrec_syntax import Grammar, Parse
+
+Description = TypeVar("Description")
+Stored = tuple[dict[str, Any], dict[str, Array]]
+"""Settings that JSON can hold, and plain arrays."""
+
+
+class Matcher(ABC, Generic[Description]):
+    """One grammar a class, and the way to score a pattern under all of them.
+
+    In a loaded model, each of `grammars` is read from its text on first use.
+    """
+
+    KIND: ClassVar[str]
+    """Its name in model files: the module of `patrec.classes` that holds it, a colon, and any word."""
+    grammars: Mapping[str, Grammar]
+
+    @abstractmethod
+    def describe(self, x: Any) -> Description:
+        """Cut a pattern into primitives. Raises InputError if it is of another kind."""
+
+    @abstractmethod
+    def scores(self, description: Description) -> Array:
+        """For each of `grammars`, the log score of the parse: its best derivation's, or the sum over all.
+
+        A class that rejects the pattern, or is not on its shortlist, has `-inf`.
+        """
+
+    @abstractmethod
+    def fit(self, description: Description, index: int, score: float) -> float:
+        """How well the class at `index` explains the pattern, whatever the pattern's size. More is better."""
+
+    @abstractmethod
+    def explain(self, description: Description, label: str) -> tuple[Parse, tuple[Found, ...]]:
+        """The parse behind one class's score, and its primitives with their places in the pattern."""
+
+    @abstractmethod
+    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
+        """The same matcher with edited, added or fewer grammars, whose scores follow from these."""
+
+    @abstractmethod
+    def stored(self) -> Stored:
+        """All but the grammars."""
+
+    @classmethod
+    @abstractmethod
+    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+        """Raises InputError if what was stored is damaged."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """What the `learn` of each module here is given: patterns of its kind, and the user's choices."""
+
+    patterns: Sequence[Any]
+    labels: Sequence[str]
+    extras: Sequence[Mapping[str, Any]]
+    """For each pattern, what else its row of the data holds, such as the `tree` beside `strokes`."""
+    method: str = "auto"
+    detector: Any = None
+    """An unfitted estimator, if the user chose one."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The method's own."""
+    seed: int = 0
+    effort: float = 1.0
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What `learn` returns. From the held-out figures, the classifier sets its confidence and rejection."""
+
+    matcher: Matcher[Any]
+    summary: str
+    """What was chosen, in a line."""
+    scores: Array
+    """Shape (held-out patterns, classes): their scores under grammars that were learned without them."""
+    truth: Array
+    """The index of each one's class."""
+    fits: Array
+    """`Matcher.fit` of each under its best class. With too little data, all three arrays may be empty."""
+    has_priors: bool = False
+    """The scores already reflect how common each class was in training, as discriminative ones do."""

@@ -1,0 +1,1 @@
+"""Learning grammars from examples."""

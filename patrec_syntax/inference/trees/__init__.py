@@ -1,0 +1,1 @@
+"""Learning from trees. Each file here is one method: `k_testable.py` is `k-testable`, and has a `learn`."""
