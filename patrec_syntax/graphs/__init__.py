@@ -1,0 +1,1 @@
+"""Graphs as patterns: files, parsing by hyperedge replacement, and edit distance."""
