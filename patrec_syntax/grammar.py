@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from patrec_base import InputError
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.parser import Parser, parser_for
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate, Search
@@ -16,6 +16,7 @@ from patrec_syntax.rules.chomsky import Classification, classify
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, Place, did_you_mean, error
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Primitive, Symbol, atoms
+from patrec_syntax.rules.kinds import KINDS, Kind, require_form
 from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
 from patrec_syntax.rules.rule import Rule
 
@@ -26,7 +27,7 @@ _COST_BESIDE_WEIGHTS = 100.0
 
 
 class Grammar:
-    """A weighted grammar of any Chomsky type. Treat it as a value: build another rather than change it.
+    """A weighted grammar of strings, trees or graphs. It is a value: build another rather than change it.
 
     >>> grammar = Grammar.from_text("S -> a S b | ε")
     >>> grammar.chomsky_type, grammar.parse("aabb").verdict
@@ -41,6 +42,7 @@ class Grammar:
         rules: Iterable[Rule],
         start: str | Symbol | None = None,
         *,
+        kind: Kind = "string",
         primitives: Iterable[str] = (),
         closed: bool = False,
         edits: Edits | None = None,
@@ -55,6 +57,7 @@ class Grammar:
         """
         Args:
             start: by default, the left side of the first rule.
+            kind: what the rules derive: "string", "tree" or "graph".
             primitives: the declared alphabet. Primitives that the rules use need not be in it.
             closed: the pattern is a ring, and may be read from any starting point.
             edits: the costs that `parse(x, edits=True)` uses.
@@ -66,6 +69,9 @@ class Grammar:
         """
         if isinstance(rules, str):
             raise InputError("Grammar takes a list of Rules; for text, use Grammar.from_text")
+        if kind not in KINDS:
+            raise InputError(f'the kind of a grammar is "string", "tree" or "graph", not {kind!r}')
+        self.kind = kind
         self.rules = resolve_names(list(rules))
         self.declared = tuple(dict.fromkeys(primitives))
         self.closed = closed
@@ -114,13 +120,13 @@ class Grammar:
 
     @property
     def chomsky_type(self) -> int:
-        """The most restricted type, 0 to 3, that the form of the rules allows."""
+        """The most restricted type, 0 to 3, that the form of the rules allows. Trees and graphs have 2."""
         return self.classification.type
 
     @cached_property
     def classification(self) -> Classification:
         """The type, with the rule that keeps the grammar out of the next one."""
-        return classify(self.rules, self.start)
+        return classify(self.rules, self.start) if self.kind == "string" else Classification(2)
 
     @property
     def as_written(self) -> "Grammar":
@@ -129,29 +135,45 @@ class Grammar:
 
     @cached_property
     def parser(self) -> Parser:
-        """The engine behind `parse`. It is built on first use, and keeps its tables."""
+        """The engine of a string grammar."""
+        if self.kind != "string":
+            raise InputError(f"this needs a grammar of strings, and not one of {self.kind}s")
         return parser_for(self)
+
+    @cached_property
+    def engine(self) -> Engine:
+        """What `parse` runs. It is built on first use, and keeps its tables."""
+        if self.kind == "tree":
+            from patrec_syntax.treeparsing.parser import TreeParser
+
+            return TreeParser(self)
+        if self.kind == "graph":
+            from patrec_syntax.graphs.parser import GraphParser
+
+            return GraphParser(self)
+        return self.parser
 
     def parse(
         self,
-        x: str | Iterable[object] | Lattice,
+        x: object,
         edits: Edits | bool | None = None,
         where: Predicate | None = None,
         budget: int | None = None,
     ) -> Parse:
-        """Find the best derivation of text, a list of symbols or a lattice.
+        """Find the best derivation of text, a list of symbols or a lattice; or of a tree; or of a graph.
 
         Args:
             edits: allow repairs at these costs. True takes the grammar's `%edits`, or else makes the
                 fewest edits: each costs 1, or 100 if the rules have weights.
             where: take the best reading, a list of symbols, for which this is true.
             budget: the steps that a search may take before the verdict is "undecided". Types 0 and 1,
-                `where` and `%check` search; nothing else does.
+                graphs, `where` and `%check` search; nothing else does.
         """
-        return Parse(self, Search(self.parser, self.parser.prepare(x, self._costs(edits)), where, budget))
+        arcs = self.engine.prepare(x, self._costs(edits), budget)
+        return Parse(self, Search(self.engine, arcs, where, budget))
 
-    def sample(self, n: int, seed: int = 0, max_length: int | None = None) -> list[list[str]]:
-        """Random strings as lists of symbols. Rules for one left side are chosen in proportion to weight.
+    def sample(self, n: int, seed: int = 0, max_length: int | None = None) -> list[Any]:
+        """Random strings as lists of symbols, `lark.Tree`s or networkx graphs, by the rules' weights.
 
         `max_length` is 100 by default, or twice the shortest string's if that is more.
 
@@ -162,7 +184,7 @@ class Grammar:
 
         return list(islice(samples(self, seed, max_length), n))
 
-    def shortest(self, n: int) -> list[list[str]]:
+    def shortest(self, n: int) -> list[Any]:
         """The `n` shortest strings, or all if there are fewer. Raises `OutOfBudget` as `sample` does."""
         from patrec_syntax.generation import shortest
 
@@ -171,6 +193,18 @@ class Grammar:
     def join(self, symbols: Iterable[str]) -> str:
         """Symbols as text, with spaces between them if the grammar has words and names no whitespace."""
         return self._separator.join(symbols)
+
+    def show(self, pattern: Any) -> str:
+        """A list of symbols, a tree or a graph, whichever the grammar derives, as text that `parse` reads."""
+        if self.kind == "tree":
+            from patrec_syntax.inputs.trees import as_tree
+
+            return str(as_tree(pattern))
+        if self.kind == "graph":
+            from patrec_syntax.graphs.text import graph_text
+
+            return graph_text(pattern)
+        return self.join(pattern)
 
     def check(self) -> list[Diagnostic]:
         """What `patrec check` finds: useless rules, ambiguity, failed examples and likely misreadings."""
@@ -201,7 +235,8 @@ class Grammar:
         return nltk_text(self, weights)
 
     def __repr__(self) -> str:
-        return f"<Grammar {self.name or self.start}: type {self.chomsky_type}, {len(self.rules)} rules>"
+        form = f"type {self.chomsky_type}" if self.kind == "string" else f"{self.kind}s"
+        return f"<Grammar {self.name or self.start}: {form}, {len(self.rules)} rules>"
 
     def __str__(self) -> str:
         return self.to_text()
@@ -226,7 +261,8 @@ class Grammar:
         return Edits(*[_COST_BESIDE_WEIGHTS] * 3) if is_weighted else Edits()
 
     def _meaning(self) -> tuple[Any, ...]:
-        return self.rules, self.start, self.primitives, self.closed, self.edits, self.checks, self.whole_words
+        directives = self.kind, self.closed, self.edits, self.checks, self.whole_words
+        return self.rules, self.start, self.primitives, *directives
 
     @cached_property
     def _separator(self) -> str:
@@ -256,6 +292,10 @@ class Grammar:
         return symbol.name
 
     def _validate(self, allow_undefined: bool) -> None:
+        require_form(self.rules, self.kind)
+        if self.kind != "string" and (self.closed or self.checks or self.whole_words):
+            message = f"%closed, %check and %words are for strings, and not for {self.kind}s"
+            raise error("wrong-kind", message, self.checks[0].place if self.checks else None)
         if not allow_undefined and (undefined := list(undefined_names(self.rules, self._defined))):
             raise GrammarError(*undefined)
         for check in self.checks:
@@ -264,7 +304,7 @@ class Grammar:
                 if self.chomsky_type < 2:
                     raise error("no-tree", "a check of one part needs a grammar of type 2 or 3", check.place)
         if any(rule.weight > 1 for rule in self.rules) and self.chomsky_type >= 2:
-            self.parser.tables(None)  # Building the tables finds any cycle that gains weight.
+            self.engine.refuse_gaining_cycles()
 
     def _require(self, name: str, place: Place | None) -> None:
         if name not in self._defined:

@@ -11,7 +11,18 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from patrec_syntax.notation.regex import regex_items
 from patrec_syntax.notation.tokens import Source, unquote
 from patrec_syntax.rules.diagnostics import GrammarError
-from patrec_syntax.rules.expressions import Group, Item, Nonterminal, Primitive, Repeat, Symbol
+from patrec_syntax.rules.expressions import (
+    AnyLabel,
+    Branch,
+    Group,
+    Hyperedge,
+    Item,
+    Nonterminal,
+    Primitive,
+    Repeat,
+    Symbol,
+)
+from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
@@ -33,7 +44,8 @@ def name_of(token: Token) -> str:
 class RuleBuilder:
     """Builds the rules of one file. In textbook style, bare names stay `Symbol`s for the grammar to sort."""
 
-    def __init__(self, source: Source, textbook: bool, declared: Collection[str]) -> None:
+    def __init__(self, source: Source, textbook: bool, declared: Collection[str], kind: Kind) -> None:
+        self._kind = kind
         self._source = source
         self._textbook = textbook
         self._declared = declared
@@ -41,12 +53,14 @@ class RuleBuilder:
     def rules(self, tokens: list[Token]) -> Iterator[Rule]:
         """One rule for each alternative of a statement."""
         left, *parts = self._parse(tokens).children
-        symbols = [self._symbol(child.children[0]) for child in left.children]
+        sides = [self._hyperedge(child) for child in left.children]
+        symbols, nodes = [side.label for side in sides], sides[0].nodes
         for separator, alternative in zip(parts[::2], parts[1::2], strict=True):
             sequence, *weight = alternative.children
             written = list(alternative.scan_values(lambda _: True)) or [separator]
             place = self._source.place(written[0], written[-1])
-            yield Rule(symbols, self._sequence(sequence), self._weight(*weight) if weight else 1.0, place)
+            right = self._sequence(sequence)
+            yield Rule(symbols, right, self._weight(*weight) if weight else 1.0, place, nodes)
 
     def _parse(self, tokens: list[Token]) -> Any:
         parser: Any = notation().parse_interactive()
@@ -62,17 +76,45 @@ class RuleBuilder:
 
     def _items(self, tree: Any) -> tuple[Item, ...]:
         first = tree.children[0]
+        if self._kind != "string" and tree.data in ("symbol", "regex", "applied"):
+            return (self._branch(tree) if self._kind == "tree" else self._hyperedge(tree),)
         if tree.data == "symbol":
             return (self._symbol(first),)
         if tree.data == "regex":
-            place = self._source.place(first)
-            return regex_items(first[1:-1], replace(place, column=place.column + 1), self._declared)
+            return self._regex(first)
         if tree.data == "group":
             return (Group(tuple(map(self._sequence, tree.children[1::2]))),)
         if tree.data == "repeat":
             items = self._items(first)
             return (Repeat(items[0] if len(items) == 1 else Group((items,)), *self._count(tree.children[1])),)
         return ()
+
+    def _regex(self, token: Token) -> tuple[Item, ...]:
+        place = self._source.place(token)
+        return regex_items(token[1:-1], replace(place, column=place.column + 1), self._declared)
+
+    def _branch(self, tree: Any) -> Item:
+        if tree.data != "applied":
+            return self._label(tree.children[0])
+        label = self._label(tree.children[0].children[0])
+        options = tuple(map(self._sequence, tree.children[2::2]))
+        children = options[0] if len(options) == 1 else (Group(options),)
+        return Branch(label, children) if children else label
+
+    def _label(self, token: Token) -> Symbol:
+        if token.type == "REGEX":
+            self._regex(token)  # This refuses a bad one.
+            return AnyLabel(token[1:-1], self._source.place(token))
+        return AnyLabel("", self._source.place(token)) if token == "_" else self._symbol(token)
+
+    def _hyperedge(self, tree: Any) -> Hyperedge:
+        label, *bracketed = tree.scan_values(lambda _: True)
+        if label.type == "REGEX":
+            hint = 'write a group, as in ("R"(a b) | "C"(a b))' if self._kind == "graph" else None
+            raise self._source.error("syntax", "a regex cannot stand here", label, hint)
+        if wrong := [token for token in bracketed[1:-1] if token.type != "NAME"]:
+            raise self._source.error("syntax", "expected the name of a node", wrong[0])
+        return Hyperedge(self._symbol(label), tuple(map(name_of, bracketed[1:-1])))
 
     def _symbol(self, token: Token) -> Symbol:
         name, place = name_of(token), self._source.place(token)
@@ -121,13 +163,7 @@ class RuleBuilder:
         if found.type == "_NEWLINE":
             opened: list[Token] = []
             for token in tokens:
-                opened = (
-                    [*opened, token]
-                    if token.type == "LPAR"
-                    else opened[:-1]
-                    if token.type == "RPAR"
-                    else opened
-                )
+                opened = [*opened, token] if token == "(" else opened[:-1] if token.type == "RPAR" else opened
             return self._source.error("syntax", "this `(` is never closed", opened[-1])
         hint = f'put it in quotes if it is a primitive: "{found}"'
         return self._source.error("syntax", f"unexpected `{found}`", found, hint)

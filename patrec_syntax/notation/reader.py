@@ -1,5 +1,6 @@
 """Reading patrec's notation: rules, directives and imports."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +16,10 @@ from patrec_syntax.notation.builder import RuleBuilder, name_of, notation
 from patrec_syntax.notation.files import read_source
 from patrec_syntax.notation.slips import refuse_slips
 from patrec_syntax.notation.tokens import Lines, Source
-from patrec_syntax.rules.diagnostics import did_you_mean
+from patrec_syntax.rules.diagnostics import did_you_mean, error
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import Nonterminal
+from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
 _SYMBOLS_EDITED = {"insert": 1, "delete": 1, "substitute": 2}
@@ -31,6 +33,12 @@ def read(text: str, path: Path | None = None) -> Grammar:
 def import_candidates(name: str, folder: Path) -> list[Path]:
     """Where `%import` looks, in order."""
     return [path for path in (folder / name, folder / f"{name}.grammar", library_path(name)) if path]
+
+
+def _leading_comment(text: str) -> str:
+    """The comment lines with which a file begins, up to the first other line."""
+    block = re.match(r"[\s\ufeff]*((?:#.*\n)*)", text)
+    return re.sub(r"(?m)^# ?", "", block[1]).rstrip() if block else ""
 
 
 class _Reader:
@@ -56,12 +64,13 @@ class _Reader:
             self._source, lines, {name for grammar in self._imports for name in grammar.nonterminals}
         )
         declared = dict.fromkeys(map(name_of, lines.declared))
-        builder = RuleBuilder(self._source, lines.textbook, declared)
+        builder = RuleBuilder(self._source, lines.textbook, declared, lines.kind)
         rules = [rule for statement in lines.rules for rule in builder.rules(statement)]
-        rules += self._imported_rules()
+        rules += self._imported_rules(lines.kind)
         return Grammar(
             rules,
             self._start or (None if lines.rules or not self._imports else self._imports[0].start),
+            kind=lines.kind,
             primitives=[*declared, *(name for grammar in self._imports for name in grammar.declared)],
             closed="closed" in self._flags,
             whole_words="words" in self._flags,
@@ -70,12 +79,14 @@ class _Reader:
             examples=self._examples,
             allow_undefined=imported or "partial" in self._flags,
             name=self._path.stem if self._path else None,
+            comment=_leading_comment(self._source.text),
             source=self._source,
         )
 
     def _directive(self, directive: Token, words: list[Token]) -> None:
         handlers: dict[str, tuple[Callable[[list[Token]], object], int, int | None, str]] = {
             "%start": (self._set_start, 1, 1, "%start NAME"),
+            "%kind": (lambda _: None, 1, 1, "%kind tree"),
             "%primitives": (lambda _: None, 0, None, "%primitives a b c"),
             "%import": (self._import, 1, 1, '%import "other.grammar"'),
             "%accept": (lambda words: self._add_examples(words, True), 1, None, '%accept "1+2" "(3)"'),
@@ -157,6 +168,12 @@ class _Reader:
         message = f"there is no file `{name}` beside this one, nor a library grammar of that name"
         raise self._source.error("missing-import", message, word)
 
-    def _imported_rules(self) -> list[Rule]:
+    def _imported_rules(self, kind: Kind) -> list[Rule]:
         """A file that is reached by two routes gives its rules once."""
+        for grammar in self._imports:
+            if grammar.kind != kind:
+                message = (
+                    f"a {kind} grammar cannot import `{grammar.name}`, which is a {grammar.kind} grammar"
+                )
+                raise error("wrong-kind", message, grammar.rules[0].place)
         return list({id(rule): rule for grammar in self._imports for rule in grammar.rules}.values())

@@ -19,7 +19,7 @@ def refuse_slips(source: Source, lines: Lines, imported: Collection[str]) -> Non
     found = [slip for line in lines.rules for slip in _in_any_style(source, line)]
     if lines.textbook and not found:
         found = [slip for line in lines.rules for slip in _in_textbook_style(source, line)]
-        found += _glued_symbols(source, lines, imported)
+        found += _glued_symbols(source, lines, imported) if lines.kind == "string" else ()
     if found:
         raise GrammarError(
             *sorted(found, key=lambda slip: (slip.place.line, slip.place.column) if slip.place else ())

@@ -13,8 +13,10 @@ from lark import Lark, Token
 
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
+from patrec_syntax.rules.kinds import KINDS, Kind
 
 _OPERATORS = {"LPAR", "RPAR", "REPEAT", "COUNT", "OPERATORS"}
+_LABELS = {"NAME", "ANGLED", "QUOTED", "REGEX", "SIGN"}
 _APART = {"DIRECTIVE", "QUOTED", "_NEWLINE"}
 _WORDS = {*_APART, "NAME", "ANGLED"}
 _ESCAPE = re.compile(
@@ -75,7 +77,17 @@ class Lines:
         marked = any(token.type in ("QUOTED", "REGEX") for line in rules for token in line)
         self.textbook = not marked and all(line[0] != "%primitives" for line in self.directives)
         self._signs = {str(word) for word in self.declared if word.type == "SIGN"}
+        self.kind = self._kind([line for line in self.directives if line[0] == "%kind"])
         self.rules = [list(self._retyped(line)) for line in rules]
+
+    def _kind(self, lines: list[list[Token]]) -> Kind:
+        if not lines:
+            return "string"
+        named = [kind for kind in KINDS if lines[0][1:] == [kind]]
+        if not named or len(lines) > 1:
+            message = "a file has one kind: string, tree or graph"
+            raise self._source.error("syntax", message, lines[-1][-1], "write, for example, %kind tree")
+        return named[0]
 
     def _statements(self, notation: Lark) -> Iterator[list[Token]]:
         """Each ends with its newline. A line that starts with `|` goes on with the one above."""
@@ -108,23 +120,38 @@ class Lines:
 
     def _retyped(self, line: list[Token]) -> Iterator[Token]:
         depth = repeats = 0
+        before = line[-1]
         for token in line:
             self._refuse_stray_quote(token)
-            if token.type == "COUNT" and self.textbook:
+            touches = self.kind != "string" and before.end_pos == token.start_pos
+            if token == "," and self.kind != "string" and depth:
+                continue  # Textbooks put commas between children.
+            if touches and token.type == "LPAR" and before.type in _LABELS:
+                token = token.update("TOUCHING")
+            if token.type == "COUNT" and self.textbook and not touches:
                 yield from (token.update("SIGN", part) for part in re.findall(r"\d+|\S", token))
-            elif token.type in (*_OPERATORS, "SIGN") and (self.textbook or self._is_declared(token)):
-                yield token.update("SIGN")
+            elif self._is_sign(token, touches and before.type in (*_LABELS, "RPAR")):
+                yield (token := token.update("SIGN"))
             elif token.type in ("SIGN", "OPERATORS"):
                 hint = _FOREIGN.get(token, f'put it in quotes if it is a primitive: "{token}"')
                 raise self._source.error("syntax", f"`{token}` has no meaning here", token, hint)
             else:
-                depth += (token.type == "LPAR") - (token.type == "RPAR")
+                depth += (token.type in ("LPAR", "TOUCHING")) - (token.type == "RPAR")
                 repeats = repeats + 1 if token.type in ("REPEAT", "COUNT") else 0
                 if depth + repeats > limits.nesting:
                     raise self._source.error(
                         "too-large", str(past_limit("groups nest too deep", "nesting")), token
                     )
                 yield token
+            before = token
+
+    def _is_sign(self, token: Token, follows_item: bool) -> bool:
+        """Whether an operator stands for itself. Trees and graphs need their brackets in either style."""
+        if token.type not in (*_OPERATORS, "SIGN"):
+            return False
+        if self.kind != "string" and (token in ("(", ")") or (follows_item and token.type != "SIGN")):
+            return False
+        return self.textbook or self._is_declared(token)
 
     def _is_declared(self, token: Token) -> bool:
         """An operator that `%primitives` lists unquoted is that primitive where it stands between spaces."""

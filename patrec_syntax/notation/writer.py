@@ -6,7 +6,18 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, atoms
+from patrec_syntax.rules.expressions import (
+    AnyLabel,
+    AnyOf,
+    Branch,
+    Group,
+    Hyperedge,
+    Item,
+    Nonterminal,
+    Primitive,
+    Repeat,
+    atoms,
+)
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.text import printable
 
@@ -20,18 +31,19 @@ _LINE_WIDTH = 100
 
 def grammar_text(grammar: "Grammar") -> str:
     # A declared primitive may be written bare, so a nonterminal of the same name cannot.
-    taken = set(grammar.declared)
+    taken = {*grammar.declared, *["_"] * (grammar.kind == "tree")}
     lines = [f"# {printable(line)}".rstrip() for line in grammar.comment.splitlines()]
     lines += _directives(grammar, taken)
-    for left, rules in groupby(grammar.rules, key=lambda rule: rule.left):
-        head, options = f"{sequence_text(left, taken)} ->", [_alternative(rule, taken) for rule in rules]
+    for (left, nodes), rules in groupby(grammar.rules, key=lambda rule: (rule.left, rule.nodes)):
+        head = f"{sequence_text(left, taken)}{_nodes(nodes)} ->"
+        options = [_alternative(rule, taken) for rule in rules]
         line = f"{head} {' | '.join(options)}"
         lines.append(line if len(line) <= _LINE_WIDTH else f"{head} " + "\n    | ".join(options))
     return "\n".join(lines) + "\n"
 
 
 def rule_text(rule: Rule) -> str:
-    return f"{sequence_text(rule.left)} -> {_alternative(rule, ())}"
+    return f"{sequence_text(rule.left)}{_nodes(rule.nodes)} -> {_alternative(rule, ())}"
 
 
 def sequence_text(items: Iterable[Item], taken: Collection[str] = ()) -> str:
@@ -53,6 +65,12 @@ def _alternative(rule: Rule, taken: Collection[str]) -> str:
 def _item(item: Item, taken: Collection[str]) -> str:
     if isinstance(item, Primitive):
         return quoted(item.name)
+    if isinstance(item, AnyLabel):
+        return f"/{item.name}/" if item.name else "_"
+    if isinstance(item, Branch):
+        return f"{_item(item.label, taken)}({sequence_text(item.children, taken)})"
+    if isinstance(item, Hyperedge):
+        return _item(item.label, taken) + _nodes(item.nodes)
     if isinstance(item, AnyOf):
         return _regex(item.names)
     if isinstance(item, Group) and not item.options:
@@ -68,6 +86,10 @@ def _item(item: Item, taken: Collection[str]) -> str:
     if name.isprintable() and name == name.strip():
         return f"<{name}>"
     return "$<" + printable(name).replace(" ", r"\x20") + ">"
+
+
+def _nodes(nodes: tuple[str, ...]) -> str:
+    return f"({' '.join(nodes)})" if nodes else ""
 
 
 def _regex(names: Collection[str]) -> str:
@@ -94,6 +116,8 @@ def _number(value: float) -> str:
 
 
 def _directives(grammar: "Grammar", taken: Collection[str]) -> Iterator[str]:
+    if grammar.kind != "string":
+        yield f"%kind {grammar.kind}"
     if grammar.rules[0].left != (Nonterminal(grammar.start),):
         yield f"%start {_item(Nonterminal(grammar.start), taken)}"
     if grammar.declared or not grammar.primitives:  # With neither, the file would be in textbook style.

@@ -12,7 +12,7 @@ from patrec_base import Array, collector_paused
 from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
-from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL
+from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL, event
 from patrec_syntax.parsing.steps import Rewriting, Steps
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.tree import ParseTree
@@ -48,6 +48,11 @@ class Derivation:
         primitive = self._path[1]
         symbols: list[str] = self.primitives[primitive[primitive != SKIP]].tolist()
         return symbols
+
+    @property
+    def pattern(self) -> Any:
+        """The reading as a pattern of the grammar's kind: a list of symbols, a tree or a graph."""
+        return self.symbols
 
     @cached_property
     def path(self) -> Array:
@@ -104,15 +109,28 @@ class Derivation:
                 read += 1
         return Steps(root.data, rewritings)
 
+    def to_svg(self) -> str:
+        """A picture of the derivation."""
+        from patrec_syntax.trees.svg import to_svg
+
+        return to_svg(self.tree)
+
     def parts(self, nonterminal: str) -> Iterator[list[str]]:
         """What each node of this name covers."""
         for node in self.tree.find_data(nonterminal):
             yield [str(leaf) for leaf in node.scan_values(lambda _: True)]
 
     @cached_property
+    def _written(self) -> Array:
+        """The events, but for those that only mark the end of a string, or of a tree node's children."""
+        events = self.events
+        written: Array = events[(events != event(READ, len(self.arcs.source))) & (events != ASCEND)]
+        return written
+
+    @cached_property
     def _path(self) -> tuple[Array, Array]:
         """For each event that reads, skips or inserts: its arc or -1, and its primitive or `SKIP`."""
-        events = self.events[self.events & KIND_MASK >= READ][:-1]  # The last reads the end of the input.
+        events = self._written[self._written & KIND_MASK >= READ]
         reads, primitive = events & KIND_MASK == READ, events >> KIND_BITS
         arc = np.where(reads, primitive, -1)
         primitive[reads] = self.arcs.primitive[primitive[reads]]
@@ -141,9 +159,8 @@ class Derivation:
 
     def _build(self, leaves: Sequence[Any], rule_of: dict[int, Rule] | None) -> ParseTree:
         """Replay the events. If `rule_of` is given, note each node's rule in it, by the node's id."""
-        events = self.events
-        taking = (events & KIND_MASK >= READ).nonzero()[0]
-        events = np.delete(events, taking[np.concatenate([self._path[1], [SKIP]]) == SKIP])
+        taking = (self._written & KIND_MASK >= READ).nonzero()[0]
+        events = np.delete(self._written, taking[self._path[1] == SKIP])
         rules, next_leaf = self.rules, iter(leaves).__next__
         node = top = ParseTree("", [])
         resume = []

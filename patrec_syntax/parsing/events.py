@@ -1,8 +1,12 @@
 """A derivation as a flat list of events, from left to right.
 
-Each edge of a string forest carries one event as its tag: `index << 3 | kind`. Listing the tags of a
+Each edge of a forest carries one event as its tag: `index << 3 | kind`. Listing the tags of a
 derivation's edges, each after those of its tails, gives the tree in bracket order.
 """
+
+import numpy as np
+
+from patrec_base import Array
 
 NOTHING = 0
 OPEN = 1
@@ -15,6 +19,8 @@ READ = 4
 """The arc with this index is taken: a primitive is read or substituted, or something is skipped."""
 INSERT = 5
 """The primitive with this index is inserted."""
+ASCEND = 6
+"""A node of an input tree has no more children."""
 
 KIND_BITS = 3
 KIND_MASK = 7
@@ -22,3 +28,13 @@ KIND_MASK = 7
 
 def event(kind: int, index: int) -> int:
     return index << KIND_BITS | kind
+
+
+def by_event(tags: Array, values: dict[int, Array], dtype: type) -> Array:
+    """For each tag, the value that its kind's array has at its index, or 0."""
+    result: Array = np.zeros(len(tags), dtype)
+    eventful = tags.nonzero()[0]
+    kinds, indices = tags[eventful] & KIND_MASK, tags[eventful] >> KIND_BITS
+    for kind, array in values.items():
+        result[eventful[kinds == kind]] = array[indices[kinds == kind]]
+    return result

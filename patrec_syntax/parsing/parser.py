@@ -1,15 +1,13 @@
 """The chart parser of one grammar: its tables, and each way of running the kernel on them."""
 
-import math
 from collections.abc import Iterable
-from functools import cached_property, reduce
+from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from patrec_base import Array, InputError, collector_paused
-from patrec_syntax.bounds import Budget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
@@ -17,7 +15,8 @@ from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.chart import best_chart, fill
 from patrec_syntax.parsing.derivation import Derivation
-from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL
+from patrec_syntax.parsing.engine import Engine
+from patrec_syntax.parsing.events import CLOSE, INSERT, READ, TAIL, by_event
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.parsing.network import END, build_network
 from patrec_syntax.parsing.records import (
@@ -26,7 +25,6 @@ from patrec_syntax.parsing.records import (
     Input,
 )
 from patrec_syntax.parsing.tables import GainingCycle, Tables, build_tables
-from patrec_syntax.rules.diagnostics import error
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
@@ -46,24 +44,18 @@ def parser_for(grammar: "Grammar") -> "Parser":
 def as_lattice(x: Iterable[object] | Lattice) -> Lattice:
     if isinstance(x, Lattice):
         return x
+    if hasattr(x, "is_multigraph"):
+        raise InputError("a string grammar cannot parse a graph: that takes `%kind graph` or `%kind tree`")
     if isinstance(x, bytes | dict | set) or not isinstance(x, Iterable) or getattr(x, "ndim", 1) != 1:
         raise InputError(f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice")
     return Lattice.from_symbols(x)
 
 
-class Parser:
-    """Parses a grammar of type 2 or 3.
-
-    A grammar that the chart cannot decide gets a subclass. It parses a `cover`, a context-free grammar that
-    derives at least the same strings, and then tests the cover's readings, best first, in `confirm`.
-    """
+class Parser(Engine):
+    """Parses a string grammar of type 2 or 3. A subclass parses any other, under a cover."""
 
     def __init__(self, grammar: "Grammar", cover: "Grammar | None" = None) -> None:
-        self.grammar = grammar
-        self.cover = cover or grammar
-        self.parts_checked = {check.nonterminal for check in grammar.checks if check.nonterminal}
-        self._indices = {name: index for index, name in enumerate(grammar.primitives)}
-        self.primitives = np.array(list(self._indices), object)
+        super().__init__(grammar, cover)
         self._cutter = Cutter(self._indices, cut_pieces=not grammar.whole_words)
         regular = self.cover.chomsky_type == 3
         self._network = build_network(
@@ -73,11 +65,12 @@ class Parser:
         self._can_bound = not regular and all(rule.weight <= 1 for rule in self.cover.rules)
         self._tables: dict[tuple[float, ...], Tables] = {}
 
-    def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
-        """The grammar's own derivation of what the cover derived, or None if it has none."""
-        return derivation
+    def refuse_gaining_cycles(self) -> None:
+        self.tables(None)
 
-    def prepare(self, x: str | Iterable[object] | Lattice, edits: Edits | None) -> Arcs:
+    def prepare(
+        self, x: str | Iterable[object] | Lattice, edits: Edits | None, budget: int | None = None
+    ) -> Arcs:
         lattice = self._cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
         arcs = arcs_for(lattice, edits, self._indices, self._cutter.skips)
         return arcs.rotations() if self.grammar.closed else arcs
@@ -114,18 +107,7 @@ class Parser:
         insertions = -np.array(self._insertion_costs(arcs.edits))
         scores = {CLOSE: self._log_weights, TAIL: self._log_weights, READ: given.score, INSERT: insertions}
         best_score = chart.score[: chart.counts[NODES]]
-        return Forest.of(filled.goal, edges, _by_event(tag, scores, np.float64), is_best, best_score)
-
-    def spelling(self, arcs: Arcs, tags: Array) -> Array:
-        """A token for each tag, such that derivations spell the same if no check can tell them apart."""
-        count = len(self.primitives)
-        heads = [rule.head for rule in self.cover.rules] if self.parts_checked else []
-        parts = np.array(
-            [count + 2 + heads.index(head) if head in self.parts_checked else 0 for head in heads]
-        )
-        tokens = {READ: np.concatenate([arcs.primitive + 1, [0]]), INSERT: np.arange(1, count + 1)}
-        brackets = {OPEN: parts, CLOSE: (parts > 0) * (count + 1)} if heads else {}
-        return _by_event(tags, tokens | brackets, np.int32)
+        return Forest.of(filled.goal, edges, by_event(tag, scores, np.float64), is_best, best_score)
 
     def failure(self, arcs: Arcs) -> Failure:
         """The furthest that any derivation gets, and what it would need there."""
@@ -158,32 +140,6 @@ class Parser:
 
     def _insertion_costs(self, edits: Edits | None) -> tuple[float, ...]:
         return tuple(map(edits.insertion, self._indices)) if edits else ()
-
-    @cached_property
-    def _log_weights(self) -> Array:
-        return np.array([math.log(rule.weight) for rule in self.cover.rules])
-
-    def _gaining(self, index: int, by_inserting: bool) -> InputError:
-        rule = self.cover.rules[index]
-        if by_inserting:
-            message = f"inserting through `{rule}` gains more than it costs, so no repair is best"
-            return error(
-                "gaining-cycle", message, rule.place, "raise the cost of insertion, or lower the weights"
-            )
-        message = (
-            f"`{rule}` is on a cycle that consumes no input and weighs more than 1, so no derivation is best"
-        )
-        return error("gaining-cycle", message, rule.place, "lower a weight on the cycle")
-
-
-def _by_event(tags: Array, values: dict[int, Array], dtype: type) -> Array:
-    """For each tag, the value that its kind's array has at its index, or 0."""
-    result: Array = np.zeros(len(tags), dtype)
-    eventful = tags.nonzero()[0]
-    kinds, indices = tags[eventful] & KIND_MASK, tags[eventful] >> KIND_BITS
-    for kind, array in values.items():
-        result[eventful[kinds == kind]] = array[indices[kinds == kind]]
-    return result
 
 
 def _failure_at(lattice: Lattice, node: int, expected: list[str], could_end: bool) -> Failure:

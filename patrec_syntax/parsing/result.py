@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from patrec_base import Array, InputError
 from patrec_syntax.inputs.edits import Edit
@@ -49,9 +49,7 @@ class Parse:
         return f"<Parse {self.verdict}: {self.best or self.failure}>"
 
     def _repr_svg_(self) -> str | None:
-        from patrec_syntax.trees.svg import to_svg
-
-        return to_svg(self.best.tree) if self.best and self.has_trees else None
+        return self.best.to_svg() if self.best and self.has_trees else None
 
     @property
     def lattice(self) -> Lattice:
@@ -67,6 +65,16 @@ class Parse:
     def symbols(self) -> list[str]:
         """The best reading, after any correction. Empty unless accepted."""
         return self.best.symbols if self.best else []
+
+    @property
+    def pattern(self) -> Any:
+        """The best reading as a list of symbols, a `lark.Tree` or a networkx graph. None unless accepted."""
+        return self.best.pattern if self.best else None
+
+    @property
+    def text(self) -> str:
+        """The best reading as text that `parse` reads. Empty unless accepted."""
+        return self.grammar.show(self.best.pattern) if self.best else ""
 
     @property
     def logp(self) -> float:
@@ -134,10 +142,11 @@ class Parse:
         """By (start, end, symbol): the probability that this part of the input is read as this symbol."""
         self._require_trees()
         arcs, found = self._search.arcs, dict[tuple[int, int, str], float]()
+        names = self.best.primitives if self.best else []
         shares = self._search.expected([READ], len(arcs.source) + 1)[:-1]
         for arc in ((shares > 0) & (arcs.primitive >= 0)).nonzero()[0]:
             start, end = arcs.lattice.spans[arcs.source[arc]].tolist()
-            key = start, end, self._search.parser.primitives[arcs.primitive[arc]]
+            key = start, end, names[arcs.primitive[arc]]
             found[key] = found.get(key, 0.0) + float(shares[arc])
         return found
 

@@ -1,4 +1,4 @@
-"""The right side of a rule: a regular expression over primitives and nonterminals."""
+"""The right side of a rule: a regular expression over symbols, tree patterns or hyperedges."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +28,15 @@ class Nonterminal(Symbol):
     __slots__ = ()
 
 
+class AnyLabel(Symbol):
+    """In a tree rule, any label that the regex `name` matches whole. With no regex, any label at all."""
+
+    __slots__ = ()
+
+
+ANY_LABEL = AnyLabel("")
+
+
 @dataclass(frozen=True, slots=True)
 class AnyOf:
     """Any one of several one-character primitives, as `/[0-9]/` is. `names` is sorted."""
@@ -51,19 +60,41 @@ class Repeat:
     high: int | None
 
 
-Item: TypeAlias = Symbol | AnyOf | Group | Repeat
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """In a tree rule, a node with children, as `"+"(Sum Sum)` is. A leaf is its label alone."""
+
+    label: Symbol
+    children: tuple["Item", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hyperedge:
+    """In a graph rule, a symbol on nodes. A primitive is a label on one node, and an edge on two."""
+
+    label: Symbol
+    nodes: tuple[str, ...] = ()
+
+
+Item: TypeAlias = Symbol | AnyOf | Group | Repeat | Branch | Hyperedge
 
 
 def atoms(items: Iterable[Item]) -> Iterator[Symbol | AnyOf]:
     """The symbols and sets in a sequence, in the order written."""
     for item in items:
-        if isinstance(item, Group):
-            for option in item.options:
-                yield from atoms(option)
-        elif isinstance(item, Repeat):
-            yield from atoms([item.item])
-        else:
+        if isinstance(item, Symbol | AnyOf):
             yield item
+        else:
+            yield from atoms(parts(item))
+
+
+def parts(item: Group | Repeat | Branch | Hyperedge) -> tuple[Item, ...]:
+    """What an item is directly made of."""
+    if isinstance(item, Branch):
+        return item.label, *item.children
+    if isinstance(item, Group):
+        return tuple(part for option in item.options for part in option)
+    return (item.item if isinstance(item, Repeat) else item.label,)
 
 
 def least_length(items: Iterable[Item], length_of: Callable[[Symbol], float] = lambda _: 1) -> float:
@@ -76,6 +107,8 @@ def least_length(items: Iterable[Item], length_of: Callable[[Symbol], float] = l
             total += 1 if item.names else math.inf
         elif isinstance(item, Group):
             total += min((least_length(option, length_of) for option in item.options), default=math.inf)
+        elif not isinstance(item, Repeat):
+            total += least_length(parts(item), length_of)
         elif item.low:
             total += item.low * least_length([item.item], length_of)
     return total

@@ -3,7 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from patrec_syntax.rules.diagnostics import Diagnostic, did_you_mean, error
-from patrec_syntax.rules.expressions import Group, Item, Nonterminal, Primitive, Repeat, Symbol, atoms
+from patrec_syntax.rules.expressions import (
+    Branch,
+    Group,
+    Hyperedge,
+    Item,
+    Nonterminal,
+    Primitive,
+    Repeat,
+    Symbol,
+    atoms,
+)
 from patrec_syntax.rules.rule import Rule
 
 _MOST_REPORTED = 20
@@ -24,10 +34,14 @@ def resolve_names(rules: Sequence[Rule]) -> tuple[Rule, ...]:
             return Group(tuple(tuple(map(resolve, option)) for option in item.options))
         if isinstance(item, Repeat):
             return Repeat(resolve(item.item), item.low, item.high)
+        if isinstance(item, Branch):
+            return Branch(resolve_symbol(item.label), tuple(map(resolve, item.children)))
+        if isinstance(item, Hyperedge):
+            return Hyperedge(resolve_symbol(item.label), item.nodes)
         return resolve_symbol(item) if isinstance(item, Symbol) else item
 
     return tuple(
-        Rule(map(resolve_symbol, rule.left), map(resolve, rule.right), rule.weight, rule.place)
+        Rule(map(resolve_symbol, rule.left), map(resolve, rule.right), rule.weight, rule.place, rule.nodes)
         if Symbol in map(type, atoms(rule.left + rule.right))
         else rule
         for rule in rules

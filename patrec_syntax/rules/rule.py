@@ -20,6 +20,8 @@ class Rule:
     right: tuple[Item, ...]
     weight: float
     place: Place | None = field(compare=False, repr=False)
+    nodes: tuple[str, ...]
+    """In a graph rule, the nodes of the left side."""
 
     def __init__(
         self,
@@ -27,6 +29,7 @@ class Rule:
         right: str | Iterable[str | Item],
         weight: float = 1.0,
         place: Place | None = None,
+        nodes: Iterable[str] = (),
     ) -> None:
         if not 0 < weight < math.inf:
             raise error("bad-weight", f"a weight must be a positive number, not {weight:g}", place)
@@ -34,6 +37,7 @@ class Rule:
         object.__setattr__(self, "right", _side(right))
         object.__setattr__(self, "weight", float(weight))
         object.__setattr__(self, "place", place)
+        object.__setattr__(self, "nodes", tuple(nodes))
 
     @property
     def head(self) -> str:
