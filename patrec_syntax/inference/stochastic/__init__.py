@@ -1,0 +1,1 @@
+"""Fitting the weights and the shape of stochastic automata."""
