@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,22 +19,28 @@ from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.forest.sums import expectations, inside
+from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation
+from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, TAIL
 from patrec_syntax.parsing.failure import Failure
-from patrec_syntax.parsing.parser import Parser
+
+if TYPE_CHECKING:
+    from patrec_syntax.regular.automaton import Automaton
 
 Predicate = Callable[[list[str]], object]
 
 _MOST_TRIED = 500
 _NEGLIGIBLE = 1e-4
 
+_automata: WeakKeyDictionary[Engine, "Automaton | None"] = WeakKeyDictionary()
+
 
 class Search:
     """Finds the best derivation at once, and builds the forest only for a question that needs it."""
 
-    def __init__(self, parser: Parser, arcs: Arcs, where: Predicate | None, budget: int | None) -> None:
+    def __init__(self, parser: Engine, arcs: Arcs, where: Predicate | None, budget: int | None) -> None:
         self.parser = parser
         self.arcs = arcs
         self._where = where
@@ -43,11 +50,13 @@ class Search:
         )
         self._first_fault: str | None = None
         """Why the best derivation of all did not pass, if it did not."""
-        self._unscreened = parser.best(arcs)
+        self._unscreened: Derivation | None = None
         self.best: Derivation | None = None
         self.is_decided = False
         with suppress(OutOfBudget):
-            self.best = next(self._screened(distinct=True), None) if self._is_screened else self._unscreened
+            self._unscreened = parser.best(arcs)
+            must_pass = self._is_screened and self._unscreened is not None
+            self.best = next(self._screened(distinct=True), None) if must_pass else self._unscreened
             self.is_decided = True
 
     def __getstate__(self) -> dict[str, Any]:
@@ -67,9 +76,11 @@ class Search:
         return self._screened(distinct=False)
 
     def readings(self) -> Iterator[Derivation]:
-        seen = set()
+        grammar, seen = self.parser.grammar, set[object]()
         for derivation in self._screened(distinct=True):
-            if (reading := tuple(derivation.symbols)) not in seen:
+            is_string = grammar.kind == "string"
+            reading = tuple(derivation.symbols) if is_string else grammar.show(derivation.pattern)
+            if reading not in seen:
                 seen.add(reading)
                 yield derivation
 
@@ -79,7 +90,8 @@ class Search:
     def total(self) -> float:
         if (listed := self._listed()) is not None:
             return float(np.logaddexp.reduce([derivation.logp for derivation in listed]))
-        return float(self._insides[self._forest.goal])
+        total = self._regular_total()
+        return float(self._insides[self._forest.goal]) if total is None else total
 
     def rough_total(self) -> float:
         """Try the best few hundred, and take the rest to pass as often as the last of those did."""
@@ -106,10 +118,11 @@ class Search:
 
     def expected(self, kinds: list[int], size: int) -> Array:
         """For each index, the expected number of events of these kinds."""
-        total = self.total()
+        listed = self._listed()
+        total = float(self._insides[self._forest.goal]) if listed is None else self.total()
         if total == math.inf:
             raise InputError("the sum over the derivations diverges, so they have no probabilities")
-        if (listed := self._listed()) is None:
+        if listed is None:
             tags, shares = self._forest.tags, expectations(self._forest, self._insides)
         else:
             tags = np.concatenate([np.zeros(0, np.int32), *(derivation.events for derivation in listed)])
@@ -117,6 +130,23 @@ class Search:
             shares = np.exp(logps - total).repeat([len(derivation.events) for derivation in listed])
         chosen = np.isin(tags & KIND_MASK, kinds)
         return np.bincount(tags[chosen] >> KIND_BITS, shares[chosen], size)
+
+    def _regular_total(self) -> float | None:
+        """One string under a regular grammar needs no forest. None for anything else."""
+        grammar, arcs = self.parser.grammar, self.arcs
+        if grammar.chomsky_type < 3 or self.parser.cover is not grammar or not arcs.has_one_reading:
+            return None
+        from patrec_syntax.regular.corpus import Corpus
+        from patrec_syntax.regular.reading import automaton_of
+
+        if self.parser not in _automata:
+            _automata[self.parser] = automaton_of(grammar)
+        automaton = _automata[self.parser]
+        if automaton is None or (arcs.starts[1:] != arcs.ends[:-1]).any():
+            return None
+        symbols = arcs.primitive[arcs.primitive != SKIP]
+        string = Corpus(automaton.alphabet, symbols, np.array([0, len(symbols)]), np.ones(1))
+        return float(automaton.totals(string)[0] + arcs.lattice.logps[arcs.source].sum())
 
     @cached_property
     def _forest(self) -> Forest:
@@ -143,6 +173,8 @@ class Search:
     def _screened(self, distinct: bool) -> Iterator[Derivation]:
         if self.is_decided and not self.best:
             return
+        if self._unscreened is None:
+            raise OutOfBudget(str(self.failure()))
         budget = self._budget()
         for candidate in self._candidates(distinct, budget):
             if self.parser.parts_checked and candidate is not self._unscreened:

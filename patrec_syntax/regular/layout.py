@@ -1,4 +1,4 @@
-"""An automaton's arrays as the kernels want them: arcs sorted by symbol and source, and jumps leading forward."""
+"""An automaton as the kernels want it: arcs sorted by symbol and source, and jumps leading forward."""
 
 import heapq
 from typing import TYPE_CHECKING, NamedTuple

@@ -53,9 +53,7 @@ class _Joined:
         self._parts = [automata.determinize(grammar.rules, own, self._encode) for own in indices.values()]
 
     def automaton(self) -> Automaton:
-        goes_on = any(
-            part.moves[target] for part in self._parts for moves in part.moves for code, target in moves.items() if code < 0
-        )  # fmt: skip
+        goes_on = any(map(_goes_on, self._parts))
         arcs, final = self._left_linear() if goes_on else self._right_linear()
         return Automaton.of(self._primitives, arcs, final).trimmed()
 
@@ -102,7 +100,7 @@ class _Joined:
         return arcs, final
 
     def _left_linear(self) -> tuple[list[Arc], list[float]]:
-        """Every rule may begin at the start. State `1 + n` is reached by a prefix that nonterminal `n` derives."""
+        """Every rule begins at the start. A prefix that nonterminal `n` derives leads to state `1 + n`."""
         firsts, arcs = self._firsts(1 + len(self._parts)), list[Arc]()
         for index, (part, first) in enumerate(zip(self._parts, firsts, strict=False)):
             arcs.append((0, JUMP, first, 1.0))
@@ -112,6 +110,11 @@ class _Joined:
                     origin = (1 + ~code, JUMP) if code < 0 else (first + state, code)
                     arcs.append((*origin, first + target, 1.0))
         return arcs, [float(state == 1) for state in range(firsts[-1])]
+
+
+def _goes_on(part: automata.Automaton) -> bool:
+    """Whether anything follows a nonterminal, so that the grammar is not right-linear."""
+    return any(part.moves[target] for moves in part.moves for code, target in moves.items() if code < 0)
 
 
 def _only_calls(moves: dict[int, int], calls: Sequence[object], entries: int) -> bool:

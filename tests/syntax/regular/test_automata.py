@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from patrec_base import InputError
-from patrec_syntax import Grammar
+from patrec_syntax import Grammar, Lattice
 from patrec_syntax.regular.automaton import JUMP, Automaton, mixture
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.reading import automaton_of
@@ -140,3 +140,17 @@ def test_an_automaton_has_one_path_for_each_derivation(text):
 @pytest.mark.parametrize("text", ["S -> a S b | ε", "S -> T [0.5] | a\nT -> S", "%closed\nS -> a b"])
 def test_some_grammars_need_the_parser(text):
     assert automaton_of(Grammar.from_text(text)) is None
+
+
+def test_a_string_s_total_comes_without_a_forest_and_agrees_with_it(monkeypatch):
+    grammar = Grammar.from_text("S -> a S [0.3] | a T [0.2] | b [0.5]\nT -> a S [0.9] | b T [0.1]")
+    scored = Lattice.from_arcs([(0, 1, "a", -1), (1, 2, None, -2), (2, 3, "a", -0.5), (3, 4, "b", 0)])
+    inputs = ["aaab", "a a b aab", scored]
+    expected = [forest_total(grammar.parse(x)) for x in inputs]
+    monkeypatch.setattr(grammar.parser, "forest", None)
+    assert [grammar.parse(x).total() for x in inputs] == pytest.approx(expected)
+
+
+def test_an_arc_that_the_only_path_passes_by_is_no_part_of_the_total():
+    lattice = Lattice.from_arcs([(0, 2, "a", -1), (1, 2, "a", -1)])
+    assert Grammar.from_text("S -> a S [0.5] | ε").parse(lattice).total() == pytest.approx(math.log(0.5) - 1)
