@@ -31,8 +31,8 @@ def read_json_lines(path: Path) -> Iterator[nx.Graph]:
 def from_node_link(data: Any, name: object = "the data") -> nx.Graph:
     """The graph in an object with `nodes`, and `links` or `edges`. `name` is for the error.
 
-    >>> list(from_node_link({"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": "a", "target": "b"}]}).edges)
-    [('a', 'b')]
+    >>> list(from_node_link({"nodes": [{}, {}], "links": [{"source": 0, "target": 1}]}).edges)
+    [(0, 1)]
     """
     with reading(name, _FORM):
         if not isinstance(data, dict) or not isinstance(data.get("nodes"), list):
