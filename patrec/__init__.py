@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from patrec.lookup import grammar
-    from patrec.models import Reader, load
+    from patrec.models import Classifier, Reader, load
     from patrec.recognition.evaluation import Evaluation, evaluate
     from patrec.recognition.recognizer import Recognizer, recognize
     from patrec.recognition.result import Recognition
     from patrec.training import train
     from patrec_base import PatrecError
-    from patrec_syntax import Edits, Grammar, Lattice
+    from patrec_syntax import Edits, Grammar, Lattice, infer
 
 __all__ = [
+    "Classifier",
     "Edits",
     "Evaluation",
     "Grammar",
@@ -31,6 +32,7 @@ __all__ = [
     "Recognizer",
     "evaluate",
     "grammar",
+    "infer",
     "load",
     "recognize",
     "train",
@@ -39,13 +41,13 @@ __all__ = [
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
     "patrec.lookup": ["grammar"],
-    "patrec.models": ["Reader", "load"],
+    "patrec.models": ["Classifier", "Reader", "load"],
     "patrec.recognition.evaluation": ["Evaluation", "evaluate"],
     "patrec.recognition.recognizer": ["Recognizer", "recognize"],
     "patrec.recognition.result": ["Recognition"],
     "patrec.training": ["train"],
     "patrec_base": ["PatrecError"],
-    "patrec_syntax": ["Edits", "Grammar", "Lattice"],
+    "patrec_syntax": ["Edits", "Grammar", "Lattice", "infer"],
 }
 
 

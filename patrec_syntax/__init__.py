@@ -1,4 +1,7 @@
-"""Grammars of every Chomsky type, and parsers for text, lists of symbols and lattices."""
+"""Grammars of every Chomsky type, parsers for text, lattices, trees and graphs, and inference from examples."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from patrec_syntax.bounds import OutOfBudget, limits
 from patrec_syntax.grammar import Grammar
@@ -11,6 +14,10 @@ from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError
 from patrec_syntax.rules.directives import Check
 from patrec_syntax.rules.expressions import Nonterminal, Primitive
 from patrec_syntax.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from patrec_syntax.inference import infer
+    from patrec_syntax.inputs.files import read_samples
 
 __all__ = [
     "Check",
@@ -27,5 +34,16 @@ __all__ = [
     "Parse",
     "Primitive",
     "Rule",
+    "infer",
     "limits",
+    "read_samples",
 ]
+
+# These are imported on first use, so that a parse does not wait for them.
+_HOMES = {"infer": "inference", "read_samples": "inputs.files"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

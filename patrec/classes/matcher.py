@@ -1,4 +1,4 @@
-"""What a classifier asks of each kind of pattern. Bayes' rule, rejection and files are the classifier's job."""
+"""What a classifier asks of each kind of pattern. Bayes' rule, rejection and files are its own job."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -42,6 +42,11 @@ class Matcher(ABC, Generic[Description]):
     @abstractmethod
     def explain(self, description: Description, label: str) -> tuple[Parse, tuple[Found, ...]]:
         """The parse behind one class's score, and its primitives with their places in the pattern."""
+
+    def texts(self, parse: Parse, primitives: Sequence[Found], label: str) -> tuple[str, str]:
+        """The reading that `explain` found, and the pattern as it was before any correction."""
+        seen = [found.detected for found in primitives if found.detected is not None]
+        return parse.grammar.join(parse.symbols), parse.grammar.join(seen)
 
     @abstractmethod
     def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:

@@ -11,7 +11,19 @@ import click
 from patrec.cli.output import BAD_INPUT, complain
 from patrec_base import PatrecError
 
-_COMMANDS = ("demo", "recognize", "parse", "check", "generate", "grammars", "export", "train", "evaluate")
+_COMMANDS = (
+    "demo",
+    "recognize",
+    "parse",
+    "check",
+    "generate",
+    "grammars",
+    "export",
+    "infer",
+    "train",
+    "evaluate",
+    "model",
+)
 
 
 class _Commands(click.Group):

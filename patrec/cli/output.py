@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
 from lark import Tree
 
 from patrec_syntax import GrammarError
-from patrec_syntax.trees.text import to_json
+from patrec_syntax.trees.text import printable, to_json
 
 ACCEPTED, REJECTED, BAD_INPUT, UNDECIDED = range(4)
 
@@ -26,6 +26,18 @@ def exit_status(verdicts: Iterable[str]) -> int:
 def print_json(record: Mapping[str, Any]) -> None:
     """One line of strict JSON. Infinity is written "inf", and the log of zero null."""
     click.echo(_json(record))
+
+
+def print_table(rows: Sequence[Sequence[str]], gap: int = 2) -> None:
+    """Rows of equal length, under a header. The first column is set left, and the others right."""
+    from rich.cells import cell_len
+
+    texts = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    for row in texts:
+        first, *pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = [row[0] + first, *(pad + cell for pad, cell in zip(pads, row[1:], strict=True))]
+        click.secho((" " * gap).join(cells), bold=row is texts[0] or None)
 
 
 def styled(verdict: str) -> str:

@@ -1,4 +1,4 @@
-"""`patrec recognize`: read images under a grammar."""
+"""`patrec recognize`: recognise the patterns in files."""
 
 import io
 import sys
@@ -11,11 +11,15 @@ import click
 
 from patrec.cli import options
 from patrec.cli.output import complain, exit_status, explain, print_json, styled
-from patrec_base import PatrecError
+from patrec.patterns import SUFFIXES, read_patterns
+from patrec_base import InputError, PatrecError
 from patrec_syntax.trees.text import printable, to_outline
 
 if TYPE_CHECKING:
+    from patrec.recognition.recognizer import Recognizer
     from patrec.recognition.result import Recognition
+
+_RUNNERS_UP = 4
 
 
 @click.command("recognize")
@@ -30,47 +34,90 @@ def command(
     reject: bool,
     as_json: bool,
 ) -> None:
-    """Read one line of writing from each image, under a grammar.
+    """Recognise the pattern in each file, under grammars or with a trained model.
 
-    `-` is standard input. A file that cannot be read is reported, and the rest go on.
+    A FILE is an image, ink (.inkml, .json), Tesseract's .hocr, a graph file, or text with one string or tree
+    a line. `-` is standard input. A file that cannot be read is reported, and the rest go on.
 
     \b
     Examples:
       patrec recognize sum.jpg -g arithmetic
       patrec recognize scans/*.png -g date -g time --json
       patrec recognize code.png --pattern '\\d{3}-\\d{4}'
+      patrec recognize strings.txt -m mine.patrec
     """
     from patrec.recognition.recognizer import Recognizer
 
     recognizer = Recognizer(options.chosen_grammars(grammars, patterns), model, reject)
-    recognizer.prepare_for_images()
+    if not recognizer.takes_text and any(Path(file).suffix.lower() not in SUFFIXES for file in files):
+        recognizer.prepare()
     verdicts: set[str] = set()
-    for file in files:
-        try:
-            result = recognizer(io.BytesIO(sys.stdin.buffer.read()) if file == "-" else Path(file))
-        except (PatrecError, OSError) as fault:
+    for name, result, is_alone in _results(recognizer, files):
+        if isinstance(result, Exception):
             verdicts.add("error")
-            complain(fault)
+            complain(result)
             if as_json:
-                print_json({"input": file, "verdict": "error", "reason": explain(fault)})
+                print_json({"input": name, "verdict": "error", "reason": explain(result)})
             continue
         verdicts.add(result.verdict)
         if as_json:
-            print_json(_record(file, result))
+            print_json(_record(name, result))
+        elif recognizer.classifier:
+            click.echo("\n".join(_classified(name, result, is_alone)))
         else:
-            click.echo("\n".join(_report(file, result, len(recognizer.grammars) > 1, len(files) == 1)))
+            click.echo("\n".join(_report(name, result, len(recognizer.grammars) > 1, is_alone)))
     sys.exit(exit_status(verdicts))
+
+
+def _results(
+    recognizer: "Recognizer", files: tuple[str, ...]
+) -> Iterator[tuple[str, "Recognition | Exception", bool]]:
+    """Each pattern's name, what became of it, and whether it is the only one."""
+    for file in files:
+        try:
+            is_piped_image = file == "-" and not recognizer.takes_text
+            found = (
+                [io.BytesIO(sys.stdin.buffer.read())]
+                if is_piped_image
+                else read_patterns(Path(file), recognizer.takes_text)
+            )
+            if not found:
+                raise InputError(f"{file} holds no pattern")
+        except (PatrecError, OSError) as fault:
+            yield file, fault, False
+            continue
+        for number, pattern in enumerate(found, 1):
+            name = f"{file}:{number}" if len(found) > 1 else file
+            try:
+                yield name, recognizer(pattern), len(files) == len(found) == 1
+            except (PatrecError, OSError) as fault:
+                yield name, fault, False
 
 
 def objection(result: "Recognition") -> str:
     """Why a result was not accepted, and where in the image."""
-    return f"{result.reason}" + (" (pixels {},{} to {},{})".format(*result.place) if result.place else "")
+    is_box = len(result.place or ()) == 4
+    return f"{result.reason}" + (" (pixels {},{} to {},{})".format(*result.place or ()) if is_box else "")
 
 
 def _record(file: str, result: "Recognition") -> dict[str, Any]:
     keys = "verdict", "label", "text", "symbols", "logp", "confidence", "detected", "reason", "place", "tree"
     primitives = [asdict(found) for found in result.primitives]
-    return {"input": file, **{key: getattr(result, key) for key in keys}, "primitives": primitives}
+    candidates = [candidate._asdict() for candidate in result.candidates]
+    record = {key: getattr(result, key) for key in keys}
+    return {"input": file, **record, "primitives": primitives, "candidates": candidates}
+
+
+def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[str]:
+    head, guess = f"{printable(file)}: {styled(result.verdict)}", printable(result.label or "")
+    if result:
+        yield f"{head}  {guess}  (confidence {result.confidence:.1%})"
+    else:
+        yield f"{head}  (best guess: {guess})" if guess else head
+        yield f"  {objection(result)}"
+    others = [one for one in result.candidates if one.label != result.label][:_RUNNERS_UP]
+    if is_alone and others:
+        yield "  then " + ", ".join(f"{printable(label)} ({share:.1%})" for label, share in others)
 
 
 def _report(file: str, result: "Recognition", with_label: bool, with_tree: bool) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Labelled examples, from folders, tables and arrays."""
 
-from patrec.datasets.examples import Example, label_symbols
+from patrec.datasets.examples import Example
 from patrec.datasets.reading import Data, read_examples
 
-__all__ = ["Data", "Example", "label_symbols", "read_examples"]
+__all__ = ["Data", "Example", "read_examples"]

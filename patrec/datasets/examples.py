@@ -1,26 +1,26 @@
-"""One labelled pattern, and how the label of a line is cut into symbols."""
+"""One labelled pattern."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from math import isqrt
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`pattern` is an image's path, an array or a text. `name` identifies the example in output.
+    """`pattern` is a file's Path, or any pattern that `recognize` takes. `name` identifies it in output.
 
     An empty label marks a pattern that has no right reading. A number as a label becomes its text, and a
     flat row of numbers becomes a square image.
     """
 
-    pattern: Path | NDArray[Any] | str
+    pattern: Any
     label: str
-    name: str
+    name: str = ""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """Beside ink, `symbols` gives each symbol's strokes, and `tree` the components."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", _as_text(self.label))
@@ -38,16 +38,3 @@ def _as_text(label: Any) -> str:
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
     return "" if label is None else str(label)
-
-
-def label_symbols(labels: Iterable[str]) -> list[tuple[str, ...]]:
-    """Cut the labels of lines: all at spaces if any has one, and otherwise by character.
-
-    >>> label_symbols(["12", "3"])
-    [('1', '2'), ('3',)]
-    >>> label_symbols(["sin 1", "12"])
-    [('sin', '1'), ('12',)]
-    """
-    words = [label.split() for label in labels]
-    spaced = any(len(parts) > 1 for parts in words)
-    return [tuple(parts if spaced else "".join(parts)) for parts in words]

@@ -1,17 +1,20 @@
 """Choosing the reader for DATA."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from patrec.datasets.arrays import read_npz
+from patrec.datasets.competitions import read_abbadingo
 from patrec.datasets.examples import Example
 from patrec.datasets.folders import read_folder
+from patrec.datasets.iam import read_cxl
 from patrec.datasets.tables import read_delimited, read_jsonl
 from patrec_base import InputError
 
-Data: TypeAlias = str | os.PathLike[str] | Iterable[Example]
+Data: TypeAlias = str | os.PathLike[str] | Iterable[Example | tuple[Any, Any]] | Mapping[Any, Iterable[Any]]
 
 _READERS: dict[str, Callable[[Path], list[Example]]] = {
     ".jsonl": read_jsonl,
@@ -19,17 +22,19 @@ _READERS: dict[str, Callable[[Path], list[Example]]] = {
     ".csv": read_delimited,
     ".tsv": read_delimited,
     ".npz": read_npz,
+    ".cxl": read_cxl,
 }
 
 
 def read_examples(data: Data) -> list[Example]:
-    """The examples in a folder of classes, a table or an `.npz` file. Raises InputError if there are none."""
+    """The examples at a path, in a list of `(pattern, label)` pairs, or in a dict of patterns by class.
+
+    Raises InputError if there are none.
+    """
     if isinstance(data, str | os.PathLike):
         examples, name = _read(Path(data)), os.fspath(data)
     else:
-        examples, name = list(data), "the data"
-    if not all(isinstance(example, Example) for example in examples):
-        raise InputError("data is a path, or a list of patrec.datasets.Example")
+        examples, name = [_example(item, number) for number, item in enumerate(_items(data))], "the data"
     if not examples:
         raise InputError(f"there are no examples in {name}")
     return examples
@@ -43,4 +48,29 @@ def _read(path: Path) -> list[Example]:
     for ending, reader in _READERS.items():
         if path.name.lower().endswith(ending):
             return reader(path)
-    raise InputError(f"{path} is not a data set: give a folder, or a file that ends in {', '.join(_READERS)}")
+    if examples := read_abbadingo(path):
+        return examples
+    raise InputError(
+        f"{path} is not a data set: give a folder, an Abbadingo file with labels, "
+        f"or a file that ends in {', '.join(_READERS)}"
+    )
+
+
+def _items(data: Any) -> Iterable[Any]:
+    if not isinstance(data, Mapping):
+        return data if isinstance(data, Iterable) else [None]
+    if not all(
+        isinstance(patterns, Iterable) and not isinstance(patterns, str) for patterns in data.values()
+    ):
+        raise InputError("in a dict of examples, each class has a list of patterns")
+    return [(pattern, label) for label, patterns in data.items() for pattern in patterns]
+
+
+def _example(item: Any, number: int) -> Example:
+    if isinstance(item, tuple | list) and len(item) == 2 and not isinstance(item[1], list | tuple):
+        item = Example(*item)
+    if not isinstance(item, Example):
+        raise InputError(
+            "data is a path, a dict of patterns by class, or a list of Examples or (pattern, label) pairs"
+        )
+    return item if item.name else replace(item, name=f"example {number}")

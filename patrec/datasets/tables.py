@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from patrec.datasets.examples import Example
+from patrec.ink import as_ink
 from patrec_base import InputError, decode, read_text
+from patrec_syntax.inputs.trees import as_tree
 
-_PATTERN_KEYS = ("file", "text")
-_DELIMITERS = ",;\t|"
+_PATTERN_KEYS = ("file", "strokes", "text", "tree")
+_EXTRA_KEYS = ("symbols", "tree", "stroke_types", "writer")
+DELIMITERS = ",;\t|"
 
 
 def read_jsonl(path: Path) -> list[Example]:
@@ -50,7 +53,11 @@ def _object(line: str, path: Path, number: int) -> dict[str, Any]:
         raise InputError(f"{path}:{number}: this line is not JSON: {error}") from error
     if not isinstance(row, dict):
         raise InputError(f'{path}:{number}: a line must be an object like {{"file": "a.png", "label": "1"}}')
-    return {_key(key): value for key, value in row.items()}
+    keyed = {_key(key): value for key, value in row.items()}
+    if isinstance(keyed.get("strokes"), list):  # Ink is the one place where numbers are numbers.
+        numeric = {_key(key): value for key, value in json.loads(line).items()}
+        keyed |= {key: numeric[key] for key in ("strokes", "symbols", "tree") if key in numeric}
+    return keyed
 
 
 def _key(name: str) -> str:
@@ -59,11 +66,11 @@ def _key(name: str) -> str:
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     for start, line in enumerate(lines):
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             keys = set(map(_key, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
             if "label" in keys and keys.intersection(_PATTERN_KEYS):
                 return start, delimiter
-    raise InputError(f"{path} has no header row with the columns label and {' or '.join(_PATTERN_KEYS)}")
+    raise InputError(f"{path} has no header row with the columns label and one of {', '.join(_PATTERN_KEYS)}")
 
 
 def _rows(lines: list[str], delimiter: str, path: Path, start: int) -> Iterator[tuple[int, dict[str, str]]]:
@@ -84,9 +91,23 @@ def _rows(lines: list[str], delimiter: str, path: Path, start: int) -> Iterator[
 def _example(row: Mapping[str, Any], path: Path, number: int) -> Example:
     if "label" not in row or not isinstance(row["label"], str | None):
         raise InputError(f"{path}:{number}: this row needs a label, which is text or a number")
-    label, file, text = row["label"] or "", row.get("file"), row.get("text")
+    label, file = row["label"] or "", row.get("file")
     if file and isinstance(file, str):
         return Example(path.parent / file.strip().replace("\\", "/"), label, file)
-    if isinstance(text, str):
-        return Example(text, label, f"{path.name}:{number}")
-    raise InputError(f"{path}:{number}: this row needs a pattern: {' or '.join(_PATTERN_KEYS)}")
+    try:
+        pattern = _pattern(row)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}:{number}: {error}") from None
+    extras = {key: row[key] for key in _EXTRA_KEYS if row.get(key)} if row.get("strokes") else {}
+    return Example(pattern, label, f"{path.name}:{number}", extras)
+
+
+def _pattern(row: Mapping[str, Any]) -> Any:
+    strokes, text, tree = row.get("strokes"), row.get("text"), row.get("tree")
+    if strokes or strokes == []:
+        return as_ink(json.loads(strokes) if isinstance(strokes, str) else strokes)
+    if tree and not text:
+        return as_tree(tree)
+    if isinstance(text, str) or (isinstance(text, list) and all(isinstance(item, str) for item in text)):
+        return "" if text == "ε" else text
+    raise InputError(f"this row needs a pattern: one of {', '.join(_PATTERN_KEYS)}")

@@ -6,9 +6,9 @@
 """
 
 from patrec.images.features import FEATURES
-from patrec.images.layout import Unreadable
 from patrec.images.line import Line, find_line
 from patrec.images.loading import ImageLike, load_image
 from patrec.images.segments import Segments, segment
+from patrec.patterns import Unreadable
 
 __all__ = ["FEATURES", "ImageLike", "Line", "Segments", "Unreadable", "find_line", "load_image", "segment"]

@@ -5,16 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from patrec.images.blobs import Blobs, weighted_median
-from patrec_base import InputError
+from patrec.patterns import Unreadable
 from patrec_stat.arrays import Floats, Mask
 
 _SLOPES = np.tan(np.radians(sorted(range(-20, 21), key=abs)))
 _MOST_STROKES = 1000
 _LEAST_HEIGHT = 5
-
-
-class Unreadable(InputError):
-    """A good image that does not show one line of writing. The message says why."""
 
 
 @dataclass(frozen=True, eq=False)

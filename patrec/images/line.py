@@ -7,11 +7,12 @@ from PIL import Image
 
 from patrec.images.blobs import Blobs, find_blobs
 from patrec.images.ink import INKED, find_ink
-from patrec.images.layout import Layout, Unreadable, lay_out
+from patrec.images.layout import Layout, lay_out
 from patrec.images.loading import ImageLike, load_image
 from patrec.images.morphology import Pixels, dilate
 from patrec.images.sheet import without_surround
 from patrec.images.zoom import close_up_reduction, reduction
+from patrec.patterns import Unreadable
 from patrec_stat.arrays import Floats, Ints, Mask
 
 HEIGHT = 40

@@ -16,9 +16,9 @@ import numpy as np
 from patrec.images.blobs import Blobs, find_blobs
 from patrec.images.cuts import cut
 from patrec.images.ink import INKED
-from patrec.images.layout import Unreadable
 from patrec.images.line import HEIGHT, Line
 from patrec.images.morphology import dilate
+from patrec.patterns import Unreadable
 from patrec_stat.arrays import Floats, Ints, Mask
 
 _MOST_IN_LINE = 1500

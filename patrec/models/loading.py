@@ -6,16 +6,20 @@ from functools import cache
 from pathlib import Path
 
 from patrec.models.archive import Archive, read_archive
+from patrec.models.classifier import Classifier
 from patrec.models.model import Model
 from patrec.models.reader import Reader
 from patrec_base import InputError, PatrecError
 
 _GROUP = "patrec.models"
 _SHIPPED = {"handwriting": Path(__file__).with_name("handwriting.patrec")}
-_KINDS: dict[str, Callable[[Archive], Model]] = {Reader.KIND: Reader.from_archive}
+_KINDS: dict[str, Callable[[Archive], Model | Classifier]] = {
+    Reader.KIND: Reader.from_archive,
+    Classifier.KIND: Classifier.from_archive,
+}
 
 
-def load(source: str | os.PathLike[str]) -> Model:
+def load(source: str | os.PathLike[str]) -> Model | Classifier:
     """The model in a file, or of a name. A named model is loaded once. Raises InputError if there is none."""
     if isinstance(source, str) and (source in _SHIPPED or not Path(source).is_file()):
         return _named(source)
@@ -29,7 +33,7 @@ def load(source: str | os.PathLike[str]) -> Model:
 
 
 @cache
-def _named(name: str) -> Model:
+def _named(name: str) -> Model | Classifier:
     if name in _SHIPPED:
         return load(_SHIPPED[name])
     from importlib.metadata import entry_points
@@ -39,6 +43,6 @@ def _named(name: str) -> Model:
         names = ", ".join([*_SHIPPED, *sorted(plugins.names)])
         raise InputError(f"there is no model file {name!r} and no model of that name; the names are: {names}")
     model = plugins[name].load()()
-    if not isinstance(model, Model):
+    if not isinstance(model, Model | Classifier):
         raise InputError(f"the plug-in {name!r} gave a {type(model).__name__}, which is not a model")
     return model

@@ -1,13 +1,19 @@
 """Measuring recognition on labelled examples."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Any
 
-from patrec.datasets import Data, Example, label_symbols, read_examples
+from patrec.datasets import Data, Example, read_examples
 from patrec.lookup import Grammars
+from patrec.patterns import kind_of, opened
 from patrec.recognition.recognizer import Recognizer
-from patrec_base import InputError
+from patrec_base import InputError, PatrecError
 from patrec_base.progress import track
+from patrec_syntax.inference.samples import cut_texts
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,25 @@ class Outcome:
     """A verdict, or "error" if the example could not be read."""
     correct: bool
     reason: str | None = None
+    confidence: float = 0.0
+    pairs: tuple[tuple[str, str | None], ...] = field(default=(), repr=False)
+    """(truth, answer) for the class, or for each symbol of a line. The answer is None where none was given."""
+
+
+@dataclass(frozen=True)
+class Figures:
+    """How one class, or one symbol of lines, fared. A fraction of nothing is None."""
+
+    count: int
+    recall: float | None
+    precision: float | None
 
 
 @dataclass(frozen=True)
 class Evaluation:
     outcomes: tuple[Outcome, ...]
+    of_classes: bool = False
+    """Whether the labels were classes. If not, `confusion` and `classes` are about the symbols of lines."""
 
     @property
     def count(self) -> int:
@@ -41,6 +61,31 @@ class Evaluation:
         """The fraction rejected or left undecided."""
         return sum(outcome.verdict in ("rejected", "undecided") for outcome in self.outcomes) / self.count
 
+    @cached_property
+    def confusion(self) -> Counter[tuple[str, str | None]]:
+        """How often each (truth, answer) occurred. The answer is None where none was given."""
+        return Counter(pair for outcome in self.outcomes for pair in outcome.pairs)
+
+    @cached_property
+    def classes(self) -> dict[str, Figures]:
+        """For every name that is a truth or an answer, with numbers in their natural order."""
+        true, given = Counter[str](), Counter[str]()
+        for (truth, answer), count in self.confusion.items():
+            true[truth] += count
+            given.update({} if answer is None else {answer: count})
+        names = sorted(true | given, key=lambda name: (name.zfill(20) if name.isdecimal() else name, name))
+        right = {name: self.confusion[name, name] for name in names}
+        return {
+            name: Figures(true[name], _fraction(right[name], true[name]), _fraction(right[name], given[name]))
+            for name in names
+        }
+
+    @property
+    def mistakes(self) -> list[Outcome]:
+        """Worst first: wrong answers that were accepted, the most confident leading, and then the refusals."""
+        wrong = [outcome for outcome in self.outcomes if not outcome.correct]
+        return sorted(wrong, key=lambda outcome: (outcome.verdict != "accepted", -outcome.confidence))
+
     def __repr__(self) -> str:
         return f"<Evaluation of {self.count}: accuracy {self.accuracy:.1%}, rejected {self.rejected:.1%}>"
 
@@ -50,31 +95,69 @@ def evaluate(
 ) -> Evaluation:
     """Recognise each example, and compare with its label. The other arguments are those of `recognize`.
 
-    If any label is the name of a grammar, the labels are classes. Otherwise they are readings.
+    The labels are classes under a classifier, or if any is the name of a grammar. Otherwise they are readings.
+    Under one grammar, those of an Abbadingo file say whether it should accept.
     """
     recognizer = Recognizer(grammar, model, reject)
     examples = read_examples(data)
+    grammars = recognizer.prepare() if _needs_model(examples[0]) else recognizer.grammars
     labels = [example.label for example in examples]
-    are_texts = all(isinstance(example.pattern, str) for example in examples)
-    grammars = recognizer.grammars if are_texts else recognizer.prepare_for_images()
-    are_classes = not recognizer.grammars.keys().isdisjoint(labels)
+    if not grammars:
+        raise InputError("these examples need a grammar or a trained model")
+    tracked = track(examples, "Recognising")
+    if recognizer.classifier or not recognizer.grammars.keys().isdisjoint(labels):
+        return Evaluation(tuple(_outcome(recognizer, example, None) for example in tracked), True)
+    if len(grammars) == 1 and all("member" in example.extras for example in examples):
+        return Evaluation(tuple(_membership(recognizer, example) for example in tracked), True)
     whole = {name for grammar in grammars.values() for name in grammar.primitives}
     truths = [
-        None if are_classes else (label,) if label in whole else symbols
-        for label, symbols in zip(labels, label_symbols(labels), strict=True)
+        (label,) if label in whole else cut for label, cut in zip(labels, cut_texts(labels), strict=True)
     ]
-    pairs = track(list(zip(examples, truths, strict=True)), "Recognising")
-    return Evaluation(tuple(_outcome(recognizer, example, truth) for example, truth in pairs))
+    return Evaluation(tuple(_outcome(recognizer, *pair) for pair in zip(tracked, truths, strict=True)))
+
+
+def _needs_model(example: Example) -> bool:
+    try:
+        return kind_of(opened(example.pattern)) in ("image", "ink")
+    except (PatrecError, OSError):
+        return True
 
 
 def _outcome(recognizer: Recognizer, example: Example, symbols: tuple[str, ...] | None) -> Outcome:
     """`symbols` is the right reading, or None if the label is a class."""
+    truth = (example.label,) if symbols is None else symbols
     try:
         result = recognizer(example.pattern)
-    except (InputError, OSError) as fault:
-        return Outcome(example.name, example.label, "", "error", False, str(fault))
-    if symbols is None:
-        answer, right = result.label or "", result.label == example.label
-    else:
-        answer, right = result.text, tuple(result.symbols) == symbols
-    return Outcome(example.name, example.label, answer, result.verdict, bool(result) and right, result.reason)
+    except (PatrecError, OSError) as fault:
+        return Outcome(
+            example.name, example.label, "", "error", False, str(fault), 0.0, tuple(_aligned(truth, ()))
+        )
+    answer = result.label or "" if symbols is None else result.text
+    given = () if not result else (answer,) if symbols is None else tuple(result.symbols)
+    right, pairs = bool(result) and given == truth, tuple(_aligned(truth, given))
+    return Outcome(
+        example.name, example.label, answer, result.verdict, right, result.reason, result.confidence, pairs
+    )
+
+
+def _membership(recognizer: Recognizer, example: Example) -> Outcome:
+    """A rejection is an answer here, so only "undecided" counts as none."""
+    (grammar,) = recognizer.grammars.values()
+    answer = {"accepted": "1", "rejected": "0"}.get(grammar.parse(example.pattern).verdict)
+    verdict, pairs = "accepted" if answer else "undecided", ((example.label, answer),)
+    return Outcome(
+        example.name, example.label, answer or "", verdict, answer == example.label, None, 1.0, pairs
+    )
+
+
+def _aligned(truth: Sequence[str], given: Sequence[str]) -> Iterator[tuple[str, str | None]]:
+    """Each true symbol with the one that was read in its place."""
+    if len(truth) == len(given):
+        yield from zip(truth, given, strict=True)
+        return
+    for _, start, end, first, last in SequenceMatcher(None, truth, given, autojunk=False).get_opcodes():
+        yield from zip(truth[start:end], [*given[first:last], *[None] * (end - start)], strict=False)
+
+
+def _fraction(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

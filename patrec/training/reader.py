@@ -1,14 +1,14 @@
 """Training a reader: compose lines, cut them as any image is cut, and fit a detector to the segments."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from patrec.datasets import Data, read_examples
+from patrec.datasets import Example
 from patrec.images import FEATURES, Unreadable
 from patrec.images.features import PATCH_SHAPE
 from patrec.images.morphology import Pixels
@@ -19,35 +19,15 @@ from patrec.training.glyphs import SymbolSet
 from patrec.training.harvest import harvest
 from patrec_base import InputError
 from patrec_base.progress import track
-from patrec_stat import make_detector
 
-_DEFAULT_DETECTOR = "mlp"
+DEFAULT_DETECTOR = "mlp"
 _LONGEST_LINE = 9
 _FEWEST_LINES, _MOST_LINES = 400, 5000
 _LINES_A_CLASS = 40
 
 
-def train(
-    data: Data,
-    *,
-    reader: bool = False,
-    detector: Any = None,
-    options: Mapping[str, Any] | None = None,
-    lines: int | None = None,
-    seed: int = 0,
-) -> Reader:
-    """Learn a model from labelled examples. With `reader`, they are images of single symbols.
-
-    `detector` is a name in `patrec_stat.METHODS` with its `options`, or any unfitted scikit-learn classifier
-    with `predict_proba`. `lines` is how many lines to compose; by default it grows with the data.
-    Raises InputError if the data or the detector cannot be used.
-    """
-    if not reader:
-        raise InputError(
-            "only readers can be trained: give labelled images of symbols and --reader (reader=True)"
-        )
-    estimator = _estimator(_DEFAULT_DETECTOR if detector is None else detector, options or {}, seed)
-    examples = read_examples(data)
+def reader_from(examples: Sequence[Example], estimator: Any, lines: int | None, seed: int) -> Reader:
+    """Learn from images of single symbols. By default, the number of lines grows with the data."""
     symbols = SymbolSet(examples)
     if lines is None:
         lines = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
@@ -75,28 +55,6 @@ def train_reader(lines: Iterable[MarkedLine], estimator: Any, seed: int = 0) -> 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         estimator.fit(rows, labels)
     return Reader(estimator, features)
-
-
-def _estimator(detector: Any, options: Mapping[str, Any], seed: int) -> Any:
-    if not 0 <= seed < 2**32:
-        raise InputError(f"the seed must be from 0 to 2³² − 1, not {seed}")
-    if isinstance(detector, str):
-        estimator = make_detector(detector, **options)
-        if hasattr(estimator, "random_state") and "random_state" not in options:
-            estimator.random_state = seed
-        return estimator
-    if options:
-        raise InputError("options go with a detector's name; set an estimator's parameters on the estimator")
-    if isinstance(detector, type):
-        raise InputError(f"a detector is an instance, not a class: write {detector.__name__}()")
-    if not hasattr(detector, "predict_proba"):
-        raise InputError(f"a detector needs predict_proba, which this {type(detector).__name__} lacks")
-    if not hasattr(detector, "fit"):
-        raise InputError(
-            f"this {type(detector).__name__} has no fit to train with; if it is fitted already, "
-            "use it as it is: recognize(x, model=detector)"
-        )
-    return detector
 
 
 def _random_line(symbols: SymbolSet, rng: Generator) -> MarkedLine:

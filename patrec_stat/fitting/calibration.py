@@ -59,10 +59,10 @@ def best_setting(
     return min(settings, key=brier)
 
 
-def temperature(margins: Floats, y: Ints) -> Rescale:
-    """The factor that makes margins the best log probabilities."""
+def temperature(margins: Floats, y: Ints, log_priors: Floats | float = 0.0) -> Rescale:
+    """The factor that makes margins the best log probabilities, once `log_priors` are added to them."""
     unit = typical_gap(margins)
-    scale = _likeliest(lambda factor: margins * (factor / unit), y, 1e-3, 1e3) / unit
+    scale = _likeliest(lambda factor: margins * (factor / unit) + log_priors, y, 1e-3, 1e3) / unit
     return Rescale(np.full(margins.shape[1], scale), np.zeros(margins.shape[1]))
 
 

@@ -10,7 +10,7 @@ String: TypeAlias = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Task(Generic[Sample]):
-    """Samples of one kind, with their repeats. There is at least one positive, and none is also a negative."""
+    """Samples of one kind, with their repeats. There is a positive, and none is also a negative."""
 
     positives: tuple[Sample, ...]
     negatives: tuple[Sample, ...] = ()

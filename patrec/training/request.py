@@ -1,0 +1,81 @@
+"""`train`: checking what is asked, and handing it to the learner for the data's kind."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from patrec.classes.matcher import Course
+from patrec.datasets import Data, read_examples
+from patrec.models import Classifier, Reader
+from patrec.models.policy import Loss, Priors
+from patrec.training.classifier import classifier_from
+from patrec.training.reader import DEFAULT_DETECTOR, reader_from
+from patrec_base import InputError
+from patrec_stat import make_detector
+from patrec_syntax.inference.samples import check_search
+
+
+def train(
+    data: Data,
+    *,
+    reader: bool = False,
+    method: str = "auto",
+    detector: Any = None,
+    options: Mapping[str, Any] | None = None,
+    priors: Priors | None = None,
+    loss: Loss | None = None,
+    reject_below: float | None = None,
+    lines: int | None = None,
+    effort: float = 1.0,
+    seed: int = 0,
+) -> Classifier | Reader:
+    """Learn one grammar a class, from strings, trees, graphs, ink or images of shapes.
+
+    Args:
+        data: a path, a list of `(pattern, label)` pairs, or a dict of patterns by class.
+        reader: learn instead to read lines of symbols under any grammar.
+        method: how the grammars are learned. By default it is chosen by validation.
+        detector: a name in `patrec_stat.METHODS`, or any unfitted classifier with `predict_proba`.
+        options: those of the detector if one is named or a reader is trained, and otherwise of the method.
+        priors: "equal", or a number for each class. By default, classes are as common as in the data.
+        loss: a dict by (true class, decision), or a matrix over the sorted classes with true ones as rows.
+        reject_below: reject a decision with less confidence than this.
+        lines: how many lines a reader composes from single symbols.
+        effort: scales the work that a search may do.
+
+    Raises:
+        InputError: the data or an argument cannot be used.
+    """
+    check_search(seed, effort)
+    given = dict(options or {})
+    if reader:
+        if method != "auto" or any(choice is not None for choice in (priors, loss, reject_below)):
+            raise InputError(
+                "a method, priors, a loss and reject_below are for classes, and a reader has none"
+            )
+        estimator = _estimator(DEFAULT_DETECTOR if detector is None else detector, given, seed)
+        return reader_from(read_examples(data), estimator, lines, seed)
+    if lines is not None:
+        raise InputError("only a reader composes lines: add --reader (reader=True)")
+    estimator = None if detector is None else _estimator(detector, given, seed)
+    course = Course((), (), (), method, estimator, given if detector is None else {}, seed, effort)
+    return classifier_from(read_examples(data), course, priors, loss, reject_below)
+
+
+def _estimator(detector: Any, options: Mapping[str, Any], seed: int) -> Any:
+    if isinstance(detector, str):
+        estimator = make_detector(detector, **options)
+        if hasattr(estimator, "random_state") and "random_state" not in options:
+            estimator.random_state = seed
+        return estimator
+    if options:
+        raise InputError("options go with a detector's name; set an estimator's parameters on the estimator")
+    if isinstance(detector, type):
+        raise InputError(f"a detector is an instance, not a class: write {detector.__name__}()")
+    if not hasattr(detector, "predict_proba"):
+        raise InputError(f"a detector needs predict_proba, which this {type(detector).__name__} lacks")
+    if not hasattr(detector, "fit"):
+        raise InputError(
+            f"this {type(detector).__name__} has no fit to train with; if it is fitted already, "
+            "use it as it is: recognize(x, model=detector)"
+        )
+    return detector

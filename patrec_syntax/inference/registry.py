@@ -1,0 +1,39 @@
+"""The methods of inference, found by listing the folder of each kind."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from inspect import signature
+
+from patrec_base import InputError
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.rules.diagnostics import did_you_mean
+
+KINDS = ("string", "tree", "graph")
+
+
+def methods(kind: str = "string") -> list[str]:
+    """The names of the methods that learn from strings, trees or graphs."""
+    if kind not in KINDS:
+        raise InputError(f"the kind of a sample is string, tree or graph, not {kind!r}")
+    folder = import_module(f"{__package__}.{kind}s").__path__
+    return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(folder))
+
+
+def learner(kind: str, method: str, options: Iterable[str] = ()) -> Callable[..., Grammar]:
+    """A method's `learn`. Raises InputError for an unknown method or option."""
+    name, known = str(method).lower().replace("_", "-"), methods(kind)
+    if name not in known:
+        others = [f"`{name}` learns from {other}s" for other in KINDS if name in methods(other)]
+        hint = others[0] if others else did_you_mean(name, known)
+        choices = f"{hint}{' ' if hint.endswith('?') else '; '}" if hint else ""
+        raise InputError(
+            f"there is no method `{method}` for {kind}s; {choices}choose from {', '.join(known)}"
+        )
+    learn: Callable[..., Grammar] = import_module(f"{__package__}.{kind}s.{name.replace('-', '_')}").learn
+    own = list(signature(learn).parameters)[1:]
+    for option in options:
+        if option not in own:
+            takes = f"its options are {', '.join(own)}" if own else "it takes none"
+            raise InputError(f"the method `{name}` has no option `{option}`; {takes}")
+    return learn

@@ -1,0 +1,134 @@
+"""Seeing what kind some samples are of, and bringing them to the form that the methods take."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+from lark import Tree
+
+from patrec_base import InputError
+from patrec_syntax.inference.task import String, Task
+from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
+
+# A label touches its bracket, which sets a tree apart from spaced text such as `( a + b )`.
+_OPENS_TREE = re.compile(r"\s*\((\s*\()?[^\s()]")
+
+
+def cut_texts(texts: Iterable[str]) -> list[String]:
+    """Cut all at spaces if any has one, and otherwise by character.
+
+    >>> cut_texts(["12", "3"]), cut_texts(["sin 1", "12"])
+    ([('1', '2'), ('3',)], [('sin', '1'), ('12',)])
+    """
+    words = [text.split() for text in texts]
+    spaced = any(len(parts) > 1 for parts in words)
+    return [tuple(parts if spaced else "".join(parts)) for parts in words]
+
+
+def kind_of(samples: Sequence[Any]) -> str:
+    """Whether the samples are of the kind "string", "tree" or "graph".
+
+    >>> kind_of(["(+ x (* x x))", "x"]), kind_of(["(x + x) * x", "(x + x)"]), kind_of(["(())", "()"])
+    ('tree', 'string', 'string')
+    """
+    if any(isinstance(sample, Tree | FlatTree) for sample in samples):
+        return "tree"
+    if any(map(is_graph, samples)):
+        return "graph"
+    if not all(isinstance(sample, str) for sample in samples):
+        return "string"
+    spaced = [text for text in samples if len(text.split(maxsplit=1)) > 1]
+    # A few broken trees among many are mistakes to report, and no reason to learn from strings.
+    opened = spaced and all(_OPENS_TREE.match(text) for text in spaced)
+    return "tree" if opened and sum(map(is_bracketed, spaced)) >= 0.8 * len(spaced) else "string"
+
+
+def is_graph(x: object) -> bool:
+    """Whether this is a networkx graph, found out without importing networkx."""
+    return hasattr(x, "is_multigraph")
+
+
+def task_for(
+    samples: Iterable[Any],
+    negatives: Iterable[Any],
+    kind: str | None,
+    smooth: bool,
+    seed: int,
+    effort: float,
+    cut: bool,
+) -> tuple[str, Task[Any]]:
+    """The samples' kind, and the task of learning from them. Texts stay whole unless `cut`."""
+    check_search(seed, effort)
+    positives, refused = _listed(samples, "samples"), _listed(negatives, "negatives")
+    if not positives:
+        raise InputError("there are no positive samples to learn from")
+    given = positives + refused
+    kind = kind or kind_of(given)
+    ready = _strings(given, cut) if kind == "string" else [_structure(one, kind) for one in given]
+    task = Task(tuple(ready[: len(positives)]), tuple(ready[len(positives) :]), smooth, int(seed), effort)
+    _refuse_conflicts(task, refused)
+    return kind, task
+
+
+def check_search(seed: int, effort: float) -> None:
+    """Raises InputError unless both can steer a search."""
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
+        raise InputError(f"the seed must be a whole number from 0 to 2³² − 1, not {seed!r}")
+    if not isinstance(effort, Real) or not 0 < float(effort) < math.inf:
+        raise InputError(f"the effort must be a positive number, not {effort!r}")
+
+
+def _listed(samples: Iterable[Any] | None, name: str) -> list[Any]:
+    if samples is None:
+        return []
+    is_one = isinstance(samples, str | bytes | os.PathLike | Tree | Lattice) or is_graph(samples)
+    if is_one or not isinstance(samples, Iterable):
+        raise InputError(
+            f"`{name}` is a list of patterns, not one {type(samples).__name__}; "
+            "for a file, use patrec_syntax.read_samples(path)"
+        )
+    # The order of a set of texts differs from run to run.
+    return sorted(samples, key=str) if isinstance(samples, set | frozenset) else list(samples)
+
+
+def _strings(samples: list[Any], cut: bool) -> list[Any]:
+    texts = iter(cut_texts(sample for sample in samples if isinstance(sample, str)))
+    return [
+        (next(texts) if cut else sample) if isinstance(sample, str) else _symbols(sample, cut)
+        for sample in samples
+    ]
+
+
+def _symbols(sample: Any, cut: bool) -> String | Lattice:
+    if isinstance(sample, Lattice):
+        if cut:
+            raise InputError('only method="inside-outside" learns from lattices, and it needs grammar=...')
+        return sample
+    if isinstance(sample, Iterable) and not isinstance(sample, bytes | dict | set) and not is_graph(sample):
+        symbols = list(sample)
+        if all(isinstance(symbol, str | Integral) and symbol != "" for symbol in symbols):
+            return tuple(map(str, symbols))
+    raise InputError(f"a string is text or a list of symbols, unlike {sample!r:.60}")
+
+
+def _structure(sample: Any, kind: str) -> Any:
+    if kind == "tree":
+        return as_tree(sample)
+    if kind == "graph" and not is_graph(sample):
+        raise InputError(f"a graph is a networkx graph, unlike {sample!r:.60}")
+    return sample
+
+
+def _refuse_conflicts(task: Task[Any], as_given: list[Any]) -> None:
+    wanted = set(task.positives) if task.negatives else set()
+    conflicts = {
+        str(shown): None for one, shown in zip(task.negatives, as_given, strict=True) if one in wanted
+    }
+    if conflicts:
+        first, more = next(iter(conflicts)) or "ε", len(conflicts) - 1
+        others = f", and so are {more} more" if more > 1 else ", and so is one more" * more
+        raise InputError(f"conflict: `{first:.200}` is both a positive and a negative sample{others}")
