@@ -1,4 +1,4 @@
-"""Grammars of every Chomsky type, parsers for text, lattices, trees and graphs, and inference from examples."""
+"""Grammars of every Chomsky type; parsers for text, lattices, trees and graphs; and inference."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from patrec_syntax.rules.rule import Rule
 if TYPE_CHECKING:
     from patrec_syntax.inference import infer
     from patrec_syntax.inputs.files import read_samples
+    from patrec_syntax.trees.distance import tree_distance, tree_mapping
 
 __all__ = [
     "Check",
@@ -37,10 +38,17 @@ __all__ = [
     "infer",
     "limits",
     "read_samples",
+    "tree_distance",
+    "tree_mapping",
 ]
 
 # These are imported on first use, so that a parse does not wait for them.
-_HOMES = {"infer": "inference", "read_samples": "inputs.files"}
+_HOMES = {
+    "infer": "inference",
+    "read_samples": "inputs.files",
+    "tree_distance": "trees.distance",
+    "tree_mapping": "trees.distance",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -33,7 +33,7 @@ def as_ink(x: Any) -> Ink:
     """
     if isinstance(x, Ink):
         return x
-    strokes = x.get("strokes") if isinstance(x, Mapping) else x
+    strokes: Any = x.get("strokes") if isinstance(x, Mapping) else x
     if not _is_list(strokes):
         raise InputError(f"ink is a list of strokes, each a list of [x, y], unlike {x!r:.60}")
     if len(strokes) and _is_point(strokes[0]):

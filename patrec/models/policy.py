@@ -126,7 +126,7 @@ def _scale(scores: Array, truth: Array, log_priors: Array) -> float:
 
 
 def _least_fit(fits: Array) -> float | None:
-    """As far below the worst of the held-out fits as those are below the usual one, and more if they are few."""
+    """As far below the worst held-out fits as those are below the usual one, and more if they are few."""
     fits = fits[np.isfinite(fits)]
     if len(fits) < _FEWEST_HELD_OUT:
         return None

@@ -29,7 +29,7 @@ class Outcome:
     reason: str | None = None
     confidence: float = 0.0
     pairs: tuple[tuple[str, str | None], ...] = field(default=(), repr=False)
-    """(truth, answer) for the class, or for each symbol of a line. The answer is None where none was given."""
+    """(truth, answer) for the class, or for each symbol of a line. The answer may be None."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Evaluation:
 
     @property
     def mistakes(self) -> list[Outcome]:
-        """Worst first: wrong answers that were accepted, the most confident leading, and then the refusals."""
+        """Worst first: the accepted ones, with the most confident leading, and then the refusals."""
         wrong = [outcome for outcome in self.outcomes if not outcome.correct]
         return sorted(wrong, key=lambda outcome: (outcome.verdict != "accepted", -outcome.confidence))
 
@@ -95,8 +95,8 @@ def evaluate(
 ) -> Evaluation:
     """Recognise each example, and compare with its label. The other arguments are those of `recognize`.
 
-    The labels are classes under a classifier, or if any is the name of a grammar. Otherwise they are readings.
-    Under one grammar, those of an Abbadingo file say whether it should accept.
+    The labels are classes under a classifier, or if any is the name of a grammar. Otherwise they are
+    readings. Under one grammar, those of an Abbadingo file say whether it should accept.
     """
     recognizer = Recognizer(grammar, model, reject)
     examples = read_examples(data)

@@ -30,7 +30,7 @@ def infer(
         method: one of `methods(kind)`. `options` are its own.
         smooth: give every pattern over the alphabet some probability, for scoring.
         effort: scales the work that a search may do.
-        kind: "string", "tree" or "graph". By default, bracketed texts are trees and networkx graphs are graphs.
+        kind: "string", "tree" or "graph". By default, bracketed text is a tree and a networkx graph a graph.
 
     Raises:
         InputError: there is no sample, one is also a negative, or the method does not suit them.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from patrec.datasets import Example, label_symbols, read_examples
+from patrec.datasets import Example, read_examples
 from patrec_base import InputError
 
 CSV = 'file,label\na.png,007\nsub/é.png,"1,5×2"\n'
@@ -107,10 +107,47 @@ def test_examples_pass_through_and_other_things_do_not(tmp_path):
     examples = [Example("ab", "x", "first")]
     assert read_examples(iter(examples)) == examples
     with pytest.raises(InputError, match="Example"):
-        read_examples([("ab", "x")])
+        read_examples(["ab", "x"])
     with pytest.raises(InputError, match="no file or folder"):
         read_examples(tmp_path / "missing.csv")
 
 
-def test_spaces_around_a_label_do_not_change_how_all_are_cut():
-    assert label_symbols(["12 ", "", "34"]) == [("1", "2"), (), ("3", "4")]
+def test_pairs_and_dicts_are_examples():
+    for data in ([("ab", 1), (["c"], 2)], {1: ["ab"], 2: [["c"]]}):
+        assert [(one.pattern, one.label) for one in read_examples(data)] == [("ab", "1"), (["c"], "2")]
+    with pytest.raises(InputError, match="list of patterns"):
+        read_examples({"x": "ab"})
+
+
+def test_a_row_gives_the_first_pattern_that_it_has(tmp_path):
+    rows = [
+        '{"label": 7.50, "text": "a", "tree": "(f x)"}',
+        '{"label": "t", "tree": "(f x)", "text": ""}',
+        '{"label": 1.50, "strokes": [[[0, 1], [2, 3.5]]], "text": "a", "tree": {"children": [0]}}',
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n".join(rows))
+    text, tree, ink = read_examples(tmp_path / "rows.jsonl")
+    assert (text.pattern, text.label, str(tree.pattern), ink.label) == ("a", "7.50", "(f x)", "1.50")
+    assert (ink.pattern.strokes[0].tolist(), ink.extras) == ([[0, 1], [2, 3.5]], {"tree": {"children": [0]}})
+
+
+@pytest.mark.parametrize("cell", ["tree\nx,(f x", 'strokes\nx,"[[[0]]]"', "strokes\nx,[["])
+def test_a_bad_pattern_is_located(tmp_path, cell):
+    (tmp_path / "rows.csv").write_text("label," + cell)
+    with pytest.raises(InputError, match=r"rows\.csv:2: "):
+        read_examples(tmp_path / "rows.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_abbadingo_file_has_two_classes(tmp_path, encoding):
+    (tmp_path / "train.a").write_bytes("3 2\r\n1 2 0 1\r\n0 0\r\n-1 1 1\r\n".encode(encoding))
+    examples = read_examples(tmp_path / "train.a")
+    assert [(one.pattern, one.label) for one in examples] == [(["0", "1"], "1"), ([], "0")]
+
+
+def test_a_folder_of_text_has_one_pattern_a_line(tmp_path):
+    for name, text in {"even/a.txt": "aa\n\nε\n", "odd/b.TXT": "a", "odd/.DS_Store": "\0"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    found = [(one.pattern, one.label) for one in read_examples(tmp_path)]
+    assert found == [("aa", "even"), ("", "even"), ("a", "odd")]

@@ -134,7 +134,7 @@ def test_an_image_in_any_form(opened):
 def test_without_a_grammar_the_detector_reads_alone():
     result = patrec.recognize(PRODUCT)
     assert (result.verdict, result.label, result.text) == ("accepted", None, "12×34=408")
-    with pytest.raises(InputError, match="need a grammar"):
+    with pytest.raises(InputError, match="needs a grammar"):
         patrec.recognize("1+2")
 
 

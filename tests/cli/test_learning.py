@@ -1,0 +1,89 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from patrec import Grammar
+from patrec.cli import cli
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0, stdin=None, **files):
+        for name, text in files.items():
+            (tmp_path / name.replace("_", ".")).write_text(text, "utf-8")
+        result = CliRunner().invoke(cli, line.split(), input=stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture
+def trained(run):
+    rows = [
+        f"{label}\t{letter * count}c" for label, letter in (("007", "a"), ("two", "b")) for count in (2, 3, 4)
+    ]
+    assert "2 classes of strings" in run(
+        "train data.tsv -o m.patrec", data_tsv="\n".join(["label\ttext", *rows])
+    )
+    return run
+
+
+def test_infer_reads_the_empty_string_and_negatives(run):
+    said = run("infer yes.txt --negatives no.txt -o g.grammar", yes_txt="ε\naa\n", no_txt="a\n")
+    grammar = Grammar.load("g.grammar")
+    assert [bool(grammar.parse(x)) for x in ("", "a", "aa")] == [True, False, True]
+    assert grammar.comment
+    assert grammar.comment in said
+    assert Grammar.from_text(run("infer - --negatives no.txt", stdin="ε\naa\n")) == grammar
+
+
+def test_infer_loses_nothing(run):
+    assert "conflict" in run("infer yes.txt --negatives yes.txt", 2, yes_txt="a\n")
+    assert "is an input" in run("infer yes.txt -o yes.txt", 2)
+    assert "patrec export" in run("infer yes.txt -o g.lark", 2)
+    assert "--seed" in run("infer yes.txt --option seed=1", 2)
+
+
+def test_infer_weighs_a_given_grammar(run):
+    text = run("infer yes.txt -g g.grammar", yes_txt="a\na\na\nb\n", g_grammar="S -> a | b")
+    assert [rule.weight for rule in Grammar.from_text(text).rules] == pytest.approx([0.75, 0.25], abs=0.02)
+
+
+def test_an_abbadingo_file_says_what_one_grammar_should_accept(run):
+    run("infer train.a -o g.grammar", train_a="5 1\n1 0\n0 1 0\n1 2 0 0\n0 3 0 0 0\n1 4 0 0 0 0\n")
+    record = json.loads(run("evaluate test.a -g g.grammar --json", test_a="2 1\n0 5 0 0 0 0 0\n0 2 0 0\n"))
+    assert (record["accuracy"], record["rejected"]) == (0.5, 0)
+
+
+def test_recognize_takes_one_string_a_line(trained):
+    lines = trained("recognize new.dat -m m.patrec --json", new_dat="aaac\n\nbbc\n").splitlines()
+    assert [(one["input"], one["label"]) for one in map(json.loads, lines)] == [
+        ("new.dat:1", "007"),
+        ("new.dat:2", "two"),
+    ]
+    assert "accepted  two" in trained("recognize - -m m.patrec", stdin="bbbc\n")
+
+
+def test_evaluate_prints_classes_confusions_and_mistakes(trained):
+    said = trained("evaluate test.csv -m m.patrec", test_csv="text,label\naac,007\nbbc,007\nbbc,two\n")
+    lines = [line.split() for line in said.splitlines()]
+    for line in ("accuracy 66.7%", "007 2 50.0% 100.0%", "007 1 1", "two . 1"):
+        assert line.split() in lines
+    assert "test.csv:3: 007 taken for two" in said
+
+
+def test_a_model_is_changed_from_the_shell(trained):
+    trained("model m.patrec --export out")
+    trained(
+        "model m.patrec --grammars out -o n.patrec --priors 007=1 --priors two=3",
+        **{"out/two_grammar": "S -> a a c"},
+    )
+    assert json.loads(trained("model n.patrec --json"))["priors"] == {"007": 0.25, "two": 0.75}
+    assert "accepted  two" in trained("recognize - -m n.patrec", stdin="aac")
+    trained("model n.patrec --loss loss.csv -o o.patrec", loss_csv="Costs\n;007;two\n\n007;0;1e9\ntwo;1;0\n")
+    assert "accepted  007" in trained("recognize - -m o.patrec", stdin="aac")
+    trained("model m.patrec --priors equal", 2)
