@@ -1,0 +1,67 @@
+"""A networkx graph of any class as the parser reads it: numbered nodes, and a list of what must be covered."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from patrec_base import InputError
+from patrec_syntax.inputs.labels import Label, as_label
+
+EDGE = "edge"
+"""The primitive of an edge that has no label."""
+
+
+@dataclass(frozen=True, eq=False)
+class FlatGraph:
+    """The positions of a graph are its node labels and then its edges, each in networkx's order."""
+
+    source: Any
+    nodes: tuple[Hashable, ...]
+    ends: tuple[tuple[int, ...], ...]
+    """For each position, the numbers of its nodes: one for a node label, and two for an edge."""
+    labels: tuple[Label, ...]
+    keys: tuple[Hashable, ...]
+    """For each position, what networkx calls it: a node, `(u, v)`, or in a multigraph `(u, v, key)`."""
+
+    @property
+    def is_directed(self) -> bool:
+        return bool(self.source.is_directed())
+
+
+def flatten(graph: Any) -> FlatGraph:
+    """Raises `InputError` for anything but a networkx graph with usable labels."""
+    if not hasattr(graph, "is_multigraph"):
+        raise InputError(f"a graph grammar parses a networkx graph or its text, not {type(graph).__name__}")
+    number = {node: index for index, node in enumerate(graph)}
+    found: list[tuple[tuple[int, ...], Label, Hashable]] = [
+        ((number[node],), as_label(label), node)
+        for node, label in graph.nodes(data="label")
+        if _is_given(label)
+    ]
+    for *key, label in graph.edges(data="label", **({"keys": True} if graph.is_multigraph() else {})):
+        found.append(
+            ((number[key[0]], number[key[1]]), as_label(label if _is_given(label) else EDGE), tuple(key))
+        )
+    ends, labels, keys = zip(*found, strict=True) if found else ((), (), ())
+    return FlatGraph(graph, tuple(number), ends, labels, keys)
+
+
+def assemble(
+    nodes: Iterable[Hashable], primitives: Iterable[tuple[str, tuple[Hashable, ...]]], directed: bool = True
+) -> Any:
+    """A networkx multigraph of these nodes, and of primitives that are each on one node or two."""
+    import networkx as nx
+
+    graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
+    graph.add_nodes_from(nodes)
+    for label, ends in primitives:
+        if len(ends) == 1:
+            graph.add_node(*ends, label=label)
+        else:
+            graph.add_edge(*ends, label=label)
+    return graph
+
+
+def _is_given(label: object) -> bool:
+    # Files that give one node a label often give the others an empty one.
+    return label is not None and not (isinstance(label, str) and not label)

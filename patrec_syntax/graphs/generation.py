@@ -1,0 +1,193 @@
+"""Making graphs from a grammar: random ones by weight, the smallest, and all those of a finite grammar.
+
+The size of a graph is the number of its nodes, node labels and edges together.
+"""
+
+import heapq
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from patrec_base import InputError
+from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.digraphs import components_of
+from patrec_syntax.graphs.derivation import Covered, Outline, Use, outline_of
+from patrec_syntax.graphs.flat import assemble
+from patrec_syntax.graphs.productions import ROOT, Production, by_head, productions_of, smallest
+
+if TYPE_CHECKING:
+    from patrec_syntax.grammar import Grammar
+
+_USUAL_SIZE = 100
+_FREE_TRIES = 30
+_STEPS_PER_PART = 50
+
+
+class Expansion(NamedTuple):
+    """A derivation by itself. Its graph has the nodes 0, 1, 2 and so on."""
+
+    logp: float
+    outline: Outline
+    node_count: int
+
+    @property
+    def graph(self) -> Any | None:
+        """A directed multigraph, or None if the rules put two labels on one node, which no graph has."""
+        covered = [(entry.symbol, entry.nodes) for entry in self.outline if isinstance(entry, Covered)]
+        labelled = [nodes for _, nodes in covered if len(nodes) == 1]
+        return assemble(range(self.node_count), covered) if len(set(labelled)) == len(labelled) else None
+
+
+def samples(grammar: "Grammar", seed: int, max_length: int | None) -> Iterator[Any]:
+    """Random graphs, without end. `max_length` bounds their size."""
+    sampler = _Sampler(productions_of(grammar.rules, grammar.start), seed, max_length)
+    try:
+        while True:
+            yield sampler.draw()
+    except OutOfBudget as fault:
+        raise OutOfBudget(f"found no graph of size {sampler.max_size} or less: {fault}") from None
+
+
+def shortest(grammar: "Grammar", max_length: int | None = None) -> Iterator[Any]:
+    """The graphs in order of size, each once however its nodes are numbered."""
+    import networkx as nx
+
+    seen: dict[str, list[Any]] = {}
+    for expansion in expansions(productions_of(grammar.rules, grammar.start), Budget(), max_length):
+        if (graph := expansion.graph) is not None:
+            coded = _as_simple_graph(graph)
+            alike = seen.setdefault(_fingerprint(coded), [])
+            if not any(nx.is_isomorphic(coded, other, node_match=dict.__eq__) for other in alike):
+                alike.append(coded)
+                yield graph
+
+
+def is_finite(productions: Sequence[Production]) -> bool:
+    """Whether no nonterminal can be derived from itself."""
+    children: list[list[int]] = [[] for _ in range(1 + max((one.head for one in productions), default=0))]
+    for production in productions:
+        children[production.head] += production.children
+    component = components_of(children).component.tolist()
+    return all(component[one.head] != component[child] for one in productions for child in one.children)
+
+
+def expansions(
+    productions: Sequence[Production], budget: Budget, max_size: int | None = None
+) -> Iterator[Expansion]:
+    """Every derivation, in order of size, by best-first search over leftmost derivations."""
+    options, least, arrivals = by_head(productions), smallest(productions), count()
+    # The nonterminals still to rewrite and the productions chosen are linked lists, which entries share.
+    heap: list[Any] = [(least[ROOT][0], 0, (ROOT, None), None)] if least else []
+    while heap and (max_size is None or heap[0][0] <= max_size):
+        size, _, pending, chosen = heapq.heappop(heap)
+        if pending is None:
+            sequence = []
+            while chosen:
+                production, chosen = chosen
+                sequence.append(production)
+            budget.spend(4 * len(sequence))
+            yield _expand(reversed(sequence))
+            continue
+        for production in options[pending[0]]:
+            budget.spend(4)
+            rest = pending[1]
+            for child in reversed(production.children):
+                rest = child, rest
+            heapq.heappush(
+                heap, (size + _growth(production, least), next(arrivals), rest, (production, chosen))
+            )
+
+
+def _growth(production: Production, least: dict[int, tuple[int, Production]]) -> int:
+    """How much larger the least graph becomes when this production is chosen."""
+    return production.size + sum(least[child][0] for child in production.children) - least[production.head][0]
+
+
+def _expand(sequence: Iterable[Production]) -> Expansion:
+    uses, total = [], 0
+    pending: list[list[int]] = [[]]
+    for production in sequence:
+        added = len(production.names) - production.rank
+        nodes = [*pending.pop(), *range(total, total + added)]
+        total += added
+        uses.append(Use(production, nodes))
+        pending += (
+            [nodes[end] for end in ends]
+            for symbol, ends in reversed(production.parts)
+            if isinstance(symbol, int)
+        )
+    return Expansion(sum(use.production.logp for use in uses), outline_of(uses), total)
+
+
+class _Sampler:
+    """Chooses among productions in proportion to their weights.
+
+    A try that grows too large is dropped, which keeps the proportions. If most do, as when the weights favour
+    recursion, later tries pass over each production that could not fit.
+    """
+
+    def __init__(self, productions: Sequence[Production], seed: int, max_size: int | None) -> None:
+        self._random = random.Random(seed)
+        self._least = smallest(productions)
+        if not self._least:
+            raise InputError("the grammar derives no graph at all")
+        self._options = {
+            head: [(one, _growth(one, self._least)) for one in own]
+            for head, own in by_head(productions).items()
+        }
+        least = self._least[ROOT][0]
+        self.max_size = max(_USUAL_SIZE, 2 * least) if max_size is None else max_size
+        if least > self.max_size:
+            raise InputError(f"the grammar's smallest graph has size {least}, more than {max_size}")
+
+    def draw(self) -> Any:
+        budget, tries = Budget(), 0
+        while True:
+            sequence = self._try(budget, steered=tries >= _FREE_TRIES)
+            if sequence and (graph := _expand(sequence).graph) is not None:
+                return graph
+            tries += 1
+            budget.spend(_STEPS_PER_PART)
+
+    def _try(self, budget: Budget, steered: bool) -> list[Production] | None:
+        sequence: list[Production] = []
+        pending, room = [ROOT], self.max_size - self._least[ROOT][0]
+        while pending:
+            head = pending.pop()
+            budget.spend(2)
+            if len(sequence) > _STEPS_PER_PART * (self.max_size + 10):
+                production, growth = self._least[head][1], 0  # Rules that add nothing could go on for ever.
+            else:
+                options = [option for option in self._options[head] if option[1] <= room or not steered]
+                ((production, growth),) = self._random.choices(
+                    options, [math.exp(one.logp) for one, _ in options]
+                )
+            room -= growth
+            if room < 0:
+                return None
+            sequence.append(production)
+            pending += reversed(production.children)
+        return sequence
+
+
+def _as_simple_graph(graph: Any) -> Any:
+    """With a node for each edge, so that isomorphism need only compare the labels of nodes."""
+    import networkx as nx
+
+    coded = nx.DiGraph()
+    coded.add_nodes_from(
+        (node, {"label": f"node {label}"}) for node, label in graph.nodes(data="label", default="")
+    )
+    for *edge, label in graph.edges(keys=True, data="label"):
+        coded.add_node(tuple(edge), label=f"edge {label}")
+        nx.add_path(coded, [edge[0], tuple(edge), edge[1]])
+    return coded
+
+
+def _fingerprint(coded: Any) -> str:
+    def around(nodes: Iterable[Any]) -> list[tuple[str, int]]:
+        return sorted((coded.nodes[node]["label"], coded.degree[node]) for node in nodes)
+
+    return str(sorted((around([node]), around(coded.pred[node]), around(coded.succ[node])) for node in coded))
