@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from patrec_base import Array, LimitError
 from patrec_syntax.inference.task import String
 
-_MOST_CELLS = 250_000_000
+_MOST_CELLS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,36 +30,55 @@ class PrefixTree:
     """For each node, how many of the strings begin with it."""
     ends: Array
     """For each string, its node."""
+    repeats: Array
+    """For each string, how many times it counts."""
 
     @classmethod
-    def of(cls, strings: Sequence[String], alphabet: Sequence[str]) -> "PrefixTree":
+    def of(
+        cls, strings: Sequence[String], alphabet: Sequence[str], repeats: Array | None = None
+    ) -> "PrefixTree":
+        repeats = np.ones(len(strings), np.int64) if repeats is None else repeats
         numbers = {name: number for number, name in enumerate(alphabet)}
         symbols = np.fromiter(map(numbers.__getitem__, chain.from_iterable(strings)), np.int64)
         lengths = np.fromiter(map(len, strings), np.int64)
         starts, ends = lengths.cumsum() - lengths, np.zeros(len(strings), np.int64)
         width, size = max(len(alphabet), 1), 1
-        keys, visits = [np.array([-1])], [np.array([len(strings)])]
+        keys, visits = [np.array([-1])], [repeats.sum(keepdims=True)]
         going = np.arange(len(strings))
         for depth in range(lengths.max(initial=0)):
             going = going[lengths[going] > depth]
             steps = ends[going] * width + symbols[starts[going] + depth]
-            level, places, counts = np.unique(steps, return_inverse=True, return_counts=True)
+            level, places = np.unique(steps, return_inverse=True)
             ends[going] = size + places
             size += len(level)
             keys.append(level)
-            visits.append(counts)
+            visits.append(np.bincount(places, repeats[going]).astype(repeats.dtype))
         parent, symbol = np.divmod(np.concatenate(keys), width)
         symbol[0] = -1
         return cls(
-            tuple(alphabet), parent.astype(np.int32), symbol.astype(np.int32), np.concatenate(visits), ends
+            tuple(alphabet),
+            parent.astype(np.int32),
+            symbol.astype(np.int32),
+            np.concatenate(visits),
+            ends,
+            repeats,
         )
 
     def __len__(self) -> int:
         return len(self.parent)
 
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The nodes of each length, from 1 up."""
+        first, start, levels = self.first_children(), 1, []
+        while start < len(self):
+            levels.append(slice(start, first[start]))
+            start = first[start]
+        return levels
+
     def stops(self) -> Array:
         """For each node, how many of the strings end there."""
-        return np.bincount(self.ends, minlength=len(self))
+        return np.bincount(self.ends, self.repeats, len(self)).astype(self.repeats.dtype)
 
     def first_children(self) -> Array:
         """The children of node `v` are the nodes from `first[v]` up to `first[v + 1]`."""
