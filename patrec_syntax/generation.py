@@ -1,15 +1,17 @@
-"""Making strings from a grammar: random ones by weight, and the shortest."""
+"""Making patterns from a grammar: random ones by weight, and the shortest."""
 
 import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from patrec_base import InputError
 from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.trees import from_brackets
 from patrec_syntax.rules.expressions import (
     AnyOf,
     Group,
@@ -21,6 +23,9 @@ from patrec_syntax.rules.expressions import (
     least_length,
 )
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.trees.automaton import LEAVE
+from patrec_syntax.trees.strings import bracket_grammar
+from patrec_syntax.trees.tree import ParseTree
 
 _USUAL_LENGTH = 100
 _FREE_TRIES = 30
@@ -29,9 +34,33 @@ _STEPS_PER_SYMBOL = 50
 _EXPANSION = 1e-7
 
 
-def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[list[str]]:
-    """Random strings, without end."""
-    sampler = (_TreeSampler if grammar.chomsky_type >= 2 else _FormSampler)(grammar, seed, max_length)
+def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[Any]:
+    """Random patterns, without end. The length of a tree is its number of nodes."""
+    if grammar.kind == "graph":
+        from patrec_syntax.graphs import generation
+
+        return generation.samples(grammar, seed, max_length)
+    if grammar.kind == "tree":
+        return _trees(_drawn(_TreeSampler(bracket_grammar(grammar), seed, max_length)))
+    return _drawn((_TreeSampler if grammar.chomsky_type >= 2 else _FormSampler)(grammar, seed, max_length))
+
+
+def shortest(grammar: Grammar, max_length: int | None = None) -> Iterator[Any]:
+    """The patterns in order of length."""
+    if grammar.kind == "graph":
+        from patrec_syntax.graphs import generation
+
+        return generation.shortest(grammar, max_length)
+    if grammar.kind == "tree":
+        return _trees(_shortest_strings(bracket_grammar(grammar), max_length and 2 * max_length))
+    return _shortest_strings(grammar, max_length)
+
+
+def _trees(strings: Iterator[list[str]]) -> Iterator[ParseTree]:
+    return (from_brackets(symbols).to_lark() for symbols in strings)
+
+
+def _drawn(sampler: "_Sampler") -> Iterator[list[str]]:
     try:
         while True:
             yield sampler.draw()
@@ -39,8 +68,8 @@ def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[lis
         raise OutOfBudget(f"found no string of at most {sampler.max_length} symbols: {fault}") from None
 
 
-def shortest(grammar: Grammar, max_length: int | None = None) -> Iterator[list[str]]:
-    """The strings in order of length. They are the repairs of the empty string, cheapest first."""
+def _shortest_strings(grammar: Grammar, max_length: int | None) -> Iterator[list[str]]:
+    """They are the repairs of the empty string, cheapest first."""
     rules = [Rule(rule.left, rule.right) for rule in grammar.rules]
     plain = Grammar(rules, grammar.start, checks=grammar.checks, allow_undefined=True)
     # A grammar from another notation may demand more than its rules say.
@@ -104,6 +133,10 @@ class _TreeSampler(_Sampler):
             own[rule.right] = max(rule.weight, own.get(rule.right, 0.0))
         self._least = dict.fromkeys(self._rules, math.inf)
         self._find_least_lengths()
+        self._measured = {
+            name: [(right, weight, self._length(right)) for right, weight in own.items()]
+            for name, own in self._rules.items()
+        }
         least = self._least[grammar.start]
         if least == math.inf:
             raise InputError("the grammar derives no string at all")
@@ -143,14 +176,14 @@ class _TreeSampler(_Sampler):
     ) -> list[tuple[Sequence[Item], float]]:
         """The options that derive something shorter than `room`."""
         if isinstance(item, Nonterminal):
-            return [option for option in self._rules[item.name].items() if self._length(option[0]) < room]
+            return [(right, weight) for right, weight, length in self._measured[item.name] if length < room]
         return [(option, 1.0) for option in self._options(item) if self._length(option) < room]
 
     def _length(self, items: Sequence[Item]) -> float:
         return least_length(items, self._length_of)
 
     def _length_of(self, symbol: Symbol) -> float:
-        return self._least.get(symbol.name, math.inf) if isinstance(symbol, Nonterminal) else 1
+        return self._least.get(symbol.name, math.inf) if isinstance(symbol, Nonterminal) else symbol != LEAVE
 
     def _find_least_lengths(self) -> None:
         before = None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from patrec_base import InputError
 from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.parser import Parser, parser_for
 from patrec_syntax.parsing.result import Parse
@@ -144,7 +145,7 @@ class Grammar:
     def engine(self) -> Engine:
         """What `parse` runs. It is built on first use, and keeps its tables."""
         if self.kind == "tree":
-            from patrec_syntax.treeparsing.parser import TreeParser
+            from patrec_syntax.trees.parser import TreeParser
 
             return TreeParser(self)
         if self.kind == "graph":
@@ -169,6 +170,10 @@ class Grammar:
             budget: the steps that a search may take before the verdict is "undecided". Types 0 and 1,
                 graphs, `where` and `%check` search; nothing else does.
         """
+        if isinstance(x, Frames) and self.kind == "string":
+            from patrec_syntax.ctc.decoding import Decoding
+
+            return Decoding(self, x, self._costs(edits), where, budget)
         arcs = self.engine.prepare(x, self._costs(edits), budget)
         return Parse(self, Search(self.engine, arcs, where, budget))
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from patrec_syntax.lint import Report
 
 _POLL_SECONDS = 0.1
+_KINDS = {"tree": "regular tree grammar", "graph": "hyperedge-replacement graph grammar"}
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _HEADING_OR_CARETS = re.compile(r"\A\w+\[[\w-]+\]|(?<= )\^+$", re.MULTILINE)
 
@@ -107,6 +108,7 @@ def _record(name: str, report: "Report") -> dict[str, Any]:
         because = {"rule": str(kind.rule), "reason": kind.reason, **_location(kind.rule.place)}
     return {
         "input": name,
+        "kind": report.grammar.kind if report.grammar else None,
         "type": kind.type if kind else None,
         "because": because,
         "diagnostics": [
@@ -143,7 +145,8 @@ def _summary(name: str, report: "Report") -> Iterator[str]:
 
 def _type_lines(grammar: Grammar) -> Iterator[str]:
     kind = _classification(grammar)
-    yield f"type {kind.type} ({TYPE_NAMES[kind.type]}), {_counted(len(grammar.as_written.rules), 'rule')}"
+    form = _KINDS.get(grammar.kind) or f"type {kind.type} ({TYPE_NAMES[kind.type]})"
+    yield f"{form}, {_counted(len(grammar.as_written.rules), 'rule')}"
     if kind.rule:
         yield f"not type {kind.type + 1} because of this rule: {kind.reason}"
         yield f"  {kind.rule}  {click.style(f'({kind.rule.place})', dim=True)}"
@@ -153,12 +156,11 @@ def _assurances(grammar: Grammar, report: "Report") -> Iterator[str]:
     """What was looked for and not found."""
     codes = Counter(found.code for found in report.diagnostics)
     if grammar.chomsky_type >= 2 and not codes["ambiguous"] and not codes["empty-language"]:
-        length = report.unambiguous_up_to
-        yield (
-            "unambiguous"
-            if length is None
-            else f"no ambiguity in inputs of up to {_counted(length, 'symbol')}"
-        )
+        if (length := report.unambiguous_up_to) is None:
+            yield "unambiguous"
+        elif length or grammar.kind == "string":
+            unit = "symbol" if grammar.kind == "string" else "node"
+            yield f"no ambiguity in inputs of up to {_counted(length, unit)}"
     if total := len(grammar.examples):
         passed = total - codes["failed-example"] - codes["undecided-example"]
         yield f"{passed} of {_counted(total, 'example')} passed"

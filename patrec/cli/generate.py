@@ -1,4 +1,4 @@
-"""`patrec generate`: make strings from a grammar."""
+"""`patrec generate`: make strings, trees or graphs from a grammar."""
 
 import sys
 from itertools import islice
@@ -14,19 +14,19 @@ from patrec_syntax.trees.text import printable
 
 @click.command("generate")
 @click.argument("grammar")
+@click.option("-n", "count", default=10, show_default=True, type=click.IntRange(min=0), help="How many.")
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same patterns.")
 @click.option(
-    "-n", "count", default=10, show_default=True, type=click.IntRange(min=0), help="How many strings."
+    "--max-length", type=click.IntRange(min=0), help="The most symbols in one pattern.  [default: 100]"
 )
-@click.option("--seed", default=0, show_default=True, help="The same seed gives the same strings.")
-@click.option(
-    "--max-length", type=click.IntRange(min=0), help="The most symbols in a string.  [default: 100]"
-)
-@click.option("--shortest", is_flag=True, help="List the shortest strings, in order, and not random ones.")
+@click.option("--shortest", is_flag=True, help="List the shortest patterns, in order, and not random ones.")
 @options.as_json
 def command(
     grammar: str, count: int, seed: int, max_length: int | None, shortest: bool, as_json: bool
 ) -> None:
-    """Print random strings of a grammar, chosen by its weights, one a line. The empty string prints as ε.
+    """Print random strings, trees or graphs of a grammar, one a line, as `parse` reads them.
+
+    Rules are chosen by their weights. The empty string prints as ε.
 
     \b
     Examples:
@@ -36,15 +36,16 @@ def command(
     from patrec_syntax import generation
 
     loaded = lookup.grammar(grammar)
-    strings = (
+    patterns = (
         generation.shortest(loaded, max_length) if shortest else generation.samples(loaded, seed, max_length)
     )
     try:
-        for symbols in islice(strings, count):
+        for pattern in islice(patterns, count):
+            text = loaded.show(pattern)
             if as_json:
-                print_json({"text": loaded.join(symbols), "symbols": symbols})
+                print_json({"text": text} | ({"symbols": pattern} if loaded.kind == "string" else {}))
             else:
-                click.echo(printable(loaded.join(symbols)) or "ε")
+                click.echo(printable(text) or "ε")
     except OutOfBudget as fault:
         complain(fault)
         sys.exit(UNDECIDED)

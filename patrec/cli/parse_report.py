@@ -50,7 +50,7 @@ def find_extras(parse: Parse, asked: Wanted) -> Extras:
 def record_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> dict[str, Any]:
     def described(result: Parse | Derivation) -> dict[str, Any]:
         return {
-            "text": parse.grammar.join(result.symbols),
+            "text": parse.grammar.show(result.pattern) if result else "",
             "symbols": result.symbols,
             "logp": result.logp,
             "tree": result.tree if parse.has_trees else None,
@@ -71,13 +71,13 @@ def record_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> dict[st
 
 def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterator[str]:
     if parse.failure:
-        yield from _refusal(text, parse.verdict, parse.failure)
+        yield from _refusal(text, parse, parse.failure)
         return
     notes = [f"logp {parse.logp:.4g}"] if parse.logp else []
     if extras.count is not None:
         count = "infinitely many" if extras.count == math.inf else extras.count
         notes.append(f"{count} derivation{'s' * (count != 1)}{' of all repairs' * asked.repairs}")
-    head = _brief(text) + (f" → {_brief(parse.grammar.join(parse.symbols))}" if parse.edits else "")
+    head = _brief(text) + (f" → {_brief(parse.text)}" if parse.edits else "")
     yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
     yield from (f"  {printable(str(edit))}" for edit in parse.edits)
     if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
@@ -88,15 +88,16 @@ def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterato
         yield to_outline(parse.tree)
     for rank, one in enumerate(extras.top, 1):
         by_reading = asked.repairs or not parse.has_trees
-        shown = printable(parse.grammar.join(one.symbols)) or "ε" if by_reading else to_brackets(one.tree)
+        shown = printable(parse.grammar.show(one.pattern)) or "ε" if by_reading else to_brackets(one.tree)
         yield f"{rank:3}. logp {one.logp:<8.4g} {shown}"
     if extras.cut_short:
         yield f"  {styled('undecided')}: the budget ran out before all was listed or counted"
 
 
-def _refusal(text: str, verdict: str, failure: Failure) -> Iterator[str]:
-    if failure.position is None or failure.end is None:
-        yield f"{styled(verdict)}  {_brief(text)}\n  {failure.reason}"
+def _refusal(text: str, parse: Parse, failure: Failure) -> Iterator[str]:
+    verdict, is_text = parse.verdict, parse.lattice.text is not None
+    if failure.position is None or failure.end is None or not is_text:
+        yield f"{styled(verdict)}  {_brief(text)}\n  {failure}"
         return
     place = Place.in_text("", text, failure.position, failure.end - failure.position)
     line, carets = place.excerpt()

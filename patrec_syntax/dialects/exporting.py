@@ -11,6 +11,9 @@ from patrec_syntax.rules.rule import Rule
 
 def require_context_free(grammar: Grammar, tool: str) -> None:
     """Refuse a grammar whose language is not just what its context-free rules derive."""
+    if grammar.kind != "string":
+        message = f"{tool} has grammars of strings only, and this is a grammar of {grammar.kind}s"
+        raise error("cannot-export", message, hint="patrec's own notation can write it")
     if grammar.chomsky_type < 2:
         wide = next(rule for rule in grammar.rules if len(rule.left) > 1)
         message = f"{tool} cannot express a grammar of type {grammar.chomsky_type}"

@@ -5,7 +5,7 @@ A backslash escapes only a bracket, whitespace or itself, so quotes and `1\/2` a
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from lark import Tree
 
 from patrec_base import InputError
 from patrec_syntax.inputs.labels import Label, as_label, likeliest
+from patrec_syntax.trees.tree import ParseTree
 
 _TOKEN = re.compile(r"[()]|(?:[^\s()\\]+|\\[\s()\\]?)+")
 _ESCAPED = re.compile(r"\\([\s()\\])")
@@ -45,7 +46,7 @@ class FlatTree:
 
     def __str__(self) -> str:
         """Bracketed text, with the likeliest of each uncertain label. A lone leaf is in brackets too."""
-        words = [_SPECIAL.sub(r"\\\g<0>", name) for name in self.names]
+        words = list(map(escaped, self.names))
         closing = [0] * len(words)
         for node, end in enumerate(self.ends):
             if self.arities[node] or node == 0:
@@ -92,6 +93,22 @@ class FlatTree:
             child = self.ends[child]
         return children
 
+    def tour(self) -> Iterator[tuple[int, bool]]:
+        """Each node twice, as its brackets stand: with True on the way down, and False on the way up."""
+        path: list[int] = []
+        for node in range(len(self)):
+            yield node, True
+            path.append(node)
+            while path and self.ends[path[-1]] == node + 1:
+                yield path.pop(), False
+
+    def to_lark(self) -> ParseTree:
+        """With the likeliest labels. A leaf is its label, unless it is the root."""
+        built: list[Any] = []
+        for name, arity in zip(reversed(self.names), reversed(self.arities), strict=True):
+            built.append(ParseTree(name, [built.pop() for _ in range(arity)]) if arity else name)
+        return built[0] if self.arities[0] else ParseTree(built[0], [])
+
     def subtree(self, node: int) -> "FlatTree":
         end = self.ends[node]
         return FlatTree(self.labels[node:end], self.arities[node:end])
@@ -115,6 +132,25 @@ def as_tree(x: object) -> FlatTree:
     if hasattr(x, "is_multigraph"):
         return _from_graph(x)
     raise InputError(f"{type(x).__name__} is no tree: give a lark.Tree, bracketed text or a networkx graph")
+
+
+def escaped(label: str) -> str:
+    """A label as bracketed text has it."""
+    return _SPECIAL.sub(r"\\\g<0>", label)
+
+
+def from_brackets(symbols: Iterable[str]) -> FlatTree:
+    """The tree in which each node is its label, then its children, then an empty string."""
+    labels, arities, path = [], [0], [0]
+    for symbol in symbols:
+        if symbol:
+            arities[path[-1]] += 1
+            path.append(len(arities))
+            labels.append(symbol)
+            arities.append(0)
+        else:
+            path.pop()
+    return FlatTree(tuple(labels), tuple(arities[1:]))
 
 
 def is_bracketed(text: str) -> bool:

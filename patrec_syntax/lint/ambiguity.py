@@ -8,12 +8,14 @@ from lark import Tree
 
 from patrec_syntax.bounds import Budget
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inputs.trees import from_brackets
 from patrec_syntax.lint.diagrams import Pattern
 from patrec_syntax.lint.search import find_ambiguity
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.network import Network, build_network
 from patrec_syntax.rules.diagnostics import Diagnostic, display_width
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.trees.strings import bracket_grammar, stand_ins
 from patrec_syntax.trees.text import printable, to_outline
 from patrec_syntax.trees.tree import Node, walk
 
@@ -27,12 +29,26 @@ def ambiguity(grammar: Grammar) -> tuple[list[Diagnostic], int | None]:
 
     The length is None if no input at all has two. Check digits and starting points play no part.
     """
+    if grammar.kind == "graph":
+        return [], 0  # Any symmetry gives a graph several derivations, so nearly every grammar would warn.
+    if grammar.kind == "string":
+        symbols, cleared = _ambiguous_string(grammar)
+        return [] if symbols is None else [_warning(grammar, symbols, " ".join(symbols))], cleared
+    symbols, cleared = _ambiguous_string(bracket_grammar(grammar))
+    if symbols is not None:
+        tree = from_brackets(symbols)
+        return [_warning(grammar, tree, str(tree))], 0
+    # Two regexes may share a label that was not tried.
+    return [], 0 if len(stand_ins(grammar).keys() - {""}) > 1 else cleared and cleared // 2
+
+
+def _ambiguous_string(grammar: Grammar) -> tuple[list[str] | None, int | None]:
     primitives = list(grammar.primitives)
     network = build_network(grammar.rules, grammar.start, primitives, False, grammar.nonterminals)
     finding = find_ambiguity(network, Budget(_STEPS + _STEPS_PER_STATE * len(network.owner)))
-    if finding.pattern is None:
-        return [], finding.cleared
-    return [_warning(grammar, _spelled(finding.pattern, network, primitives))], finding.cleared
+    return None if finding.pattern is None else _spelled(
+        finding.pattern, network, primitives
+    ), finding.cleared
 
 
 def _spelled(pattern: Pattern, network: Network, primitives: list[str]) -> list[str]:
@@ -43,11 +59,11 @@ def _spelled(pattern: Pattern, network: Network, primitives: list[str]) -> list[
     return [next(name for name, terminal in legible if bits >> terminal & 1) for bits in pattern]
 
 
-def _warning(grammar: Grammar, symbols: list[str]) -> Diagnostic:
-    parse = Grammar(grammar.rules, grammar.start, allow_undefined=True).parse(symbols)
+def _warning(grammar: Grammar, pattern: object, text: str) -> Diagnostic:
+    parse = Grammar(grammar.rules, grammar.start, kind=grammar.kind, allow_undefined=True).parse(pattern)
     first, second = parse.derivations(2)
     count = parse.count()
-    subject = f"`{printable(' '.join(symbols))}`" if symbols else "the empty string"
+    subject = f"`{printable(text)}`" if text else "the empty string"
     message = (
         f"the grammar is ambiguous: {subject} has {'infinitely many' if count == math.inf else count} trees"
     )

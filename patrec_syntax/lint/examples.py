@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from textwrap import indent
 
+from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.parsing.result import Parse
@@ -16,7 +17,14 @@ _MOST_STEPS_SHOWN = 20
 
 def failed_examples(grammar: Grammar) -> Iterator[Diagnostic]:
     for example in grammar.examples:
-        parse, text = grammar.parse(example.text), shown(example.text)
+        text = shown(example.text)
+        try:
+            parse = grammar.parse(example.text)
+        except InputError as fault:
+            if grammar.kind == "string":
+                raise
+            yield Diagnostic("failed-example", f"{text} is not a {grammar.kind}", example.place, str(fault))
+            continue
         if parse.verdict == "undecided":
             hint = f"{parse.failure}; try a shorter example"
             yield Diagnostic("undecided-example", f"{text} is undecided", example.place, hint)

@@ -29,7 +29,7 @@ _EBNF = {
 def misreadings(source: Source) -> Iterator[Diagnostic]:
     """Raises `GrammarError` if the text cannot be cut into tokens."""
     lines = Lines(source, notation())
-    textbook = _cut_rules, _pasted, _glued_primitives
+    textbook = (_cut_rules, _pasted, _glued_primitives) if lines.kind == "string" else ()
     standard = _unquoted_signs, _idle_groups, _undeclared
     guesses = *(textbook if lines.textbook else standard), _empty_openings
     return chain.from_iterable(guess(source, lines) for guess in guesses)
@@ -65,8 +65,8 @@ def _idle_groups(source: Source, lines: Lines) -> Iterator[Diagnostic]:
 def _groups_without_choice(line: list[Token]) -> Iterator[tuple[int, int]]:
     opened: list[int | None] = []
     for index, token in enumerate(line):
-        if token.type == "LPAR":
-            opened.append(index)
+        if token.type in ("LPAR", "TOUCHING"):
+            opened.append(index if token.type == "LPAR" else None)
         elif token.type == "_BAR" and opened:
             opened[-1] = None
         elif token.type == "RPAR" and opened and (start := opened.pop()) is not None:

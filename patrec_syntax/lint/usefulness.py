@@ -52,7 +52,7 @@ def productive_names(rules: Sequence[Rule]) -> set[str]:
     productive: set[str] = set()
 
     def length_of(symbol: Symbol) -> float:
-        return 0 if isinstance(symbol, Primitive) or symbol.name in productive else math.inf
+        return 0 if not isinstance(symbol, Nonterminal) or symbol.name in productive else math.inf
 
     pending = list(rules)
     while pending:

@@ -36,11 +36,13 @@ def unproductive(grammar: Grammar) -> Iterator[Diagnostic]:
         stuck = name in suspects and name not in productive
         hint = _why_stuck(rules_of.get(name, []), productive) if stuck else None
         if name == grammar.start and (stuck or _has_empty_cover(grammar)):
-            message = f"the language is empty: the start symbol `{name}` derives no string"
+            message = f"the language is empty: the start symbol `{name}` derives no {grammar.kind}"
             hint = hint or "every derivation is left with a nonterminal that no rule removes there"
             yield Diagnostic("empty-language", message, symbol.place, hint)
         elif stuck:
-            yield Diagnostic("unproductive", f"`{name}` derives no string", symbol.place, hint, "warning")
+            yield Diagnostic(
+                "unproductive", f"`{name}` derives no {grammar.kind}", symbol.place, hint, "warning"
+            )
 
 
 def empty_sets(grammar: Grammar) -> Iterator[Diagnostic]:
@@ -51,7 +53,7 @@ def empty_sets(grammar: Grammar) -> Iterator[Diagnostic]:
 def duplicates(grammar: Grammar) -> Iterator[Diagnostic]:
     seen: dict[object, Rule] = {}
     for rule in grammar.rules:
-        if (sides := (rule.left, rule.right)) not in seen:
+        if (sides := (rule.left, rule.nodes, rule.right)) not in seen:
             seen[sides] = rule
             continue
         first = seen[sides]

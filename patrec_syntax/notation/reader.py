@@ -16,7 +16,7 @@ from patrec_syntax.notation.builder import RuleBuilder, name_of, notation
 from patrec_syntax.notation.files import read_source
 from patrec_syntax.notation.slips import refuse_slips
 from patrec_syntax.notation.tokens import Lines, Source
-from patrec_syntax.rules.diagnostics import did_you_mean, error
+from patrec_syntax.rules.diagnostics import did_you_mean
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import Nonterminal
 from patrec_syntax.rules.kinds import Kind
@@ -49,6 +49,7 @@ class _Reader:
         self._files = files
         self._imports: list[Grammar] = []
         self._start: Nonterminal | None = None
+        self._kind: Kind = "string"
         self._flags: set[str] = set()
         self._costs: dict[str, dict[Any, float]] | None = None
         self._checks: list[Check] = []
@@ -58,6 +59,7 @@ class _Reader:
 
     def grammar(self, imported: bool) -> Grammar:
         lines = Lines(self._source, notation())
+        self._kind = lines.kind
         for directive, *words in lines.directives:
             self._directive(directive, words)
         refuse_slips(
@@ -66,7 +68,7 @@ class _Reader:
         declared = dict.fromkeys(map(name_of, lines.declared))
         builder = RuleBuilder(self._source, lines.textbook, declared, lines.kind)
         rules = [rule for statement in lines.rules for rule in builder.rules(statement)]
-        rules += self._imported_rules(lines.kind)
+        rules += self._imported_rules()
         return Grammar(
             rules,
             self._start or (None if lines.rules or not self._imports else self._imports[0].start),
@@ -153,6 +155,9 @@ class _Reader:
             if path.suffix.lower() == ".grammar"
             else Grammar.load(path)
         )
+        if grammar.kind != self._kind:
+            message = f"a {self._kind} grammar cannot import a {grammar.kind} grammar"
+            raise self._source.error("wrong-kind", message, words[0])
         self._files[path.resolve()] = grammar
         self._imports.append(grammar)
         # What was a check of the whole there is a check of one part here.
@@ -168,12 +173,6 @@ class _Reader:
         message = f"there is no file `{name}` beside this one, nor a library grammar of that name"
         raise self._source.error("missing-import", message, word)
 
-    def _imported_rules(self, kind: Kind) -> list[Rule]:
+    def _imported_rules(self) -> list[Rule]:
         """A file that is reached by two routes gives its rules once."""
-        for grammar in self._imports:
-            if grammar.kind != kind:
-                message = (
-                    f"a {kind} grammar cannot import `{grammar.name}`, which is a {grammar.kind} grammar"
-                )
-                raise error("wrong-kind", message, grammar.rules[0].place)
         return list({id(rule): rule for grammar in self._imports for rule in grammar.rules}.values())

@@ -56,12 +56,12 @@ class Parser(Engine):
 
     def __init__(self, grammar: "Grammar", cover: "Grammar | None" = None) -> None:
         super().__init__(grammar, cover)
-        self._cutter = Cutter(self._indices, cut_pieces=not grammar.whole_words)
+        self.cutter = Cutter(self._indices, cut_pieces=not grammar.whole_words)
         regular = self.cover.chomsky_type == 3
-        self._network = build_network(
+        self.network = build_network(
             self.cover.rules, self.cover.start, list(self._indices), regular, self.parts_checked
         )
-        self._terminal_of = np.array([*self._network.terminal_of, SKIP], np.int32)
+        self._terminal_of = np.array([*self.network.terminal_of, SKIP], np.int32)
         self._can_bound = not regular and all(rule.weight <= 1 for rule in self.cover.rules)
         self._tables: dict[tuple[float, ...], Tables] = {}
 
@@ -71,8 +71,8 @@ class Parser(Engine):
     def prepare(
         self, x: str | Iterable[object] | Lattice, edits: Edits | None, budget: int | None = None
     ) -> Arcs:
-        lattice = self._cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
-        arcs = arcs_for(lattice, edits, self._indices, self._cutter.skips)
+        lattice = self.cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
+        arcs = arcs_for(lattice, edits, self._indices, self.cutter.skips)
         return arcs.rotations() if self.grammar.closed else arcs
 
     def tables(self, edits: Edits | None) -> Tables:
@@ -83,7 +83,7 @@ class Parser(Engine):
                 self._tables = {}
             try:
                 with collector_paused():
-                    self._tables[costs] = build_tables(self._network, costs)
+                    self._tables[costs] = build_tables(self.network, costs)
             except GainingCycle as cycle:
                 raise self._gaining(cycle.rule, by_inserting=bool(costs)) from None
         return self._tables[costs]
@@ -126,7 +126,7 @@ class Parser(Engine):
         if not bits:
             return Failure("the grammar derives no string at all")
         expected = [
-            name for name, index in self._indices.items() if bits >> self._network.terminal_of[index] & 1
+            name for name, index in self._indices.items() if bits >> self.network.terminal_of[index] & 1
         ]
         return _failure_at(lattice, node, expected, could_end=bool(bits >> END & 1))
 

@@ -31,7 +31,8 @@ class Step:
 class Steps(Sequence[Step]):
     """The steps from the start symbol to the reading. Each form is built only when its step is asked for."""
 
-    def __init__(self, start: str, rewritings: Sequence[Rewriting]) -> None:
+    def __init__(self, start: str, rewritings: Sequence[Rewriting], step: type[Step] = Step) -> None:
+        self._step = step
         self.start = start
         self._rewritings = rewritings
 
@@ -39,7 +40,7 @@ class Steps(Sequence[Step]):
         return len(self._rewritings)
 
     def __iter__(self) -> Iterator[Step]:
-        return (Step(rule, position, tuple(form)) for rule, position, form in self._replay())
+        return (self._step(rule, position, tuple(form)) for rule, position, form in self._replay())
 
     def __reversed__(self) -> Iterator[Step]:
         return iter(self[::-1])
@@ -53,11 +54,13 @@ class Steps(Sequence[Step]):
             wanted = range(len(self))[index]
             replay = enumerate(self._replay())
             found = {
-                at: Step(rule, position, tuple(form)) for at, (rule, position, form) in replay if at in wanted
+                at: self._step(rule, position, tuple(form))
+                for at, (rule, position, form) in replay
+                if at in wanted
             }
             return [found[at] for at in wanted]
         rule, position, form = next(islice(self._replay(), range(len(self))[index], None))
-        return Step(rule, position, tuple(form))
+        return self._step(rule, position, tuple(form))
 
     def __str__(self) -> str:
         return "\n".join([self.start, *(f"⇒ {step}" for step in self)])

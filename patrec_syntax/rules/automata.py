@@ -6,12 +6,14 @@ one path for each sequence of children, so derivations that give the same tree a
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.rules.diagnostics import error
 from patrec_syntax.rules.expressions import AnyOf, Group, Item, Repeat, Symbol
 from patrec_syntax.rules.rule import Rule
 
+Letter = TypeVar("Letter")
 Encoder = Callable[[Symbol | AnyOf], Sequence[int]]
 """Gives the numbers that stand for a symbol or a set."""
 
@@ -30,7 +32,7 @@ class Automaton:
 
 def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
     """The automaton for the right sides of `rules[index]`, for each of `indices`."""
-    machine = _Thompson(rules[indices[0]], encode)
+    machine = Thompson(rules[indices[0]], encode)
     ends = {machine.sequence(rules[index].right, machine.entry()): index for index in indices}
     subsets = [machine.closure([0])]
     numbers = {subsets[0]: 0}
@@ -57,14 +59,18 @@ def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) 
     return automaton
 
 
-class _Thompson:
+class Thompson(Generic[Letter]):
     """A nondeterministic automaton under construction. Each method gives the state in which it ends."""
 
-    def __init__(self, first_rule: Rule, encode: Encoder) -> None:
-        self.moves: list[list[tuple[int, int]]] = [[]]
+    def __init__(self, rule: Rule, encode: Callable[[Symbol | AnyOf], Sequence[Letter]]) -> None:
+        self.moves: list[list[tuple[Letter, int]]] = [[]]
         self._jumps: dict[int, list[int]] = {}
-        self._first_rule = first_rule
         self._encode = encode
+        self.begin(rule)
+
+    def begin(self, rule: Rule) -> None:
+        """Count the states from here on against the limit, and blame this rule for them."""
+        self._first_rule, self._states_before = rule, len(self.moves) - 1
 
     def entry(self) -> int:
         return self._after(0)
@@ -75,7 +81,7 @@ class _Thompson:
                 state = self._after(*[self.sequence(option, state) for option in item.options])
             elif isinstance(item, Repeat):
                 state = self._repeat(item, state)
-            else:
+            elif isinstance(item, Symbol | AnyOf):
                 self.moves[state] += [(symbol, len(self.moves)) for symbol in self._encode(item)]
                 state = len(self.moves)
                 self.moves.append([])
@@ -106,7 +112,7 @@ class _Thompson:
             if turn >= repeat.low:
                 exits.append(state)
             state = self.sequence([repeat.item], state)
-            self.check_size(max(len(self.moves), turn))
+            self.check_size(max(len(self.moves) - self._states_before, turn))
         if repeat.high is None:
             state = self._after(state)
             self._jumps.setdefault(self.sequence([repeat.item], state), []).append(state)

@@ -88,8 +88,10 @@ def atoms(items: Iterable[Item]) -> Iterator[Symbol | AnyOf]:
             yield from atoms(parts(item))
 
 
-def parts(item: Group | Repeat | Branch | Hyperedge) -> tuple[Item, ...]:
+def parts(item: Item) -> tuple[Item, ...]:
     """What an item is directly made of."""
+    if isinstance(item, Symbol | AnyOf):
+        return ()
     if isinstance(item, Branch):
         return item.label, *item.children
     if isinstance(item, Group):

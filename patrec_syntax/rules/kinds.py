@@ -26,7 +26,6 @@ _FOREIGN: dict[Kind, set[type]] = {
     "tree": {Hyperedge, AnyOf},
     "graph": {Branch, AnyOf, AnyLabel},
 }
-_COMPOSITE = (Group, Repeat, Branch, Hyperedge)
 
 
 def require_form(rules: Sequence[Rule], kind: Kind) -> None:
@@ -51,7 +50,7 @@ def _items(items: Iterable[Item]) -> Iterator[Item]:
     """Each item and all that it holds, but for the label of a hyperedge."""
     for item in items:
         yield item
-        if isinstance(item, _COMPOSITE) and not isinstance(item, Hyperedge):
+        if not isinstance(item, Hyperedge):
             yield from _items(parts(item))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from html import escape
 
-from lark import Tree
+from lark import Token, Tree
 
 from patrec_syntax.rules.diagnostics import display_width
 from patrec_syntax.trees.text import printable
@@ -19,6 +19,7 @@ class _Box:
     label: str
     depth: int
     is_leaf: bool
+    is_token: bool = False
     children: list["_Box"] = field(default_factory=list)
     width: float = 0.0
     centre: float = 0.0
@@ -27,7 +28,8 @@ class _Box:
     """From the parent's left edge, until the columns are placed."""
 
 
-def to_svg(tree: Node) -> str:
+def to_svg(tree: Node, of_tree: bool = False) -> str:
+    """If `of_tree`, a node named by a token is a primitive with children, and the leaves form no row."""
     boxes = _boxes(tree)
     for box in reversed(boxes):
         _measure(box)
@@ -35,12 +37,14 @@ def to_svg(tree: Node) -> str:
     bottom = max(box.depth for box in boxes)
 
     def point(box: _Box) -> tuple[float, float]:
-        return round(box.left + box.centre, 1), _MARGIN + 12 + _LEVEL * (bottom if box.is_leaf else box.depth)
+        return round(box.left + box.centre, 1), _MARGIN + 12 + _LEVEL * (
+            bottom if box.is_leaf and not of_tree else box.depth
+        )
 
     lines, labels = [], []
     for box in boxes:
         x, y = point(box)
-        style = ' font-weight="bold" fill="#111"' if box.is_leaf else ""
+        style = ' font-weight="bold" fill="#111"' if box.is_leaf or (of_tree and box.is_token) else ""
         labels.append(f'<text x="{x}" y="{y}"{style}>{escape(box.label)}</text>')
         for child in box.children:
             child.left += box.left
@@ -64,6 +68,7 @@ def _boxes(tree: Node) -> list[_Box]:
     for depth, node in walk(tree):
         label = printable(str(node.data if isinstance(node, Tree) else node))
         box = _Box(label if label.strip() else "␣" * len(label), depth, not isinstance(node, Tree))
+        box.is_token = isinstance(getattr(node, "data", None), Token)
         path[depth:] = [box]
         boxes.append(box)
         if depth:

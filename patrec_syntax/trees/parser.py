@@ -1,0 +1,161 @@
+"""The parser of a weighted regular tree grammar."""
+
+import math
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from patrec_base import Array, collector_paused
+from patrec_syntax.bounds import limits
+from patrec_syntax.forest.forest import Forest
+from patrec_syntax.forest.scoring import Gaining, best_tags, scored
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.labels import lattice_of
+from patrec_syntax.inputs.lattice import SKIP
+from patrec_syntax.inputs.trees import FlatTree, as_tree
+from patrec_syntax.parsing.arcs import Arcs, arcs_for
+from patrec_syntax.parsing.engine import Engine
+from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_MASK, READ, by_event, event
+from patrec_syntax.parsing.failure import Failure
+from patrec_syntax.trees.automaton import State, TreeAutomaton
+from patrec_syntax.trees.chart import EMPTY, Chart, Choices
+from patrec_syntax.trees.derivation import TreeDerivation
+from patrec_syntax.trees.failure import first_fault
+from patrec_syntax.trees.repair import RepairChart
+
+_growing = threading.Lock()
+"""An automaton grows as it is run."""
+
+
+@dataclass(frozen=True)
+class TreeArcs(Arcs):
+    """The lattice has one position for each node of the tree."""
+
+    tree: FlatTree
+    names: Array
+    """The primitives by index: those that a repair may put in, then the tree's other labels."""
+    insertions: Array
+    """The cost of each that may be put in."""
+
+    def choices(self) -> Iterator[Choices]:
+        arcs = (self.primitive != SKIP).nonzero()[0]
+        names, tags = self.names[self.primitive[arcs]].tolist(), (arcs << KIND_BITS | READ).tolist()
+        for start, end in pairwise(self.starts[arcs].searchsorted(np.arange(len(self.tree) + 1)).tolist()):
+            choices: dict[str, list[int]] = {}
+            for index in range(start, end):
+                choices.setdefault(names[index], []).append(tags[index])
+            yield choices
+
+    def deletions(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in range(len(self.tree))]
+        for arc in (self.primitive == SKIP).nonzero()[0].tolist():
+            found[self.starts[arc]].append(event(READ, arc))
+        return found
+
+
+class TreeParser(Engine):
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_machine"}
+
+    def refuse_gaining_cycles(self) -> None:
+        rules = self.grammar.rules
+        chains = self._machine[0].chains
+        if any(rules[rule].weight > 1 for heads in chains.values() for rule in heads.values()):
+            chart, derived, goal = Chart(self._machine[0]), dict[str, int](), dict[None, int]()
+            for name in chains:
+                chart.add(derived, name, EMPTY, -1, 0)
+            chart.chain(derived)
+            for node in derived.values():
+                chart.add(goal, None, node, -1, 0)
+            self._scored(chart, goal[None], {})
+
+    def prepare(self, x: object, edits: Edits | None, budget: int | None = None) -> TreeArcs:
+        tree = as_tree(x)
+        lattice = lattice_of(tree.labels)
+        lattice = replace(lattice, spans=np.array(tree.spans)[lattice.starts], text=tree.text)
+        meant = self._meant if edits else {}
+        indices = dict(meant)
+        as_seen = np.array([*(indices.setdefault(name, len(indices)) for name in lattice.alphabet), SKIP])
+        # A label that no rule names may still match a regex, so it too is read as itself.
+        others = (as_seen[lattice.labels] >= len(meant)).nonzero()[0]
+        read = others, as_seen[lattice.labels[others]], np.zeros(len(others))
+        if edits:
+            repairs = arcs_for(lattice, edits, meant, lambda _: False)
+            joined = map(
+                np.concatenate, zip(read, (repairs.source, repairs.primitive, repairs.cost), strict=True)
+            )
+            order = np.argsort(np.concatenate([others, repairs.source]), kind="stable")
+            read = tuple(column[order] for column in joined)
+        places = lattice.starts[read[0]], lattice.ends[read[0]], lattice.last
+        insertions = np.array([edits.insertion(name) for name in meant] if edits else [])
+        return TreeArcs(
+            lattice, edits, as_seen, *read, *places, tree, np.array(list(indices), object), insertions
+        )
+
+    def best(self, arcs: TreeArcs) -> TreeDerivation | None:
+        forest = self._forest(arcs)
+        return forest and self.derivation(arcs, float(forest.best_score[forest.goal]), best_tags(forest))
+
+    def forest(self, arcs: TreeArcs) -> Forest:
+        forest = self._forest(arcs)
+        assert forest is not None
+        return forest
+
+    def derivation(self, arcs: TreeArcs, logp: float, events: Array) -> TreeDerivation:
+        return TreeDerivation(logp, events, arcs, self.grammar.rules, arcs.names)
+
+    def spelling(self, arcs: TreeArcs, tags: Array) -> Array:
+        tokens = {READ: arcs.primitive + 1, INSERT: np.arange(len(arcs.names)) + 1}
+        return by_event(tags, tokens | {ASCEND: np.array([len(arcs.names) + 1])}, np.int32)
+
+    def failure(self, arcs: TreeArcs) -> Failure:
+        if arcs.edits:
+            return Failure("no repair is allowed that fits")
+        with _growing, collector_paused():
+            automaton, start = self._machine
+            return first_fault(automaton, arcs.tree, arcs.choices(), start)
+
+    @cached_property
+    def _machine(self) -> tuple[TreeAutomaton, State]:
+        with collector_paused():
+            automaton = TreeAutomaton(self.grammar.rules)
+        return automaton, automaton.expecting(self.grammar.start)
+
+    @cached_property
+    def _meant(self) -> dict[str, int]:
+        """The labels that a repair may put in, by index."""
+        from patrec_syntax.trees.strings import stand_ins
+
+        names = [
+            *self.grammar.primitives,
+            *(labels[0] for labels in stand_ins(self.grammar).values() if labels),
+        ]
+        return {name: index for index, name in enumerate(dict.fromkeys(names))}
+
+    def _forest(self, arcs: TreeArcs) -> Forest | None:
+        with _growing, collector_paused():
+            if self._machine[0].size > limits.states // 2:
+                del self._machine  # An endless stream of new labels must not fill the memory.
+            automaton, start = self._machine
+            chart = Chart(automaton)
+            if arcs.edits:
+                allowed = (arcs.insertions < math.inf).nonzero()[0].tolist()
+                insertions = {arcs.names[index]: [event(INSERT, index)] for index in allowed}
+                chart = RepairChart(automaton, insertions, arcs.deletions())
+            goal = chart.fill(arcs.tree, arcs.choices(), start)
+        scores = {READ: arcs.lattice.logps[arcs.source] - arcs.cost, INSERT: -arcs.insertions}
+        return None if goal is None else self._scored(chart, goal, scores)
+
+    def _scored(self, chart: Chart, goal: int, scores: dict[int, Array]) -> Forest | None:
+        weights = by_event(chart.edges[:, 3], scores | {CLOSE: self._log_weights}, np.float64)
+        try:
+            return scored(goal, chart.edges, weights, chart.size)
+        except Gaining as cycle:
+            rules = cycle.tags[cycle.tags & KIND_MASK == CLOSE] >> KIND_BITS
+            rules = rules if len(rules) else np.arange(len(self.grammar.rules))
+            raise self._gaining(int(rules[self._log_weights[rules].argmax()]), bool(scores)) from None
