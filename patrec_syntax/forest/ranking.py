@@ -47,7 +47,10 @@ class _Queue:
 
 
 def ranked(forest: Forest, budget: Budget, tokens: Array | None = None) -> Iterator[tuple[float, Array]]:
-    """Each derivation's score and tags, the tags in post-order. A token of 0 spells nothing."""
+    """Each derivation's score and tags, the tags in post-order.
+
+    A token of 0 spells nothing. If the tokens are negative, their order does not matter.
+    """
     ranking = _Ranking(forest, budget, tokens)
     for rank in count():
         tasks = [ranking.extend(forest.goal, rank)]
@@ -182,6 +185,8 @@ class _Ranking:
         edge, left, right = choice
         value, power = self.found[self._lefts[edge]][left].spelling
         more, shift = self.found[self._rights[edge]][right].spelling
-        if token := self._tokens[edge]:
+        if (token := self._tokens[edge]) > 0:
             more, shift = more * _BASE + token, shift * _BASE
+        elif token:
+            more += pow(_BASE, -token, _MODULUS)
         return (value * shift + more) % _MODULUS, power * shift % _MODULUS

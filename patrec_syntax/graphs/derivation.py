@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 from lark import Token
 
-from patrec_base import collector_paused
+from patrec_base import Array, collector_paused
 from patrec_syntax.graphs.flat import FlatGraph
 from patrec_syntax.graphs.productions import Production
 from patrec_syntax.graphs.text import item_text
 from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.parsing.derivation import Derivation, Leaf
+from patrec_syntax.parsing.events import KIND_BITS, KIND_MASK, READ
 from patrec_syntax.parsing.steps import Rewriting, Steps
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.tree import ParseTree
@@ -148,6 +150,11 @@ class GraphDerivation(Derivation):
     def symbols(self) -> list[str]:
         """The labels as read: those of nodes, then those of edges, in the graph's order, then any inserted."""
         return [entry.symbol for entry in self._covered]
+
+    @cached_property
+    def path(self) -> Array:
+        path: Array = np.sort(self.arcs.source[self.events[self.events & KIND_MASK == READ] >> KIND_BITS])
+        return path
 
     @cached_property
     def leaves(self) -> list[Leaf]:

@@ -1,0 +1,56 @@
+"""A graph in one grammar's terms: the primitives that each of its labels may be read as."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from patrec_syntax.bounds import Budget
+from patrec_syntax.graphs.chart.host import Atom, Host, Reading
+from patrec_syntax.graphs.chart.potentials import ROUNDING, Potentials
+from patrec_syntax.graphs.flat import FlatGraph
+from patrec_syntax.inputs.lattice import SKIP
+from patrec_syntax.parsing.arcs import Arcs
+
+Terminal = tuple[str, int]
+"""A primitive with the number of its ends."""
+
+
+@dataclass(frozen=True)
+class GraphArcs(Arcs):
+    """The lattice has one position for each position of the graph."""
+
+    graph: FlatGraph
+    budget: int | None
+
+    def host(self, atoms: Sequence[Atom], budget: Budget) -> Host:
+        return Host(len(self.graph.nodes), atoms, self.graph.is_directed, budget)
+
+    def atoms(
+        self, primitives: Sequence[str], terminals: Collection[Terminal], potentials: Potentials
+    ) -> list[Atom]:
+        ends = self.graph.ends
+        options: list[list[tuple[str, float, int | None]]] = [[] for _ in ends]
+        logps = (self.lattice.logps[self.source] - self.cost).tolist()
+        for arc, (position, primitive) in enumerate(
+            zip(self.starts.tolist(), self.primitive.tolist(), strict=True)
+        ):
+            if primitive != SKIP and (primitives[primitive], len(ends[position])) in terminals:
+                options[position].append((primitives[primitive], logps[arc], arc))
+        return [atom_of(ends[position], own, potentials, position) for position, own in enumerate(options)]
+
+
+def atom_of(
+    ends: tuple[int, ...],
+    options: Iterable[tuple[str, float, int | None]],
+    potentials: Potentials,
+    position: int | None,
+) -> Atom:
+    """An option is a primitive, its score and its arc."""
+    rated = sorted(
+        ((logp + potentials[name, len(ends)], name, logp, arc) for name, logp, arc in options),
+        key=lambda one: -one[0],
+    )
+    readings: dict[str, list[Reading]] = {}
+    for value, name, logp, arc in rated:
+        slack = rated[0][0] - value
+        readings.setdefault(name, []).append(Reading(logp, slack if slack > ROUNDING else 0.0, arc))
+    return Atom(ends, readings, position)
