@@ -16,7 +16,7 @@ from patrec_syntax.parsing.search import Predicate, Search
 from patrec_syntax.rules.chomsky import Classification, classify
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, Place, did_you_mean, error
 from patrec_syntax.rules.directives import Check, Example
-from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Primitive, Symbol, atoms
+from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive, Symbol, distinct_items
 from patrec_syntax.rules.kinds import KINDS, Kind, require_form
 from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
 from patrec_syntax.rules.rule import Rule
@@ -73,7 +73,11 @@ class Grammar:
         if kind not in KINDS:
             raise InputError(f'the kind of a grammar is "string", "tree" or "graph", not {kind!r}')
         self.kind = kind
-        self.rules = resolve_names(list(rules))
+        self.rules = tuple(rules)
+        self._items = _items_of(self.rules)
+        if Symbol in map(type, self._items):
+            self.rules = resolve_names(self.rules)
+            self._items = _items_of(self.rules)
         self.declared = tuple(dict.fromkeys(primitives))
         self.closed = closed
         self.edits = edits
@@ -118,6 +122,11 @@ class Grammar:
     def primitives(self) -> KeysView[str]:
         """The alphabet, as an ordered set: what is declared, then whatever else the rules use."""
         return self._alphabet.keys()
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether a rule uses a nonterminal that no rule defines."""
+        return any(isinstance(item, Nonterminal) and item.name not in self._defined for item in self._items)
 
     @property
     def chomsky_type(self) -> int:
@@ -277,7 +286,7 @@ class Grammar:
     @cached_property
     def _alphabet(self) -> dict[str, None]:
         names = list(self.declared)
-        for atom in atoms(item for rule in self.rules for item in rule.left + rule.right):
+        for atom in self._items:
             if isinstance(atom, Primitive):
                 names.append(atom.name)
             elif isinstance(atom, AnyOf):
@@ -297,12 +306,12 @@ class Grammar:
         return symbol.name
 
     def _validate(self, allow_undefined: bool) -> None:
-        require_form(self.rules, self.kind)
+        require_form(self.rules, self._items, self.kind)
         if self.kind != "string" and (self.closed or self.checks or self.whole_words):
             message = f"%closed, %check and %words are for strings, and not for {self.kind}s"
             raise error("wrong-kind", message, self.checks[0].place if self.checks else None)
-        if not allow_undefined and (undefined := list(undefined_names(self.rules, self._defined))):
-            raise GrammarError(*undefined)
+        if not allow_undefined and self.is_partial:
+            raise GrammarError(*undefined_names(self.rules, self._defined))
         for check in self.checks:
             if check.nonterminal is not None:
                 self._require(check.nonterminal, check.place)
@@ -316,3 +325,7 @@ class Grammar:
             raise error(
                 "undefined-name", f"no rule defines `{name}`", place, did_you_mean(name, self._defined)
             )
+
+
+def _items_of(rules: Iterable[Rule]) -> list[Item]:
+    return distinct_items([item for rule in rules for item in rule.left + rule.right])

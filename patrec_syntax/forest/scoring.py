@@ -32,7 +32,7 @@ class _Graph(NamedTuple):
 
 
 def scored(goal: int, edges: Array, weights: Array, size: int) -> Forest | None:
-    """The forest of `size` nodes with these edges, as `Forest.of` takes them. None if nothing derives the goal.
+    """The forest of `size` nodes with edges as `Forest.of` takes them. None if nothing derives the goal.
 
     Raises:
         Gaining: there is no best derivation.

@@ -62,6 +62,20 @@ class RuleBuilder:
             right = self._sequence(sequence)
             yield Rule(symbols, right, self._weight(*weight) if weight else 1.0, place, nodes)
 
+    def meaning(self, token: Token) -> Any:
+        """What one token stands for: its items, a weight, the bounds of a repetition, or None."""
+        if token.type == "WEIGHT":
+            return self._weight(token)
+        if token.type in ("REPEAT", "COUNT"):
+            return self._count(token)
+        if token.type == "REGEX" and self._kind == "graph":
+            raise self._no_regex(token)
+        if token.type not in ("NAME", "ANGLED", "QUOTED", "REGEX"):
+            return None
+        if self._kind == "tree":
+            return (self._label(token),)
+        return self._regex(token) if token.type == "REGEX" else (self.symbol(token),)
+
     def _parse(self, tokens: list[Token]) -> Any:
         parser: Any = notation().parse_interactive()
         try:
@@ -79,7 +93,7 @@ class RuleBuilder:
         if self._kind != "string" and tree.data in ("symbol", "regex", "applied"):
             return (self._branch(tree) if self._kind == "tree" else self._hyperedge(tree),)
         if tree.data == "symbol":
-            return (self._symbol(first),)
+            return (self.symbol(first),)
         if tree.data == "regex":
             return self._regex(first)
         if tree.data == "group":
@@ -105,18 +119,21 @@ class RuleBuilder:
         if token.type == "REGEX":
             self._regex(token)  # This refuses a bad one.
             return AnyLabel(token[1:-1], self._source.place(token))
-        return AnyLabel("", self._source.place(token)) if token == "_" else self._symbol(token)
+        return AnyLabel("", self._source.place(token)) if token == "_" else self.symbol(token)
 
     def _hyperedge(self, tree: Any) -> Hyperedge:
         label, *bracketed = tree.scan_values(lambda _: True)
         if label.type == "REGEX":
-            hint = 'write a group, as in ("R"(a b) | "C"(a b))' if self._kind == "graph" else None
-            raise self._source.error("syntax", "a regex cannot stand here", label, hint)
+            raise self._no_regex(label)
         if wrong := [token for token in bracketed[1:-1] if token.type != "NAME"]:
             raise self._source.error("syntax", "expected the name of a node", wrong[0])
-        return Hyperedge(self._symbol(label), tuple(map(name_of, bracketed[1:-1])))
+        return Hyperedge(self.symbol(label), tuple(map(name_of, bracketed[1:-1])))
 
-    def _symbol(self, token: Token) -> Symbol:
+    def _no_regex(self, token: Token) -> GrammarError:
+        hint = 'write a group, as in ("R"(a b) | "C"(a b))' if self._kind == "graph" else None
+        return self._source.error("syntax", "a regex cannot stand here", token, hint)
+
+    def symbol(self, token: Token) -> Symbol:
         name, place = name_of(token), self._source.place(token)
         if not name:
             raise self._source.error(

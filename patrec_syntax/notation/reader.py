@@ -1,19 +1,21 @@
 """Reading patrec's notation: rules, directives and imports."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lark import Token
 
+from patrec_base import collector_paused
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.library import library_path
 from patrec_syntax.notation.builder import RuleBuilder, name_of, notation
 from patrec_syntax.notation.files import read_source
+from patrec_syntax.notation.skimming import DIRECTIVE_LINE, skim
 from patrec_syntax.notation.slips import refuse_slips
 from patrec_syntax.notation.tokens import Lines, Source
 from patrec_syntax.rules.diagnostics import did_you_mean
@@ -22,12 +24,15 @@ from patrec_syntax.rules.expressions import Nonterminal
 from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
+_LONG_FILE = 5_000
+"""In characters. A shorter file is read in full, so that every use of a symbol has a place of its own."""
 _SYMBOLS_EDITED = {"insert": 1, "delete": 1, "substitute": 2}
 
 
 def read(text: str, path: Path | None = None) -> Grammar:
     """The grammar in `text`. `path` names it in messages, and imports are found beside it."""
-    return _Reader(text, path, {}).grammar(imported=False)
+    with collector_paused():
+        return _Reader(text, path, {}).grammar(imported=False)
 
 
 def import_candidates(name: str, folder: Path) -> list[Path]:
@@ -58,20 +63,19 @@ class _Reader:
             files[path.resolve()] = None
 
     def grammar(self, imported: bool) -> Grammar:
-        lines = Lines(self._source, notation())
+        is_long = len(self._source.text) > _LONG_FILE
+        lines = Lines(self._directives_only() if is_long else self._source, notation())
         self._kind = lines.kind
         for directive, *words in lines.directives:
             self._directive(directive, words)
-        refuse_slips(
-            self._source, lines, {name for grammar in self._imports for name in grammar.nonterminals}
-        )
         declared = dict.fromkeys(map(name_of, lines.declared))
-        builder = RuleBuilder(self._source, lines.textbook, declared, lines.kind)
-        rules = [rule for statement in lines.rules for rule in builder.rules(statement)]
-        rules += self._imported_rules()
+        own = None
+        if is_long and not lines.signs:
+            own = skim(self._source, RuleBuilder(self._source, False, declared, self._kind), self._kind)
+        own = own or self._rules(Lines(self._source, notation()) if is_long else lines, declared)
         return Grammar(
-            rules,
-            self._start or (None if lines.rules or not self._imports else self._imports[0].start),
+            own + self._imported_rules(),
+            self._start or (None if own or not self._imports else self._imports[0].start),
             kind=lines.kind,
             primitives=[*declared, *(name for grammar in self._imports for name in grammar.declared)],
             closed="closed" in self._flags,
@@ -84,6 +88,16 @@ class _Reader:
             comment=_leading_comment(self._source.text),
             source=self._source,
         )
+
+    def _directives_only(self) -> Source:
+        kept = (line if DIRECTIVE_LINE.match(line) else "" for line in self._source.lines)
+        return Source("\n".join(kept).rstrip("\n"), self._source.file)
+
+    def _rules(self, lines: Lines, declared: Collection[str]) -> list[Rule]:
+        imported = {name for grammar in self._imports for name in grammar.nonterminals}
+        refuse_slips(self._source, lines, imported)
+        builder = RuleBuilder(self._source, lines.textbook, declared, lines.kind)
+        return [rule for statement in lines.rules for rule in builder.rules(statement)]
 
     def _directive(self, directive: Token, words: list[Token]) -> None:
         handlers: dict[str, tuple[Callable[[list[Token]], object], int, int | None, str]] = {

@@ -44,13 +44,13 @@ class Source:
         """From the start of one token to the end of another."""
         line, column = first.line or 1, first.column or 1
         length = ((last or first).end_pos or 0) - (first.start_pos or 0)
-        return Place(self.file, line, column, max(length, 1), self._lines[line - 1])
+        return Place(self.file, line, column, max(length, 1), self.lines[line - 1])
 
     def error(self, code: str, message: str, token: Token, hint: str | None = None) -> GrammarError:
         return error(code, message, self.place(token), hint)
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         return self.text.split("\n")
 
 
@@ -76,7 +76,7 @@ class Lines:
         self.declared = [word for line in self.directives if line[0] == "%primitives" for word in line[1:]]
         marked = any(token.type in ("QUOTED", "REGEX") for line in rules for token in line)
         self.textbook = not marked and all(line[0] != "%primitives" for line in self.directives)
-        self._signs = {str(word) for word in self.declared if word.type == "SIGN"}
+        self.signs = {str(word) for word in self.declared if word.type == "SIGN"}
         self.kind = self._kind([line for line in self.directives if line[0] == "%kind"])
         self.rules = [list(self._retyped(line)) for line in rules]
 
@@ -155,7 +155,7 @@ class Lines:
 
     def _is_declared(self, token: Token) -> bool:
         """An operator that `%primitives` lists unquoted is that primitive where it stands between spaces."""
-        if token not in self._signs:
+        if token not in self.signs:
             return False
         text, start = self._source.text, token.start_pos or 0
         beside = text[start - 1 : start] + text[start + len(token) : start + len(token) + 1]

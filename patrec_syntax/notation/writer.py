@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,6 @@ from patrec_syntax.rules.expressions import (
     Nonterminal,
     Primitive,
     Repeat,
-    atoms,
 )
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.text import printable
@@ -35,11 +35,15 @@ def grammar_text(grammar: "Grammar") -> str:
     lines = [f"# {printable(line)}".rstrip() for line in grammar.comment.splitlines()]
     lines += _directives(grammar, taken)
     for (left, nodes), rules in groupby(grammar.rules, key=lambda rule: (rule.left, rule.nodes)):
-        head = f"{sequence_text(left, taken)}{_nodes(nodes)} ->"
         options = [_alternative(rule, taken) for rule in rules]
-        line = f"{head} {' | '.join(options)}"
-        lines.append(line if len(line) <= _LINE_WIDTH else f"{head} " + "\n    | ".join(options))
+        lines.append(alternatives_text(sequence_text(left, taken) + _nodes(nodes), options))
     return "\n".join(lines) + "\n"
+
+
+def alternatives_text(head: str, options: list[str]) -> str:
+    """The rules of one left side: on one line if they fit, and else one to a line."""
+    line = f"{head} -> {' | '.join(options)}"
+    return line if len(line) <= _LINE_WIDTH else f"{head} -> " + "\n    | ".join(options)
 
 
 def rule_text(rule: Rule) -> str:
@@ -51,6 +55,7 @@ def sequence_text(items: Iterable[Item], taken: Collection[str] = ()) -> str:
     return " ".join(_item(item, taken) for item in items) or "ε"
 
 
+@lru_cache(1 << 16)
 def quoted(name: str) -> str:
     """A primitive as the notation writes it."""
     if not name.isprintable():
@@ -122,8 +127,7 @@ def _directives(grammar: "Grammar", taken: Collection[str]) -> Iterator[str]:
         yield f"%start {_item(Nonterminal(grammar.start), taken)}"
     if grammar.declared or not grammar.primitives:  # With neither, the file would be in textbook style.
         yield " ".join(["%primitives", *map(quoted, grammar.declared)])
-    used = atoms(item for rule in grammar.rules for item in rule.right)
-    if any(isinstance(atom, Nonterminal) and atom.name not in grammar.nonterminals for atom in used):
+    if grammar.is_partial:
         yield "%partial"
     if grammar.whole_words:
         yield "%words"

@@ -204,6 +204,7 @@ def _words(sets: list[int], words: int) -> Array:
     rows = []
     for bits in sets:
         while bits >> width:
-            bits = bits >> width | bits & (1 << width) - 1
+            half = width * -(-bits.bit_length() // (2 * width))
+            bits = bits >> half | bits & (1 << half) - 1
         rows.append(bits.to_bytes(width // 8, "little"))
     return np.frombuffer(b"".join(rows), "<u4").astype(np.int64).reshape(-1, words)

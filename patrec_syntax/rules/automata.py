@@ -6,7 +6,8 @@ one path for each sequence of children, so derivations that give the same tree a
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from itertools import count
+from typing import Any, Generic, TypeVar
 
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.rules.diagnostics import error
@@ -32,6 +33,8 @@ class Automaton:
 
 def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
     """The automaton for the right sides of `rules[index]`, for each of `indices`."""
+    if all(isinstance(item, Symbol) for index in indices for item in rules[index].right):
+        return _trie(rules, indices, encode)
     machine = Thompson(rules[indices[0]], encode)
     ends = {machine.sequence(rules[index].right, machine.entry()): index for index in indices}
     subsets = [machine.closure([0])]
@@ -56,6 +59,27 @@ def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) 
         machine.check_size(max(len(subsets), work // _WORK_PER_STATE))
         automaton.moves.append(moves)
         automaton.accepts.append(accepted)
+    return automaton
+
+
+def _trie(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
+    """The same automaton for right sides that are plain sequences, as a learned grammar's many are."""
+    automaton = Automaton([], [])
+    subsets = [(0, indices)]
+    for depth, subset in subsets:
+        going_on: dict[int, list[int]] = {}
+        accepted = -1
+        for index in subset:
+            right: Any = rules[index].right
+            if depth < len(right):
+                for symbol in encode(right[depth]):
+                    going_on.setdefault(symbol, []).append(index)
+            elif accepted < 0 or rules[index].weight > rules[accepted].weight:
+                accepted = index
+        automaton.moves.append(dict(zip(going_on, count(len(subsets)))) if going_on else {})
+        automaton.accepts.append(accepted)
+        for following in going_on.values():
+            subsets.append((depth + 1, following))
     return automaton
 
 

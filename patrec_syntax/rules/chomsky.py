@@ -46,7 +46,7 @@ def _linear(items: Sequence[Item], end: int) -> bool:
     """Whether a nonterminal can stand only at index `end`, which is 0 or -1."""
     if not items:
         return True
-    if _has_nonterminal(items[:-1] if end else items[1:]):
+    if len(items) > 1 and _has_nonterminal(items[:-1] if end else items[1:]):
         return False
     item = items[end]
     if isinstance(item, Group):

@@ -88,6 +88,18 @@ def atoms(items: Iterable[Item]) -> Iterator[Symbol | AnyOf]:
             yield from atoms(parts(item))
 
 
+def distinct_items(items: Iterable[Item]) -> list[Item]:
+    """The items and all that they are made of, in the order written, each object once."""
+    found: dict[int, Item] = {}
+    pending = list(items)[::-1]
+    while pending:
+        if id(item := pending.pop()) not in found:
+            found[id(item)] = item
+            if not isinstance(item, Symbol):
+                pending += parts(item)[::-1]
+    return list(found.values())
+
+
 def parts(item: Item) -> tuple[Item, ...]:
     """What an item is directly made of."""
     if isinstance(item, Symbol | AnyOf):

@@ -14,6 +14,7 @@ from patrec_syntax.rules.expressions import (
     Nonterminal,
     Repeat,
     Symbol,
+    distinct_items,
     parts,
 )
 from patrec_syntax.rules.rule import Rule
@@ -28,40 +29,31 @@ _FOREIGN: dict[Kind, set[type]] = {
 }
 
 
-def require_form(rules: Sequence[Rule], kind: Kind) -> None:
-    """Raises `GrammarError` at the first rule that a grammar of this kind cannot have."""
-    ranks = {rule.head: len(rule.nodes) for rule in reversed(rules)}
+def require_form(rules: Sequence[Rule], items: Sequence[Item], kind: Kind) -> None:
+    """Raises `GrammarError` at a rule that this kind cannot have. `items` are all that the rules hold."""
+    has_foreign = not _FOREIGN[kind].isdisjoint(map(type, items))
+    ranks = {rule.head: len(rule.nodes) for rule in reversed(rules)} if kind == "graph" else {}
     for rule in rules:
-        items = list(_items(rule.right))
-        if not _FOREIGN[kind].isdisjoint(map(type, items)) or (rule.nodes and kind != "graph"):
-            raise error(
-                "wrong-kind", f"this is no rule of a {kind} grammar", rule.place, "name the right kind"
-            )
+        is_foreign = has_foreign and not _FOREIGN[kind].isdisjoint(map(type, distinct_items(rule.right)))
+        if is_foreign or (rule.nodes and kind != "graph"):
+            raise error("wrong-kind", f"this is no rule of a {kind} grammar", rule.place)
         if kind != "string" and len(rule.left) > 1:
-            raise error("wrong-kind", f"a {kind} rule has one nonterminal on its left", rule.left[1].place)
-        if kind == "tree":
-            _require_tree(rule, items)
-        elif kind == "graph":
-            for edge in (Hyperedge(rule.left[0], rule.nodes), *items):
+            raise _at(rule.left[1], rule, "wrong-kind", f"a {kind} rule has one nonterminal on its left")
+        if kind == "tree" and not _is_one_tree(rule.right):
+            hint = 'put children in brackets that touch their parent, as in "f"(A B*)'
+            raise error("not-one-tree", "the right side of a tree rule is exactly one tree", rule.place, hint)
+        if kind == "graph":
+            for edge in (Hyperedge(rule.left[0], rule.nodes), *_edges(rule.right)):
                 _require_nodes(rule, edge, ranks)
-
-
-def _items(items: Iterable[Item]) -> Iterator[Item]:
-    """Each item and all that it holds, but for the label of a hyperedge."""
-    for item in items:
-        yield item
-        if not isinstance(item, Hyperedge):
-            yield from _items(parts(item))
-
-
-def _require_tree(rule: Rule, items: list[Item]) -> None:
-    if not _is_one_tree(rule.right):
-        hint = 'put children in brackets that touch their parent, as in "f"(A B*)'
-        raise error("not-one-tree", "the right side of a tree rule is exactly one tree", rule.place, hint)
-    for item in items:
+    for item in items if kind == "tree" else ():
         if isinstance(item, Branch) and isinstance(item.label, Nonterminal):
             message = f"the nonterminal `{item.label.name}` stands for a whole tree, and takes no children"
-            raise _at(item.label, rule, "not-one-tree", message, f'a label is quoted: "{item.label.name}"')
+            raise error("not-one-tree", message, item.label.place, f'a label is quoted: "{item.label.name}"')
+
+
+def _edges(items: Iterable[Item]) -> Iterator[Symbol | Hyperedge]:
+    for item in items:
+        yield from [item] if isinstance(item, Symbol | Hyperedge) else _edges(parts(item))
 
 
 def _is_one_tree(items: Sequence[Item]) -> bool:
@@ -70,11 +62,9 @@ def _is_one_tree(items: Sequence[Item]) -> bool:
     return not isinstance(items[0], Group) or all(map(_is_one_tree, items[0].options))
 
 
-def _require_nodes(rule: Rule, edge: Item, ranks: dict[str, int]) -> None:
+def _require_nodes(rule: Rule, edge: Symbol | Hyperedge, ranks: dict[str, int]) -> None:
     if isinstance(edge, Symbol):
         raise _at(edge, rule, "wrong-rank", f"`{edge.name}` must be a Hyperedge in a graph rule")
-    if not isinstance(edge, Hyperedge):
-        return
     name, rank = edge.label.name, len(edge.nodes)
     if not isinstance(edge.label, Nonterminal):
         if rank not in (1, 2):

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from patrec_syntax.rules.diagnostics import Place, error
-from patrec_syntax.rules.expressions import Item, Symbol
+from patrec_syntax.rules.expressions import Branch, Hyperedge, Item, Nonterminal, Primitive, Symbol
+
+_READY = {Primitive, Nonterminal, Branch, Hyperedge}
+"""A tuple of these, as most sides are, is taken as it is."""
 
 
 @dataclass(frozen=True, init=False, slots=True)
@@ -51,5 +54,7 @@ class Rule:
 
 
 def _side(items: str | Iterable[str | Item]) -> tuple[Item, ...]:
+    if type(items) is tuple and _READY.issuperset(map(type, items)):
+        return items
     listed = items.split() if isinstance(items, str) else items
     return tuple([Symbol(item) if isinstance(item, str) else item for item in listed])

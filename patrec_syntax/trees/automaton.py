@@ -100,7 +100,7 @@ class State:
 
 
 class TreeAutomaton:
-    """Patterns without repetition share their states. Any other nonterminal has its own, or they would multiply."""
+    """Nonterminals share states, but for those with a repetition, whose states would multiply."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules

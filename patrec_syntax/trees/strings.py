@@ -1,4 +1,4 @@
-"""A tree grammar as the string grammar of its brackets, by which trees are generated and ambiguity is found."""
+"""A tree grammar as the string grammar of its brackets, for generating trees and finding ambiguity."""
 
 from contextlib import suppress
 from itertools import islice

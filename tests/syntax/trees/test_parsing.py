@@ -63,7 +63,7 @@ def written(tree):
 
 
 def naive(grammar):
-    """A function from a tree to each of its derivation trees, with the weight of the heaviest rules for it."""
+    """A function from a tree to its derivation trees, each with the weight of its heaviest rules."""
 
     @cache
     def derive(name, tree):
@@ -204,7 +204,7 @@ def test_chain_rules_may_go_round(kernels):
     parse = tree_grammar('S -> T [0.5] | "a"\nT -> S [0.5]').parse("a")
     assert (parse.count(), parse.logp, parse.total()) == (math.inf, 0, pytest.approx(math.log(4 / 3)))
     assert tree_grammar('S -> T [2] | "a"\nT -> S [0.5]').parse("a").logp == 0
-    with pytest.raises(GrammarError, match="`S -> T .3.` is on a cycle"):
+    with pytest.raises(GrammarError, match=r"`S -> T \[3\]` is on a cycle"):
         tree_grammar('S -> T [3] | "a"\nT -> S [0.5]')
 
 
@@ -278,9 +278,9 @@ def test_the_three_forms_of_input_agree():
 
 def test_limits_are_named(monkeypatch):
     grammar = tree_grammar('S -> "a"(S*)')
-    with pytest.raises(GrammarError, match="limits.states"):
-        monkeypatch.setattr(limits, "states", 1000)
+    monkeypatch.setattr(limits, "states", 1000)
+    with pytest.raises(GrammarError, match=r"limits\.states"):
         tree_grammar('S -> "a"(("b"{100000}){100000})').parse("(a b)")
     monkeypatch.setattr(limits, "chart", 100)
-    with pytest.raises(LimitError, match="limits.chart"):
+    with pytest.raises(LimitError, match=r"limits\.chart"):
         grammar.parse("(a" + " a" * 100 + ")")

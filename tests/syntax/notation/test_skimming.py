@@ -1,0 +1,53 @@
+"""The quick reader of long files against the full one."""
+
+import random
+
+import pytest
+
+from patrec_syntax import Grammar, GrammarError
+from patrec_syntax.library import library
+from patrec_syntax.notation import reader
+
+TEXTS = [
+    '%primitives "c"\nS -> "a" S [0.5] | (T | c "\\"")* ε  # why\n\n  | /[0-9]x/{1,2} <a b>?\nT -> ε\n<a b> -> T+',
+    '%kind tree\nS -> "f"(S* "g"(_ | T) (S S)?) [2e-1] | T\nT -> /a|b/(_{2}) | "x"() [1/4]\n%accept "x"',
+    '%kind graph\nS -> P(a b)\nP(a b) -> "R"(a b) ("x"(a) | "y"(b))? [0.5]\n    | P(a m) P(m b) | ε',
+]
+
+
+def outcome(text):
+    try:
+        grammar = Grammar.from_text(text)
+    except GrammarError as fault:
+        return fault.diagnostics[0].code
+    return grammar, grammar.examples, [(rule.place, rule.left[0].place) for rule in grammar.rules]
+
+
+def assert_read_alike(texts, monkeypatch):
+    monkeypatch.setattr(reader, "_LONG_FILE", 10**9)
+    expected = list(map(outcome, texts))
+    monkeypatch.setattr(reader, "_LONG_FILE", 0)
+    for text, full in zip(texts, expected, strict=True):
+        assert outcome(text) == full, text
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_damaged_files_are_read_alike(text, monkeypatch):
+    rng, texts = random.Random(0), []
+    for _ in range(150):
+        at = rng.randrange(len(text))
+        new = rng.choice([*" \n\t()|*?,\"'#%/[]_Sε", "", "", "->"])
+        texts.append(text[:at] + new + text[at + rng.randrange(3) :])
+    assert_read_alike(texts, monkeypatch)
+
+
+def test_library_files_are_read_alike(monkeypatch):
+    assert_read_alike([path.read_text(encoding="utf-8") for path in library().values()], monkeypatch)
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_plain_rules_never_reach_the_full_reader(text, monkeypatch):
+    expected = Grammar.from_text(text)
+    monkeypatch.setattr(reader, "_LONG_FILE", 0)
+    monkeypatch.delattr(reader._Reader, "_rules")
+    assert Grammar.from_text(text) == expected == Grammar.from_text(expected.to_text())
