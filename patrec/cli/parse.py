@@ -14,8 +14,6 @@ from patrec.cli.output import complain, exit_status, print_json
 from patrec.cli.parse_report import Wanted, find_extras, record_of, report_of
 from patrec_base import InputError, decode, read_text, replacing
 from patrec_syntax import GrammarError
-from patrec_syntax.graphs.files import SUFFIXES
-from patrec_syntax.inputs.files import read_entries
 
 
 class _Input(NamedTuple):
@@ -120,10 +118,14 @@ def _inputs(texts: tuple[str, ...], files: tuple[str, ...], whole: bool, kind: s
 
 
 def _is_graph_file(name: str) -> bool:
+    from patrec_syntax.graphs.files import SUFFIXES
+
     return Path(name).suffix.lower() in SUFFIXES
 
 
 def _read(file: str, whole: bool, kind: str) -> list[_Input]:
+    from patrec_syntax.inputs.files import read_entries
+
     name = "standard input" if file == "-" else file
     if whole and (kind == "string" or not _is_graph_file(file)):
         content = decode(sys.stdin.buffer.read(), name) if file == "-" else read_text(file)

@@ -60,6 +60,8 @@ def record_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> dict[st
     record = {"input": text, "verdict": parse.verdict, **described(parse)}
     if parse.failure:
         record["failure"] = asdict(parse.failure)
+    if parse.best and not parse.best.is_best:
+        record["is_best"] = False
     if asked.count:
         record["count"] = extras.count
     if asked.top:
@@ -80,15 +82,19 @@ def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterato
     head = _brief(text) + (f" → {_brief(parse.text)}" if parse.edits else "")
     yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
     yield from (f"  {printable(str(edit))}" for edit in parse.edits)
+    if parse.best and not parse.best.is_best:
+        yield "  the budget did not suffice to rule out a better derivation"
     if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
         yield str(parse.steps)
     elif asked.structure and not parse.has_trees:
         yield f"  {len(parse.steps)} steps, which --steps shows"
-    elif asked.structure and parse.tree and not asked.top:
-        yield to_outline(parse.tree)
+    elif asked.structure and parse.best and not asked.top:
+        yield to_outline(parse.best.placed_tree)
     for rank, one in enumerate(extras.top, 1):
         by_reading = asked.repairs or not parse.has_trees
-        shown = printable(parse.grammar.show(one.pattern)) or "ε" if by_reading else to_brackets(one.tree)
+        shown = (
+            printable(parse.grammar.show(one.pattern)) or "ε" if by_reading else to_brackets(one.placed_tree)
+        )
         yield f"{rank:3}. logp {one.logp:<8.4g} {shown}"
     if extras.cut_short:
         yield f"  {styled('undecided')}: the budget ran out before all was listed or counted"

@@ -49,5 +49,5 @@ def _place_of(failure: Failure, example: Example) -> Place | None:
 def _how_derived(grammar: Grammar, parse: Parse) -> str | None:
     if len(parse.steps) > _MOST_STEPS_SHOWN:
         return None
-    derivation = to_outline(parse.tree) if grammar.chomsky_type >= 2 and parse.tree else str(parse.steps)
+    derivation = to_outline(parse.best.placed_tree) if parse.has_trees and parse.best else str(parse.steps)
     return f"it is derived like this\n{indent(derivation, '  ')}"

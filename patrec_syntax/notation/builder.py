@@ -1,5 +1,6 @@
 """From the tokens of one statement, through the Lark grammar of the notation, to `Rule`s."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
@@ -118,7 +119,7 @@ class RuleBuilder:
     def _label(self, token: Token) -> Symbol:
         if token.type == "REGEX":
             self._regex(token)  # This refuses a bad one.
-            return AnyLabel(token[1:-1], self._source.place(token))
+            return AnyLabel(re.sub(r"\\(/)|(\\.)", r"\1\2", token[1:-1]), self._source.place(token))
         return AnyLabel("", self._source.place(token)) if token == "_" else self.symbol(token)
 
     def _hyperedge(self, tree: Any) -> Hyperedge:

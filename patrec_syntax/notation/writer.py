@@ -71,7 +71,8 @@ def _item(item: Item, taken: Collection[str]) -> str:
     if isinstance(item, Primitive):
         return quoted(item.name)
     if isinstance(item, AnyLabel):
-        return f"/{item.name}/" if item.name else "_"
+        regex = re.sub(r"(\\.)|/|^ ", lambda found: found[1] or f"\\{found[0]}", item.name)
+        return f"/{regex}/" if regex else "_"
     if isinstance(item, Branch):
         return f"{_item(item.label, taken)}({sequence_text(item.children, taken)})"
     if isinstance(item, Hyperedge):

@@ -39,6 +39,9 @@ class Derivation:
     primitives: Array
     """The names, by index."""
 
+    is_best = True
+    """False if a budget sufficed to find this derivation of a graph, but not to rule out a better one."""
+
     def __repr__(self) -> str:
         return f"<Derivation of {' '.join(self.symbols[:30])!r}, logp {self.logp:.4g}>"
 
@@ -92,6 +95,11 @@ class Derivation:
     def tree(self) -> ParseTree:
         with collector_paused():
             return self._build(self._tokens(), None)
+
+    @property
+    def placed_tree(self) -> ParseTree:
+        """The tree for people to read. For a graph, each label names its nodes."""
+        return self.tree
 
     @cached_property
     def steps(self) -> Steps:

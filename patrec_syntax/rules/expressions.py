@@ -1,11 +1,13 @@
 """The right side of a rule: a regular expression over symbols, tree patterns or hyperedges."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
-from patrec_syntax.rules.diagnostics import Place
+from patrec_syntax.rules.diagnostics import Place, error
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,16 @@ class AnyLabel(Symbol):
 
 
 ANY_LABEL = AnyLabel("")
+_compiled = lru_cache(1 << 16)(re.compile)
+"""A learned grammar may have more regexes than `re` itself remembers."""
+
+
+def matches(regex: str, label: str) -> bool:
+    """Whether an `AnyLabel` with this regex matches a label."""
+    try:
+        return not regex or _compiled(regex).fullmatch(label) is not None
+    except re.error as fault:
+        raise error("bad-regex", f"bad regex /{regex}/: {fault.msg}") from None
 
 
 @dataclass(frozen=True, slots=True)

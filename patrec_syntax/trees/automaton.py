@@ -5,7 +5,6 @@ any size is ready at once. Being deterministic for each nonterminal, the automat
 derivation tree, however many rules give that tree.
 """
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -21,6 +20,7 @@ from patrec_syntax.rules.expressions import (
     Primitive,
     Repeat,
     Symbol,
+    matches,
     parts,
 )
 from patrec_syntax.rules.rule import Rule
@@ -31,11 +31,6 @@ LEAVE = Primitive("")
 Value = TypeVar("Value")
 Entry = tuple[int, Item]
 """The index of a rule, and one tree pattern that it derives."""
-
-
-def matches(regex: str, label: str) -> bool:
-    """Whether an `AnyLabel` with this regex matches a label."""
-    return not regex or re.fullmatch(regex, label) is not None
 
 
 def bracketed(items: Iterable[Item], spell: Callable[[Symbol], Item] = lambda label: label) -> list[Item]:

@@ -42,8 +42,13 @@ class TreeArcs(Arcs):
     insertions: Array
     """The cost of each that may be put in."""
 
-    def choices(self) -> Iterator[Choices]:
-        arcs = (self.primitive != SKIP).nonzero()[0]
+    @property
+    def is_unedited(self) -> Array:
+        is_unedited: Array = self.primitive == self.as_seen[self.lattice.labels[self.source]]
+        return is_unedited
+
+    def choices(self, repairs: bool) -> Iterator[Choices]:
+        arcs = (self.primitive != SKIP if repairs else self.is_unedited).nonzero()[0]
         names, tags = self.names[self.primitive[arcs]].tolist(), (arcs << KIND_BITS | READ).tolist()
         for start, end in pairwise(self.starts[arcs].searchsorted(np.arange(len(self.tree) + 1)).tolist()):
             choices: dict[str, list[int]] = {}
@@ -98,11 +103,11 @@ class TreeParser(Engine):
         )
 
     def best(self, arcs: TreeArcs) -> TreeDerivation | None:
-        forest = self._forest(arcs)
+        forest = (arcs.edits and self._unrepaired(arcs)) or self._forest(arcs, repairs=bool(arcs.edits))
         return forest and self.derivation(arcs, float(forest.best_score[forest.goal]), best_tags(forest))
 
     def forest(self, arcs: TreeArcs) -> Forest:
-        forest = self._forest(arcs)
+        forest = self._forest(arcs, repairs=bool(arcs.edits))
         assert forest is not None
         return forest
 
@@ -118,7 +123,7 @@ class TreeParser(Engine):
             return Failure("no repair is allowed that fits")
         with _growing, collector_paused():
             automaton, start = self._machine
-            return first_fault(automaton, arcs.tree, arcs.choices(), start)
+            return first_fault(automaton, arcs.tree, arcs.choices(False), start)
 
     @cached_property
     def _machine(self) -> tuple[TreeAutomaton, State]:
@@ -137,17 +142,25 @@ class TreeParser(Engine):
         ]
         return {name: index for index, name in enumerate(dict.fromkeys(names))}
 
-    def _forest(self, arcs: TreeArcs) -> Forest | None:
+    def _unrepaired(self, arcs: TreeArcs) -> Forest | None:
+        """The forest without edits, if no repair can beat its best. Repairs visit the whole grammar."""
+        if self._log_weights.max() > 0 or arcs.lattice.logps.max() > 0:
+            return None
+        forest = self._forest(arcs, repairs=False)
+        cheapest = np.concatenate([arcs.cost[~arcs.is_unedited], arcs.insertions]).min(initial=math.inf)
+        return forest if forest and forest.best_score[forest.goal] >= -cheapest else None
+
+    def _forest(self, arcs: TreeArcs, repairs: bool) -> Forest | None:
         with _growing, collector_paused():
             if self._machine[0].size > limits.states // 2:
                 del self._machine  # An endless stream of new labels must not fill the memory.
             automaton, start = self._machine
             chart = Chart(automaton)
-            if arcs.edits:
+            if repairs:
                 allowed = (arcs.insertions < math.inf).nonzero()[0].tolist()
                 insertions = {arcs.names[index]: [event(INSERT, index)] for index in allowed}
                 chart = RepairChart(automaton, insertions, arcs.deletions())
-            goal = chart.fill(arcs.tree, arcs.choices(), start)
+            goal = chart.fill(arcs.tree, arcs.choices(repairs), start)
         scores = {READ: arcs.lattice.logps[arcs.source] - arcs.cost, INSERT: -arcs.insertions}
         return None if goal is None else self._scored(chart, goal, scores)
 

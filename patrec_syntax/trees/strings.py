@@ -5,9 +5,9 @@ from itertools import islice
 
 from patrec_base import PatrecError
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.rules.expressions import AnyLabel, Group, Item, Primitive, Symbol, atoms
+from patrec_syntax.rules.expressions import AnyLabel, Group, Item, Primitive, Symbol, atoms, matches
 from patrec_syntax.rules.rule import Rule
-from patrec_syntax.trees.automaton import bracketed, matches
+from patrec_syntax.trees.automaton import bracketed
 
 _STAND_INS = 10
 _MOST_MATCHED = 100

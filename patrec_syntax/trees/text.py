@@ -31,7 +31,7 @@ def to_brackets(tree: Node) -> str:
 
 
 def to_json(tree: Node) -> str:
-    """A node is `{"name", "children"}` and a leaf is `{"symbol", "start", "end"}`."""
+    """A node is `{"name", "children"}` and a leaf is `{"symbol", "start", "end"}`, in a graph with `"nodes"`."""
     return nested(
         tree, lambda node: f'{{"name": {json.dumps(node.data)}, "children": [', _json_leaf, "]}", ", "
     )
@@ -71,4 +71,6 @@ def _outline(tree: Node) -> Iterator[str]:
 
 def _json_leaf(leaf: object) -> str:
     start, end = (leaf.start_pos, leaf.end_pos) if isinstance(leaf, Token) else (None, None)
-    return json.dumps(None if leaf is None else {"symbol": str(leaf), "start": start, "end": end})
+    nodes = {"nodes": leaf.nodes} if hasattr(leaf, "nodes") else {}
+    record = {"symbol": str(leaf), "start": start, "end": end, **nodes}
+    return json.dumps(None if leaf is None else record, default=str)

@@ -3,7 +3,7 @@
 import pytest
 
 from patrec_syntax import Grammar, GrammarError, Nonterminal, Primitive, Rule
-from patrec_syntax.rules.expressions import Branch, Group, Hyperedge, Repeat
+from patrec_syntax.rules.expressions import AnyLabel, Branch, Group, Hyperedge, Repeat
 
 TREES = '%kind tree\nSum -> "+"(Sum Sum) | "list"(Sum*) [0.5] | "x" | _(("a" | <_>)+ /[0-9]+/)\n<_> -> "y"\n'
 GRAPHS = """%kind graph
@@ -98,3 +98,9 @@ def test_other_notations_refuse(text):
     for export in (grammar.to_lark, grammar.to_nltk):
         with pytest.raises(GrammarError, match="strings only"):
             export()
+
+
+def test_a_regex_may_hold_a_slash():
+    grammar = Grammar([Rule("S", [AnyLabel(r"1/[2/]\.")])], kind="tree")
+    assert Grammar.from_text(grammar.to_text()) == grammar
+    assert grammar.parse("1/2.")

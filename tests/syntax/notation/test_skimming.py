@@ -9,7 +9,8 @@ from patrec_syntax.library import library
 from patrec_syntax.notation import reader
 
 TEXTS = [
-    '%primitives "c"\nS -> "a" S [0.5] | (T | c "\\"")* ε  # why\n\n  | /[0-9]x/{1,2} <a b>?\nT -> ε\n<a b> -> T+',
+    '%primitives "c"\nS -> "a" S [0.5] | (T | c "\\"")* ε  # why\n\n'
+    "  | /[0-9]x/{1,2} <a b>?\nT -> ε\n<a b> -> T+",
     '%kind tree\nS -> "f"(S* "g"(_ | T) (S S)?) [2e-1] | T\nT -> /a|b/(_{2}) | "x"() [1/4]\n%accept "x"',
     '%kind graph\nS -> P(a b)\nP(a b) -> "R"(a b) ("x"(a) | "y"(b))? [0.5]\n    | P(a m) P(m b) | ε',
 ]
