@@ -11,7 +11,7 @@ from patrec_syntax.graphs.distance.matching import Matching, Problem, begin, for
 def bound_each(
     problem: Problem, state: Matching, task: Assignment, graphs: Array, images: Array, bounds: Array
 ) -> None:
-    """For these graphs of `b`, fill in a good correspondence, and a lower and an upper bound on the change."""
+    """For these graphs of `b`, fill in a correspondence, and a lower and an upper bound on the change."""
     for place in range(len(graphs)):
         graph = graphs[place]
         size = begin(problem, state, graph)

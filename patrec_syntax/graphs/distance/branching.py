@@ -96,7 +96,7 @@ def _regret(state: Matching, task: Assignment, node: int, other: int) -> float:
 
 @helper
 def _take_next(problem: Problem, state: Matching, stack: Stack, goal: float) -> bool:
-    """Undo the deepest level's choice, and make its most promising one yet untried, if that can beat the goal."""
+    """Undo the deepest level's choice, and make its best untried one, if that can beat the goal."""
     level, size, best = stack.depth[0] - 1, state.span[1], 0
     release(problem, state, stack.node[level])
     for other in range(size + 1):

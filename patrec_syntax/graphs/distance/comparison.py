@@ -1,4 +1,4 @@
-"""One graph against many, under tables of costs: bounds for all at once, and a search for those that matter."""
+"""One graph against many, under tables of costs: bounds for all at once, and a search for any one."""
 
 from functools import cached_property
 from typing import NamedTuple

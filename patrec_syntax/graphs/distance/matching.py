@@ -158,7 +158,7 @@ def _try_move(problem: Problem, state: Matching, node: int, other: int) -> None:
         between = bundle_to(a, node, rival)
         theirs = NONE if between == NONE else bundle_to(b, base + old, other)
         if theirs != NONE:
-            # The bundle between the two was counted twice as lost, and is not counted at all once turned round.
+            # The bundle between the two was lost twice over, and not regained once turned round.
             change += problem.bundle_change[a.kind[between], b.kind[theirs]]
             consolation += problem.bundle_change[a.kind[between], b.kind[bundle_to(b, base + other, old)]]
     if change + min(consolation, 0.0) < -problem.tolerance:

@@ -1,6 +1,7 @@
 """The distance from one graph to another, or to each of many."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from patrec_base import Array, InputError
 from patrec_syntax.bounds import Budget
 from patrec_syntax.graphs.distance.comparison import Comparison
-from patrec_syntax.graphs.distance.labelled import Labelled, labelled, laid_out, prices
+from patrec_syntax.graphs.distance.labelled import Labelled, laid_out
 from patrec_syntax.graphs.distance.layout import Layout
-from patrec_syntax.graphs.distance.result import GraphDistance
+from patrec_syntax.graphs.distance.pricing import Reading, price
+from patrec_syntax.graphs.distance.result import GraphDistance, GraphEdit
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.labels import Label
 
@@ -39,7 +41,7 @@ def graph_distances(
     if not isinstance(edits, Edits | None):
         raise InputError(f"`edits` is an Edits, such as Edits(insert=2), and not {edits!r}")
     others = others if isinstance(others, GraphSet) else GraphSet(others)
-    distances, steps = Distances(labelled(graph), others, edits or Edits()), Budget(budget)
+    distances, steps = Distances(Labelled.of(graph), others, edits or Edits()), Budget(budget)
     if steps.steps:
         for index in distances.costs.argsort(kind="stable").tolist():
             distances.comparison.improve(index, steps)
@@ -50,7 +52,7 @@ class GraphSet:
     """Graphs laid out once, to be compared with many others. It does not follow later changes to them."""
 
     def __init__(self, graphs: Iterable[Any]) -> None:
-        self.graphs = [graph if isinstance(graph, Labelled) else labelled(graph) for graph in graphs]
+        self.graphs = [graph if isinstance(graph, Labelled) else Labelled.of(graph) for graph in graphs]
         if len({graph.is_directed for graph in self.graphs}) > 1:
             raise InputError("the graphs to compare with must be all directed or all undirected")
         self.is_directed = all(graph.is_directed for graph in self.graphs)
@@ -69,13 +71,33 @@ class Distances(Sequence[GraphDistance]):
         is_directed = graph.is_directed and others.is_directed
         a, seen_nodes, seen_edges = laid_out([graph], is_directed)
         b, nodes, edges = others.laid_out(is_directed)
-        self.comparison = Comparison(a, b, prices(seen_nodes, nodes, edits), prices(seen_edges, edges, edits))
+        node_prices, node_readings = price(seen_nodes, nodes, edits)
+        edge_prices, edge_readings = price(seen_edges, edges, edits)
+        self.comparison = Comparison(a, b, node_prices, edge_prices)
+        self.readings: list[Reading] = [node_readings[symbol] for symbol in a.node_symbol]
+        """For each node and then each edge of the graph."""
+        self.readings += [edge_readings[symbol] for symbol in a.edge_symbol]
         self._graph, self._others, self._edits = graph, others.graphs, edits
 
     @property
     def costs(self) -> Array:
         """The cost of every item."""
         return self.comparison.costs
+
+    @cached_property
+    def symbols(self) -> Array:
+        """For each other graph, and each of `readings`: the symbol that it is read as, or -1 if deleted."""
+        found, b = self.comparison, self.comparison.b
+        sides = (
+            (found.node_images, b.node_start, b.node_symbol),
+            (found.edge_images, b.edge_start, b.edge_symbol),
+        )
+        return np.hstack(
+            [
+                np.append(symbols, -1)[np.where(images < 0, -1, images + start[:-1, None])]
+                for images, start, symbols in sides
+            ]
+        )
 
     def __len__(self) -> int:
         return len(self._others)
@@ -85,6 +107,20 @@ class Distances(Sequence[GraphDistance]):
             return [self[place] for place in range(len(self))[index]]
         other, found = self._others[index], self.comparison
         edges = found.edge_images[index]
-        images = np.concatenate([found.node_images[index], np.where(edges < 0, -1, edges + len(other.nodes))])
-        cost = float(found.costs[index])
-        return GraphDistance(cost, found.lower_bound(index), images, self._graph, other, self._edits)
+        images = (
+            found.node_images[index].tolist() + np.where(edges < 0, -1, edges + len(other.nodes)).tolist()
+        )
+        cost, edits = float(found.costs[index]), list(self._edits_to(other, images, self.symbols[index]))
+        return GraphDistance(cost, found.lower_bound(index), edits, images, self._graph, other)
+
+    def _edits_to(self, other: Labelled, images: list[int], symbols: Array) -> Iterator[GraphEdit]:
+        labels = [str(label) for label in (*other.node_labels, *other.edge_labels)]
+        for item, (reading, image, symbol) in enumerate(zip(self.readings, images, symbols, strict=True)):
+            seen, meant = reading.names[reading.choice[symbol]], None if image < 0 else labels[image]
+            if seen != meant:
+                cost, place = float(reading.cost[symbol]), self._graph.place(item)
+                yield GraphEdit("substitute" if meant else "delete", item, seen, meant, cost, place)
+        for item in sorted(set(range(len(labels))) - set(images)):
+            yield GraphEdit(
+                "insert", item, None, labels[item], self._edits.insertion(labels[item]), other.place(item)
+            )

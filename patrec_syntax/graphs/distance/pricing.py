@@ -1,0 +1,67 @@
+"""What `Edits` make it cost to read each label, certain or not, as each symbol."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from patrec_base import Array, InputError
+from patrec_syntax.graphs.distance.comparison import Prices, check_size
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.labels import Label
+
+_DIGITS = 12
+"""Kept of a probability's logarithm, so that rounding cannot break a tie between equal costs."""
+
+
+class Reading(NamedTuple):
+    """For one label, by the symbol meant and, last, for deletion: the choice that is read, and the edit's cost."""
+
+    names: Sequence[str]
+    choice: Array
+    cost: Array
+
+
+def price(seen: Sequence[Label], meant: Sequence[Label], edits: Edits) -> tuple[Prices, list[Reading]]:
+    """An uncertain label is read as whichever of its choices is cheapest, edit and improbability together."""
+    check_size(len(seen), len(meant))
+    columns = {name: column for column, name in enumerate(meant) if isinstance(name, str)}
+    if len(columns) < len(meant):
+        raise InputError("only the first graph may have uncertain labels")
+    table = edits.substitute if isinstance(edits.substitute, Mapping) else {}
+    paired = {key[0] for key in table if isinstance(key, tuple)}
+    totals, readings = np.empty((len(seen), len(meant) + 1)), []
+    for row, label in enumerate(seen):
+        names, shares = zip(*(((label, 1.0),) if isinstance(label, str) else label), strict=True)
+        doubts = np.round(0.0 - np.log(shares), _DIGITS)
+        substitute = _by_table if paired.intersection(names) else _by_choice
+        choice, cost = substitute(names, doubts, columns, edits)
+        deletions = np.array([edits.deletion(name) for name in names])
+        deleted = (doubts + deletions).argmin()
+        readings.append(Reading(names, np.append(choice, deleted), np.append(cost, deletions[deleted])))
+        totals[row] = doubts[readings[-1].choice] + readings[-1].cost
+    insertions = np.array([edits.insertion(name) for name in columns], float)
+    return Prices(totals[:, :-1], totals[:, -1], insertions), readings
+
+
+def _by_table(
+    names: Sequence[str], doubts: Array, columns: dict[str, int], edits: Edits
+) -> tuple[Array, Array]:
+    costs = edits.substitutions(names, columns)
+    choice = (doubts[:, None] + costs).argmin(axis=0)
+    return choice, costs[choice, np.arange(len(columns))]
+
+
+def _by_choice(
+    names: Sequence[str], doubts: Array, columns: dict[str, int], edits: Edits
+) -> tuple[Array, Array]:
+    """The same where a choice costs alike for every symbol but itself. A detector may offer thousands."""
+    costs = edits.substitutions(names, {"": 0})[:, 0]
+    usual = (doubts + costs).argmin()
+    choice, cost = np.full(len(columns), usual), np.full(len(columns), costs[usual])
+    kept = [
+        place for place in (doubts <= doubts[usual] + costs[usual]).nonzero()[0] if names[place] in columns
+    ]
+    own = [columns[names[place]] for place in kept]
+    choice[own], cost[own] = kept, 0.0
+    return choice, cost
