@@ -19,6 +19,7 @@ from patrec_syntax.inference.merging.guidance import likeness, suspicion
 from patrec_syntax.inference.merging.prefix_tree import PrefixTree
 
 _STEPS = 1e10
+_LEAST_STEPS = 1e6
 _LABELS_FOR_ALL_STEPS = 1200
 _WIDEST = 50_000
 _GUIDED_WIDTH = 16
@@ -48,7 +49,7 @@ class Search:
         self._label_nats = float(surprise @ counts) + 1
         sizes = (surprise.clip(0.2, 3) * _DISCOUNT / NATS_PER_UNIT / 2).astype(np.int64)
         self._labels = 2 * sizes[is_positive.astype(int)] + is_positive
-        self._budget = effort * _STEPS * min(sum(counts) / _LABELS_FOR_ALL_STEPS, 1) ** 3
+        self._budget = effort * (_LEAST_STEPS + _STEPS * min(sum(counts) / _LABELS_FOR_ALL_STEPS, 1) ** 3)
 
     @property
     def best(self) -> Dfa:

@@ -1,0 +1,1 @@
+"""Learning context-free rules by chunking and merging, under a description-length score."""

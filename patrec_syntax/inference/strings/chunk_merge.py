@@ -1,0 +1,39 @@
+"""Context-free grammars by chunking and merging under a description-length score (Stolcke; Langley and Stromsten)."""
+
+from collections import Counter
+
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.chunking.search import Search
+from patrec_syntax.inference.chunking.writing import grammar_of
+from patrec_syntax.inference.merging.quotient import task_size
+from patrec_syntax.inference.reweighting import fits, presentable
+from patrec_syntax.inference.smoothing import smoothed
+from patrec_syntax.inference.strings import k_tails
+from patrec_syntax.inference.task import String, Task
+
+_FEW_SYMBOLS = 3000
+_WEIGHED = 1000
+_ROUNDS = 3
+_PRIOR = 0.5
+
+
+def learn(task: Task[String]) -> Grammar:
+    """A small grammar that derives the positives and no negative. If there is none, that of k-tails."""
+    is_small = sum(map(len, set(task.positives))) <= _FEW_SYMBOLS
+    if grammar := find(task, must_convince=not is_small):
+        return grammar
+    regular = k_tails.learn(task)
+    regular.comment = f"Chunking and merging found no phrase structure.\n{regular.comment}"
+    return regular
+
+
+def find(task: Task[String], must_convince: bool = True) -> Grammar | None:
+    """The grammar, or None if there is none that describes the samples more briefly than their bigrams do."""
+    if (sketch := Search(task).best(must_convince)) is None:
+        return None
+    stride = -(-len(task.positives) // _WEIGHED)
+    *_, fit = fits(
+        grammar_of(sketch, task.alphabet, () in task.positives), Counter(task.positives[::stride]), _ROUNDS
+    )
+    grammar = presentable(fit.improved(_PRIOR), f"Learned by chunking and merging from {task_size(task)}.")
+    return smoothed(grammar, task.positives, task.alphabet) if task.smooth else grammar

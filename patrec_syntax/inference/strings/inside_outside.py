@@ -1,0 +1,102 @@
+"""Re-estimating a grammar's weights from strings or lattices (Baker; Lari and Young)."""
+
+import os
+import warnings
+from collections import Counter
+from numbers import Integral
+from typing import Any
+
+from patrec_base import InputError
+from patrec_base.progress import track
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.chomsky_form import from_random_starts
+from patrec_syntax.inference.merging.quotient import task_size
+from patrec_syntax.inference.reweighting import Fit, fits, presentable
+from patrec_syntax.inference.samples import task_for
+from patrec_syntax.inference.smoothing import smoothed
+from patrec_syntax.inference.task import Task
+from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.library import library_path
+
+
+def learn(
+    task: Task[Any],
+    *,
+    grammar: Grammar | str | os.PathLike[str] | None = None,
+    rounds: int = 50,
+    nonterminals: int = 5,
+) -> Grammar:
+    """The same rules and directives, with the weights under which the samples are likeliest.
+
+    Args:
+        grammar: a grammar of type 2 or 3, its file, or its name in the library. Samples that it rejects are
+            left out with a warning. Without one, the start is a random grammar in Chomsky form.
+        rounds: the most rounds of re-estimation.
+        nonterminals: how many the random grammar has.
+    """
+    for name, value in ("rounds", rounds), ("nonterminals", nonterminals):
+        if not isinstance(value, Integral) or value < 1:
+            raise InputError(f"`{name}` is a whole number, 1 or more, not {value!r}")
+    if grammar is None:
+        task = _cut(task)
+        comment = f"Learned by inside-outside from {task_size(task)} and random grammars in Chomsky form."
+        learned = presentable(from_random_starts(task, nonterminals, rounds), comment)
+    else:
+        learned = _reestimated(task, _loaded(grammar), rounds)
+    for negative in task.negatives:
+        if learned.parse(negative):
+            raise InputError(
+                f"the grammar derives the negative sample {_shown(negative)}, and inside-outside only changes "
+                "weights; to learn rules from negatives, use edsm or chunk-merge"
+            )
+    if not task.smooth:
+        return learned
+    readings = [learned.parse(one).symbols for one in task.positives] if grammar else task.positives
+    return smoothed(learned, readings)
+
+
+def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
+    samples, done = Counter(task.positives), -1
+    for fit in track(fits(grammar, samples, rounds), "Re-estimating"):
+        if not (done := done + 1):
+            first, remarks = fit.logp, _rejections(fit, samples)
+    summary = (
+        f"Weights by inside-outside from {task_size(task)}. "
+        f"In {done} round{'s' * (done != 1)}, the log likelihood went from {first:.6g} to {fit.logp:.6g}."
+    )
+    return presentable(fit.grammar, "\n".join(filter(None, [grammar.comment, summary, remarks])))
+
+
+def _rejections(fit: Fit, samples: Counter[Any]) -> str:
+    if not fit.rejected:
+        return ""
+    first = f"The first is {_shown(fit.rejected[0])}: {fit.grammar.parse(fit.rejected[0]).failure}"
+    if len(fit.rejected) == len(samples):
+        raise InputError(f"the grammar derives none of the samples. {first}")
+    count = sum(samples[sample] for sample in fit.rejected)
+    message = f"Left out {count:,} of {samples.total():,} samples, which the grammar does not derive. {first}"
+    warnings.warn(message, stacklevel=5)
+    return message
+
+
+def _loaded(grammar: Grammar | str | os.PathLike[str]) -> Grammar:
+    if isinstance(grammar, str | os.PathLike):
+        grammar = Grammar.load(library_path(str(grammar)) or grammar)
+    if not isinstance(grammar, Grammar):
+        raise InputError(f"`grammar` is a Grammar, a path or a library name, not {type(grammar).__name__}")
+    if grammar.kind != "string" or grammar.chomsky_type < 2:
+        raise InputError(f"inside-outside needs a string grammar of type 2 or 3, unlike {grammar!r}")
+    return grammar
+
+
+def _cut(task: Task[Any]) -> Task[Any]:
+    """Samples come uncut if `grammar=None` is spelled out."""
+    return task_for(task.positives, task.negatives, "string", task.smooth, task.seed, task.effort, cut=True)[
+        1
+    ]
+
+
+def _shown(sample: Any) -> str:
+    if isinstance(sample, Lattice):
+        return "a lattice"
+    return f"`{(sample if isinstance(sample, str) else ' '.join(sample)) or 'ε':.80}`"
