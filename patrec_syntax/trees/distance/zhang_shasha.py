@@ -2,7 +2,7 @@
 
 In preorder, a subproblem is a pair of forests, each from some node to the end of a keyroot's subtree. A
 keyroot is the root, or a node that is not a last child. The trees are mirrored if that leaves fewer
-subproblems. The forests of all keyroots of one tree lie side by side, so a row of all their tables is one loop.
+subproblems. The forests of all keyroots lie side by side, so that a row of all their tables is one loop.
 """
 
 from collections.abc import Iterator
@@ -165,7 +165,7 @@ def _fill(
     start: int,
     stop: int,
 ) -> None:
-    """Move `row` on from one forest to the next. `earlier` keeps, by level, those that will be needed again."""
+    """Move `row` on from one forest to the next. `earlier` keeps, by level, the rows still needed."""
     firsts, rests, filled, trees = columns
     for forest in range(start, stop):
         if not rows.filled[forest]:

@@ -1,0 +1,74 @@
+"""The training trees with their classes, cut into folds, and how a way of learning did on those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from patrec.classes.matcher import Course, Lesson, Matcher
+from patrec_base import Array, InputError
+from patrec_syntax.inputs.trees import FlatTree, as_tree
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Corpus:
+    trees: Sequence[FlatTree]
+    classes: Sequence[str]
+    truth: Array
+    seed: int
+    effort: float
+
+    @classmethod
+    def of(cls, course: Course) -> Self:
+        trees = []
+        for number, pattern in enumerate(course.patterns, 1):
+            try:
+                trees.append(as_tree(pattern))
+            except InputError as error:
+                raise InputError(f"example {number}: {error}") from error
+        columns = {name: column for column, name in enumerate(sorted(set(course.labels)))}
+        truth = np.array([columns[name] for name in course.labels])
+        return cls(trees, list(columns), truth, course.seed, course.effort)
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.array([len(tree) for tree in self.trees])
+
+    def errors(self, lesson: Lesson) -> Array:
+        """Whether each held-out tree was classified wrongly."""
+        priors = 0 if lesson.has_priors else np.log(np.bincount(self.truth))
+        wrong: Array = (lesson.scores + priors).argmax(axis=1) != lesson.truth
+        return wrong
+
+    @cached_property
+    def folds(self) -> list[Array]:
+        """Which trees each fold holds out. The only tree of a class is in none."""
+        shuffled = np.random.default_rng(self.seed).permutation(len(self.truth))
+        folds = np.empty_like(self.truth)
+        folds[shuffled[np.argsort(self.truth[shuffled], kind="stable")]] = np.arange(len(folds)) % _FOLDS
+        folds[np.bincount(self.truth)[self.truth] == 1] = -1
+        return [folds == fold for fold in np.unique(folds[folds >= 0])]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Held-out trees, as `Lesson` has them."""
+
+    scores: Array
+    truth: Array
+    fits: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Trial"], classes: int) -> Self:
+        return cls(
+            np.concatenate([np.empty((0, classes)), *(part.scores for part in parts)]),
+            np.concatenate([np.empty(0, np.int64), *(part.truth for part in parts)]),
+            np.concatenate([np.empty(0), *(part.fits for part in parts)]),
+        )
+
+    def lesson(self, matcher: Matcher[FlatTree], summary: str, has_priors: bool) -> Lesson:
+        return Lesson(matcher, summary, self.scores, self.truth, self.fits, has_priors)

@@ -1,0 +1,45 @@
+"""Learning to classify trees, by the method that was asked for or by the one that does best on held-out trees."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from patrec.classes.matcher import Course, Lesson
+from patrec.classes.trees import discriminative, generative
+from patrec.classes.trees.corpus import Corpus
+from patrec_base import InputError
+
+_GENERATIVE = ("stochastic", "k-testable")
+_METHODS = ("auto", "discriminative", "generative", *_GENERATIVE)
+_SMALL_CORPUS = 40_000
+"""In nodes times classes. On more, generative grammars are slow to validate and seldom win."""
+
+
+def lesson_from(course: Course) -> Lesson:
+    method = course.method.lower().replace("_", "-")
+    if method not in _METHODS:
+        raise InputError(f"there is no method `{course.method}` for trees; choose from {', '.join(_METHODS)}")
+    if course.detector is not None:
+        raise InputError("trees need no detector; give a node its probabilities as its label")
+    corpus = Corpus.of(course)
+    lessons = list(_lessons(corpus, method, course.options))
+    if not len(lessons[0].truth):
+        return lessons[0]
+    best = min(lessons, key=lambda lesson: corpus.errors(lesson).mean())
+    held = f"{1 - corpus.errors(best).mean():.1%} right on {len(best.truth):,} held-out trees"
+    return replace(best, summary=f"{best.summary}; {held}")
+
+
+def _lessons(corpus: Corpus, method: str, options: Mapping[str, Any]) -> Iterator[Lesson]:
+    """The first wins a tie."""
+    if method in _GENERATIVE:
+        yield generative.learn(corpus, method, **options)
+        return
+    if unknown := sorted(options.keys() - ({"sparsity"} if method != "generative" else set())):
+        raise InputError(f"the method `{method}` for trees has no option `{unknown[0]}`")
+    if method != "generative":
+        yield discriminative.learn(corpus, **options)
+    is_small = corpus.sizes.sum() * len(corpus.classes) <= _SMALL_CORPUS * corpus.effort
+    if method == "generative" or (method == "auto" and is_small and corpus.folds and not options):
+        for name in _GENERATIVE:
+            yield generative.learn(corpus, name)

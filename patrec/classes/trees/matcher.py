@@ -1,0 +1,103 @@
+"""Matching a tree to one tree grammar a class. Its score is the sum over all derivations."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from patrec.classes.matcher import Matcher, Stored
+from patrec.classes.trees.evidence import Evidence, digests
+from patrec.models.grammars import StoredGrammars
+from patrec.recognition.result import Found
+from patrec_base import Array, InputError
+from patrec_syntax import Grammar, Parse
+from patrec_syntax.inputs.trees import FlatTree, as_tree
+
+
+class TreeMatcher(Matcher[FlatTree]):
+    """A grammar that is a column of `evidence` is scored from that table, and any other by the parser."""
+
+    KIND: ClassVar[str] = "trees:grammars"
+
+    def __init__(
+        self, grammars: Mapping[str, Grammar], evidence: Evidence | None = None, columns: Sequence[str] = ()
+    ) -> None:
+        """`columns` has the digest of the grammar that each column of `evidence` stands for."""
+        self.grammars = StoredGrammars(grammars)
+        self._evidence = evidence
+        self._digests = list(columns)
+        known = {digest: column for column, digest in enumerate(columns)}
+        texts = self.grammars.texts() if evidence else {}
+        pairs = zip(texts, digests(texts.values()), strict=True)
+        self._columns = {name: known[digest] for name, digest in pairs if digest in known}
+
+    @classmethod
+    def from_evidence(cls, classes: Sequence[str], evidence: Evidence) -> Self:
+        texts = {name: evidence.text(column) for column, name in enumerate(classes)}
+        return cls(StoredGrammars(texts), evidence, digests(texts.values()))
+
+    def describe(self, x: Any) -> FlatTree:
+        return as_tree(x)
+
+    def scores(self, description: FlatTree) -> Array:
+        sums = self._evidence.scores(description) if self._evidence else np.empty(0)
+        return np.array(
+            [
+                sums[self._columns[name]] if name in self._columns else self._total(description, name)
+                for name in self.grammars
+            ]
+        )
+
+    def fit(self, description: FlatTree, index: int, score: float) -> float:
+        if self._evidence is None:
+            return score / len(description)
+        column = self._columns.get(list(self.grammars)[index])
+        # The held-out fits say nothing of an edited grammar.
+        return math.inf if column is None else math.log1p(self._evidence.support(description, column))
+
+    def explain(self, description: FlatTree, label: str) -> tuple[Parse, tuple[Found, ...]]:
+        if self._evidence and label in self._columns:
+            grammar = self._evidence.grammar_for(description, self._columns[label])
+            grammar.name = label
+        else:
+            grammar = self.grammars[label]
+        parse = grammar.parse(description)
+        nodes = zip(parse.symbols, description.spans, description.labels, description.names, strict=False)
+        return parse, tuple(
+            Found(symbol, span, 1.0 if isinstance(given, str) else dict(given)[symbol], likeliest)
+            for symbol, span, given, likeliest in nodes
+        )
+
+    def texts(self, parse: Parse, primitives: Sequence[Found], label: str) -> tuple[str, str]:
+        seen = tuple(str(found.detected) for found in primitives)
+        return parse.text, str(FlatTree(seen, as_tree(parse.pattern).arities)) if parse else ""
+
+    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
+        matcher = type(self)(grammars, self._evidence, self._digests)
+        for name in grammars:
+            if name not in matcher._columns and grammars[name].kind != "tree":
+                raise InputError(
+                    f"the classes are of trees, but the grammar for `{name}` has no `%kind tree`"
+                )
+        return matcher
+
+    def stored(self) -> Stored:
+        if self._evidence is None:
+            return {}, {}
+        settings, arrays = self._evidence.stored()
+        return settings | {"columns": self._digests}, arrays
+
+    @classmethod
+    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+        if not stored[0]:
+            return cls(grammars)
+        evidence, columns = Evidence.restored(stored), [str(digest) for digest in stored[0]["columns"]]
+        if len(columns) != evidence.weights.shape[1]:
+            raise InputError("the classifier's table of fragments does not have a column for each class")
+        return cls(grammars, evidence, columns)
+
+    def _total(self, tree: FlatTree, name: str) -> float:
+        parse = self.grammars[name].parse(tree)
+        total = parse.total()
+        return parse.logp if total == math.inf else total

@@ -1,0 +1,41 @@
+"""The k-testable tree language of the samples (García; Knuutila), with relative frequencies as weights.
+
+A node's k-fork is the top k levels of its subtree. A tree belongs if all its k-forks were seen, and its top
+k − 1 levels were the top of a sample. So there is a nonterminal for each (k − 1)-fork, and a rule a k-fork.
+"""
+
+from collections.abc import Iterator
+from numbers import Integral
+
+from patrec_base import InputError
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.task import Task
+from patrec_syntax.inference.treegrammars.subtrees import Subtrees
+from patrec_syntax.inputs.trees import FlatTree
+
+
+def learn(task: Task[FlatTree], *, k: int | None = None, open_alphabet: int = 0) -> Grammar:
+    """By default `k` is the least, from 2 on, that rejects the negatives. At 1, labels keep just their arities."""
+    if k is not None and not (isinstance(k, Integral) and k >= 1):
+        raise InputError(f"k is a whole number, 1 or more, not {k!r}")
+    subtrees = Subtrees(task)
+    for depth, states in enumerate(_forks(subtrees), 1):
+        if depth >= (k or 2) and (k or not task.negatives or not subtrees.accepts_a_negative(states)):
+            break
+    if subtrees.accepts_a_negative(states):
+        raise InputError(f"with k = {k} the grammar accepts a negative sample; raise k, or leave it out")
+    comment = f"Learned as a k-testable tree language, with k = {k or depth}."
+    return subtrees.tally(states, comment).grammar(task, open_alphabet)
+
+
+def _forks(subtrees: Subtrees) -> Iterator[list[int]]:
+    """The number of each subtree's 0-fork, then of its 1-fork, and so on until all differ."""
+    yield [0] * len(subtrees.nodes)
+    forks: list[object] = [label for label, _ in subtrees.nodes]
+    while True:
+        numbers: dict[object, int] = {}
+        states = [numbers.setdefault(fork, len(numbers)) for fork in forks]
+        yield states
+        if len(numbers) == len(states):
+            return
+        forks = [(label, *[states[child] for child in children]) for label, children in subtrees.nodes]
