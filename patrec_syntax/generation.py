@@ -102,7 +102,7 @@ class _Sampler(ABC):
     def _try(self, budget: Budget, tries: int) -> list[str] | None:
         """A string that the rules derive, or None if this try came to nothing."""
 
-    def _options(self, item: AnyOf | Group | Repeat) -> Sequence[Sequence[Item]]:
+    def _options(self, item: Item) -> Sequence[Sequence[Item]]:
         """What an item can become in one step, each as likely as the others."""
         if isinstance(item, AnyOf):
             # Samples are read by people, and printed one a line.
@@ -110,6 +110,7 @@ class _Sampler(ABC):
             return [[Primitive(self._random.choice(names))]] if names else []
         if isinstance(item, Group):
             return item.options
+        assert isinstance(item, Repeat)
         if item.low or item.high == 0:
             rest = [] if item.high == item.low else [Repeat(item.item, 0, item.high and item.high - item.low)]
             return [[*[item.item] * item.low, *rest]]
@@ -171,9 +172,7 @@ class _TreeSampler(_Sampler):
             stack += reversed(chosen)
         return symbols
 
-    def _weighted(
-        self, item: Nonterminal | AnyOf | Group | Repeat, room: float
-    ) -> list[tuple[Sequence[Item], float]]:
+    def _weighted(self, item: Item, room: float) -> list[tuple[Sequence[Item], float]]:
         """The options that derive something shorter than `room`."""
         if isinstance(item, Nonterminal):
             return [(right, weight) for right, weight, length in self._measured[item.name] if length < room]

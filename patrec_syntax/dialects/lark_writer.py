@@ -6,7 +6,7 @@ from patrec_syntax.dialects.exporting import Names, ascii_name, require_context_
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.text import named_spaces
 from patrec_syntax.notation.writer import character_class
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Primitive, Repeat
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Primitive, Repeat, Symbol
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.text import printable
 
@@ -49,7 +49,9 @@ class _Writer:
             return "(" + " | ".join(map(self._sequence, item.options)) + ")" if item.options else _NOTHING
         if isinstance(item, Repeat):
             return self._repeat(item)
-        return self._names[item.name] if item.name in self._grammar.nonterminals else _NOTHING
+        if isinstance(item, Symbol) and item.name in self._grammar.nonterminals:
+            return self._names[item.name]
+        return _NOTHING
 
     def _repeat(self, repeat: Repeat) -> str:
         low, high, text = repeat.low, repeat.high, self._item(repeat.item)

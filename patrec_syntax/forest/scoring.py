@@ -59,7 +59,7 @@ def best_tags(forest: Forest) -> Array:
         count = _trace(forest.goal, forest.best_edge, forest.tails, forest.tags, stack, tags, work=size / 2)
         if count >= 0:
             return tags[:count][::-1].copy()
-        if (size := 4 * size) > 4 * limits.chart:
+        if (size := 4 * size) > limits.chart:
             raise past_limit("the best derivation is too large", "chart")
 
 
@@ -77,7 +77,7 @@ def _refuse_gain(forest: Forest) -> None:
 
 def _pruned(forest: Forest, scores: Array) -> Forest:
     """Without the edges that need a node which nothing derives."""
-    kept = (scores[forest.tails] > -math.inf).all(axis=1).nonzero()[0]
+    kept = np.flatnonzero(scores[forest.tails].min(axis=1) > -math.inf)
     edges = np.column_stack([forest.heads, forest.tails, forest.tags])[kept]
     is_best = forest.best_edge[forest.heads[kept]] == kept
     return Forest.of(forest.goal, edges, forest.weights[kept], is_best, forest.best_score)

@@ -142,7 +142,7 @@ class Parse:
         """By (start, end, symbol): the probability that this part of the input is read as this symbol."""
         self._require_trees()
         arcs, found = self._search.arcs, dict[tuple[int, int, str], float]()
-        names = self.best.primitives if self.best else []
+        names = (self.best or self._search.parser).primitives
         shares = self._search.expected([READ], len(arcs.source) + 1)[:-1]
         for arc in ((shares > 0) & (arcs.primitive >= 0)).nonzero()[0]:
             start, end = arcs.lattice.spans[arcs.source[arc]].tolist()

@@ -49,7 +49,8 @@ class Chart:
                 cell = self.settled(self.ascend(node, above.pop(), cell))
             if len(self._edges) > limits.chart:
                 raise past_limit("the tree has too many partial derivations", "chart")
-        return cell.get(*start.after.values())
+        (end,) = start.after.values()
+        return cell.get(end)
 
     def add(self, nodes: dict[Key, int], key: Key, left: int, right: int, tag: int) -> None:
         head = nodes.setdefault(key, self.size)

@@ -46,7 +46,7 @@ class TreeDerivation(Derivation):
         rewritings: list[Any] = []
         top: list[str] = []
         open_rules: list[tuple[int, int, list[str]]] = [(0, 0, top)]
-        closings, written = [], 0
+        closings, written = list[list[str]](), 0
         for kind, index in self._moves:
             if kind == OPEN:
                 open_rules.append((len(rewritings), written, []))

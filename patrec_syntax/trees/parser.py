@@ -2,10 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,15 +12,13 @@ from patrec_syntax.bounds import limits
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.scoring import Gaining, best_tags, scored
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.inputs.labels import lattice_of
-from patrec_syntax.inputs.lattice import SKIP
-from patrec_syntax.inputs.trees import FlatTree, as_tree
-from patrec_syntax.parsing.arcs import Arcs, arcs_for
+from patrec_syntax.inputs.trees import as_tree
 from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_MASK, READ, by_event, event
 from patrec_syntax.parsing.failure import Failure
+from patrec_syntax.trees.arcs import TreeArcs, tree_arcs
 from patrec_syntax.trees.automaton import State, TreeAutomaton
-from patrec_syntax.trees.chart import EMPTY, Chart, Choices
+from patrec_syntax.trees.chart import EMPTY, Chart
 from patrec_syntax.trees.derivation import TreeDerivation
 from patrec_syntax.trees.failure import first_fault
 from patrec_syntax.trees.repair import RepairChart
@@ -32,38 +27,9 @@ _growing = threading.Lock()
 """An automaton grows as it is run."""
 
 
-@dataclass(frozen=True)
-class TreeArcs(Arcs):
-    """The lattice has one position for each node of the tree."""
-
-    tree: FlatTree
-    names: Array
-    """The primitives by index: those that a repair may put in, then the tree's other labels."""
-    insertions: Array
-    """The cost of each that may be put in."""
-
-    @property
-    def is_unedited(self) -> Array:
-        is_unedited: Array = self.primitive == self.as_seen[self.lattice.labels[self.source]]
-        return is_unedited
-
-    def choices(self, repairs: bool) -> Iterator[Choices]:
-        arcs = (self.primitive != SKIP if repairs else self.is_unedited).nonzero()[0]
-        names, tags = self.names[self.primitive[arcs]].tolist(), (arcs << KIND_BITS | READ).tolist()
-        for start, end in pairwise(self.starts[arcs].searchsorted(np.arange(len(self.tree) + 1)).tolist()):
-            choices: dict[str, list[int]] = {}
-            for index in range(start, end):
-                choices.setdefault(names[index], []).append(tags[index])
-            yield choices
-
-    def deletions(self) -> list[list[int]]:
-        found: list[list[int]] = [[] for _ in range(len(self.tree))]
-        for arc in (self.primitive == SKIP).nonzero()[0].tolist():
-            found[self.starts[arc]].append(event(READ, arc))
-        return found
-
-
 class TreeParser(Engine):
+    """Fills a `Chart` with bare edges, and then scores those that lead to the goal."""
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_machine"}
 
@@ -80,31 +46,13 @@ class TreeParser(Engine):
             self._scored(chart, goal[None], {})
 
     def prepare(self, x: object, edits: Edits | None, budget: int | None = None) -> TreeArcs:
-        tree = as_tree(x)
-        lattice = lattice_of(tree.labels)
-        lattice = replace(lattice, spans=np.array(tree.spans)[lattice.starts], text=tree.text)
-        meant = self._meant if edits else {}
-        indices = dict(meant)
-        as_seen = np.array([*(indices.setdefault(name, len(indices)) for name in lattice.alphabet), SKIP])
-        # A label that no rule names may still match a regex, so it too is read as itself.
-        others = (as_seen[lattice.labels] >= len(meant)).nonzero()[0]
-        read = others, as_seen[lattice.labels[others]], np.zeros(len(others))
-        if edits:
-            repairs = arcs_for(lattice, edits, meant, lambda _: False)
-            joined = map(
-                np.concatenate, zip(read, (repairs.source, repairs.primitive, repairs.cost), strict=True)
-            )
-            order = np.argsort(np.concatenate([others, repairs.source]), kind="stable")
-            read = tuple(column[order] for column in joined)
-        places = lattice.starts[read[0]], lattice.ends[read[0]], lattice.last
-        insertions = np.array([edits.insertion(name) for name in meant] if edits else [])
-        return TreeArcs(
-            lattice, edits, as_seen, *read, *places, tree, np.array(list(indices), object), insertions
-        )
+        return tree_arcs(as_tree(x), edits, self._meant if edits else {})
 
     def best(self, arcs: TreeArcs) -> TreeDerivation | None:
         forest = (arcs.edits and self._unrepaired(arcs)) or self._forest(arcs, repairs=bool(arcs.edits))
-        return forest and self.derivation(arcs, float(forest.best_score[forest.goal]), best_tags(forest))
+        if forest is None:
+            return None
+        return self.derivation(arcs, float(forest.best_score[forest.goal]), best_tags(forest))
 
     def forest(self, arcs: TreeArcs) -> Forest:
         forest = self._forest(arcs, repairs=bool(arcs.edits))

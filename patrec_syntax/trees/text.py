@@ -31,7 +31,7 @@ def to_brackets(tree: Node) -> str:
 
 
 def to_json(tree: Node) -> str:
-    """A node is `{"name", "children"}` and a leaf is `{"symbol", "start", "end"}`, in a graph with `"nodes"`."""
+    """A node is `{"name", "children"}`. A leaf is `{"symbol", "start", "end"}`, and in a graph `"nodes"`."""
     return nested(
         tree, lambda node: f'{{"name": {json.dumps(node.data)}, "children": [', _json_leaf, "]}", ", "
     )

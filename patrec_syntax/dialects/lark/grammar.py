@@ -1,8 +1,9 @@
 """A grammar loaded from a `.lark` file."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from patrec_syntax.dialects.lark.alphabet import USUAL
 from patrec_syntax.dialects.lark.characters import characters_of
@@ -45,7 +46,7 @@ class LarkGrammar(Grammar):
 
     def parse(
         self,
-        x: str | Iterable[object] | Lattice,
+        x: Any,
         edits: Edits | bool | None = None,
         where: Predicate | None = None,
         budget: int | None = None,
