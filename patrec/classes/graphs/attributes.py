@@ -1,0 +1,105 @@
+"""Finding out which attributes of nodes or edges are measurements, counts and categories, and reading them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+
+from patrec_base import Array
+from patrec_syntax.inputs.labels import as_label, likeliest
+
+Row = Mapping[str, Any]
+
+_MOST_COUNTS = 32
+"""Whole numbers that take no more values than this, each several times, may be codes."""
+_FARTHEST = 1e6
+
+
+def flat_row(attributes: Mapping[Any, Any]) -> Row:
+    """One value a name: `pos=(1, 2)` gives `pos.0` and `pos.1`. An uncertain label gives its likeliest."""
+    row, pending = {}, [(str(name), value) for name, value in reversed(list(attributes.items()))]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, str | int | float):
+            row[name] = value
+        elif isinstance(value, Mapping) and name == "label":
+            row[name] = likeliest(as_label(value))
+        elif isinstance(value, Mapping | list | tuple) or np.ndim(value):
+            parts = value.items() if isinstance(value, Mapping) else enumerate(value)
+            pending += reversed([(f"{name}.{key}", part) for key, part in parts])
+        elif value is not None:
+            row[name] = sorted(map(str, value)) if isinstance(value, set | frozenset) else value
+    return row
+
+
+def number(value: Any) -> float:
+    """NaN for anything that is not a finite number, or the text of one."""
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+    return found if abs(found) < 1e100 else math.nan
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The attributes of nodes, or those of edges. A count is taken both as a number and as a category."""
+
+    measures: Sequence[str]
+    counts: Sequence[str]
+    categories: Sequence[str]
+    centres: Sequence[float]
+    """Of the measures and then the counts, as are `spreads`. A missing number is taken to be central."""
+    spreads: Sequence[float]
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Self:
+        columns: dict[str, list[Any]] = {}
+        for row in rows:
+            for name, value in row.items():
+                columns.setdefault(name, []).append(value)
+        measures, counts, categories = {}, {}, []
+        for name, values in sorted(columns.items()):
+            numbers = np.array([number(value) for value in values])
+            numbers = numbers[~np.isnan(numbers)]
+            distinct, is_whole = len(np.unique(numbers)), not (numbers % 1).any()
+            words = sum(
+                isinstance(value, str) and bool(value.strip()) and math.isnan(number(value))
+                for value in values
+            )
+            if not distinct or words > 0.1 * len(numbers) or (is_whole and name == "label"):
+                categories.append(name)
+            elif is_whole and distinct <= min(_MOST_COUNTS, len(numbers) / 5):
+                counts[name] = numbers
+            elif distinct > 1:
+                measures[name] = numbers
+        spreads = [float(numbers.std()) for numbers in measures.values()]
+        if spreads and max(spreads) < 4 * min(spreads):
+            spreads = [max(spreads)] * len(spreads)  # They may well be coordinates, whose proportions matter.
+        centres = [float(np.median(numbers)) for numbers in (*measures.values(), *counts.values())]
+        spreads = [spread or 1.0 for spread in spreads] + [1.0] * len(counts)
+        return cls(list(measures), list(counts), categories, centres, spreads)
+
+    def numbers(self, rows: Sequence[Row]) -> Array:
+        """Shape (rows, measures and counts), standardised. NaN where one is missing."""
+        names = [*self.measures, *self.counts]
+        table = np.array([[number(row.get(name)) for name in names] for row in rows])
+        standard: Array = (table.reshape(len(rows), len(names)) - self.centres) / self.spreads
+        return standard.clip(-_FARTHEST, _FARTHEST)
+
+    def codes(self, rows: Sequence[Row]) -> Array:
+        """Shape (rows, categories and counts). A checksum needs no vocabulary, and serves unseen values too."""
+        texts = [
+            [str(row.get(name, "")) for name in self.categories]
+            + [str(number(row.get(name))) for name in self.counts]
+            for row in rows
+        ]
+        codes = [[crc32(text.encode(errors="replace")) for text in row] for row in texts]
+        return np.array(codes, np.int64).reshape(len(rows), len(self.categories) + len(self.counts))
+
+    def stem(self, row: Row) -> str:
+        """What to call a node or an edge: its label, or else its first category. It may be empty."""
+        return str(row.get("label" if "label" in self.categories else next(iter(self.categories), ""), ""))

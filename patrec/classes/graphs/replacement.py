@@ -1,0 +1,42 @@
+"""Learning a replacement grammar for each class, by one of `infer`'s methods."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from patrec.classes.graphs.labelling import Labellers
+from patrec.classes.graphs.matcher import GraphMatcher
+from patrec.classes.matcher import Course, Lesson
+from patrec_base.progress import track
+from patrec_syntax import infer
+
+_EVERY = 5
+_MOST_HELD_OUT = 200
+
+
+def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labellers) -> Lesson:
+    """A fifth of each class is held out at first, and the grammars are then learned again from all."""
+    names, rng = sorted(set(course.labels)), np.random.default_rng(course.seed)
+    members = [[index for index, label in enumerate(course.labels) if label == name] for name in names]
+    spare = [index for own in members for index in rng.permutation(own)[_EVERY - 1 :: _EVERY].tolist()]
+    held = rng.permutation(np.array(spare, int))[:_MOST_HELD_OUT].tolist()
+
+    def learned(without: set[int]) -> GraphMatcher:
+        grammars = {}
+        for name, own in track(list(zip(names, members, strict=True)), "Inferring grammars"):
+            samples = [graphs[index] for index in own if index not in without]
+            grammars[name] = infer(
+                samples, (), course.method, True, course.seed, effort=course.effort, **course.options
+            )
+        return GraphMatcher(grammars, labellers)
+
+    trial = learned(set(held))
+    descriptions = [trial.describe(graphs[index]) for index in held]
+    scores = np.array([trial.scores(one) for one in track(descriptions, "Holding out")]).reshape(
+        -1, len(names)
+    )
+    fits = [trial.fit(one, row.argmax(), row.max()) for one, row in zip(descriptions, scores, strict=True)]
+    truth = np.array([names.index(course.labels[index]) for index in held], int)
+    summary = f"a replacement grammar a class, by {course.method}"
+    return Lesson(learned(set()) if held else trial, summary, scores, truth, np.array(fits))
