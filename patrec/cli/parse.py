@@ -96,7 +96,7 @@ def command(
                 print_json({"input": text, "verdict": "error", "error": str(fault)})
             continue
         extras = find_extras(parse, asked)
-        verdicts.update([parse.verdict, *["undecided"] * extras.cut_short])
+        verdicts.update([parse.verdict, *["undecided"] * bool(extras.cut_short)])
         if as_json:
             print_json(record_of(text, parse, asked, extras))
         else:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from patrec.cli.output import styled
+from patrec_base import InputError
 from patrec_syntax import Derivation, Failure, OutOfBudget, Parse
 from patrec_syntax.rules.diagnostics import Place
 from patrec_syntax.trees.text import printable, to_brackets, to_outline
@@ -29,7 +30,8 @@ class Extras:
 
     top: list[Derivation] = field(default_factory=list)
     count: int | float | None = None
-    cut_short: bool = False
+    cut_short: str | None = None
+    """Why not all was listed or counted."""
 
 
 def find_extras(parse: Parse, asked: Wanted) -> Extras:
@@ -43,7 +45,11 @@ def find_extras(parse: Parse, asked: Wanted) -> Extras:
         if asked.count:
             extras.count = parse.count()
     except OutOfBudget:
-        extras.cut_short = True
+        extras.cut_short = "the budget ran out before all was listed or counted"
+    except InputError:
+        if parse.grammar.kind != "graph" or not asked.repairs:
+            raise
+        extras.cut_short = "under a recursive graph grammar, repairs cannot be listed or counted"
     return extras
 
 
@@ -97,7 +103,7 @@ def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterato
         )
         yield f"{rank:3}. logp {one.logp:<8.4g} {shown}"
     if extras.cut_short:
-        yield f"  {styled('undecided')}: the budget ran out before all was listed or counted"
+        yield f"  {styled('undecided')}: {extras.cut_short}"
 
 
 def _refusal(text: str, parse: Parse, failure: Failure) -> Iterator[str]:

@@ -72,3 +72,9 @@ def test_a_graph_file_is_named_and_its_leaves_have_nodes():
         assert record["input"] == "one.graphml"
         assert record["tree"]["children"][0]["children"][0]["nodes"] == ["p", "q"]
     assert "R(p q)" in run("parse", "graph.grammar", "one.graphml").stdout
+
+
+def test_the_best_repair_of_a_graph_is_shown_where_others_cannot_be_listed():
+    result = run("parse", "graph.grammar", "Q(a b)", "--correct", "--top", "2", "--count")
+    assert "Q(a b) → R(a b)" in result.stdout
+    assert result.exit_code == 3
