@@ -195,15 +195,12 @@ class GraphDerivation(Derivation):
 
     @cached_property
     def tree(self) -> ParseTree:
-        applications = iter(self.applications)
-        path: list[Any] = [ParseTree("", [])]
-        with collector_paused():
-            for entry in self.outline:
-                node = self._token(entry) if isinstance(entry, Covered) else _subtree(next(applications))
-                path[entry.depth].children.append(node)
-                path[entry.depth + 1 :] = [node]
-        root: ParseTree = path[0].children[0]
-        return root
+        return self._tree(is_placed=False)
+
+    @cached_property
+    def placed_tree(self) -> ParseTree:
+        """The tree for people to read, with the nodes in each label: `Part(3 7)` for `Part`."""
+        return self._tree(is_placed=True)
 
     @cached_property
     def steps(self) -> Steps:
@@ -235,17 +232,26 @@ class GraphDerivation(Derivation):
         end = len(self.graph.ends)
         return (end, end) if entry.position is None else (entry.position, entry.position + 1)
 
-    def _token(self, entry: Covered) -> Token:
+    def _tree(self, is_placed: bool) -> ParseTree:
+        applications = iter(self.applications)
+        path: list[Any] = [ParseTree("", [])]
+        with collector_paused():
+            for entry in self.outline:
+                if isinstance(entry, Covered):
+                    path[entry.depth].children.append(self._token(entry, is_placed))
+                    continue
+                application = next(applications)
+                subtree = ParseTree(str(application) if is_placed else application.rule.head, [])
+                vars(subtree.meta)["application"] = application
+                path[entry.depth].children.append(subtree)
+                path[entry.depth + 1 :] = [subtree]
+        root: ParseTree = path[0].children[0]
+        return root
+
+    def _token(self, entry: Covered, is_placed: bool) -> Token:
         start, end = self._span(entry)
-        token = GraphToken("PRIMITIVE", entry.symbol, start_pos=start, end_pos=end)
-        token.nodes, token.key = (
-            entry.nodes,
-            None if entry.position is None else self.graph.keys[entry.position],
-        )
+        text = item_text(entry.symbol, entry.nodes) if is_placed else entry.symbol
+        token = GraphToken("PRIMITIVE", text, start_pos=start, end_pos=end)
+        token.nodes = entry.nodes
+        token.key = None if entry.position is None else self.graph.keys[entry.position]
         return token
-
-
-def _subtree(application: Application) -> ParseTree:
-    tree = ParseTree(application.rule.head, [])
-    vars(tree.meta)["application"] = application
-    return tree

@@ -15,7 +15,7 @@ from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.digraphs import components_of
 from patrec_syntax.graphs.derivation import Covered, Outline, Use, outline_of
 from patrec_syntax.graphs.flat import assemble
-from patrec_syntax.graphs.productions import ROOT, Production, by_head, productions_of, smallest
+from patrec_syntax.graphs.productions import ROOT, Production, by_head, children_of, productions_of, smallest
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
@@ -66,10 +66,7 @@ def shortest(grammar: "Grammar", max_length: int | None = None) -> Iterator[Any]
 
 def is_finite(productions: Sequence[Production]) -> bool:
     """Whether no nonterminal can be derived from itself."""
-    children: list[list[int]] = [[] for _ in range(1 + max((one.head for one in productions), default=0))]
-    for production in productions:
-        children[production.head] += production.children
-    component = components_of(children).component.tolist()
+    component = components_of(children_of(productions)).component.tolist()
     return all(component[one.head] != component[child] for one in productions for child in one.children)
 
 

@@ -1,17 +1,15 @@
 """A graph in one grammar's terms: the primitives that each of its labels may be read as."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from patrec_syntax.bounds import Budget
 from patrec_syntax.graphs.chart.host import Atom, Host, Reading
 from patrec_syntax.graphs.chart.potentials import ROUNDING, Potentials
+from patrec_syntax.graphs.chart.recognizer import Recognizer
 from patrec_syntax.graphs.flat import FlatGraph
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
-
-Terminal = tuple[str, int]
-"""A primitive with the number of its ends."""
 
 
 @dataclass(frozen=True)
@@ -20,22 +18,23 @@ class GraphArcs(Arcs):
 
     graph: FlatGraph
     budget: int | None
+    names: Sequence[str]
+    """Of the primitives."""
 
     def host(self, atoms: Sequence[Atom], budget: Budget) -> Host:
         return Host(len(self.graph.nodes), atoms, self.graph.is_directed, budget)
 
-    def atoms(
-        self, primitives: Sequence[str], terminals: Collection[Terminal], potentials: Potentials
-    ) -> list[Atom]:
+    def atoms(self, recognizer: Recognizer) -> list[Atom]:
+        """One for each position."""
         ends = self.graph.ends
         options: list[list[tuple[str, float, int | None]]] = [[] for _ in ends]
         logps = (self.lattice.logps[self.source] - self.cost).tolist()
-        for arc, (position, primitive) in enumerate(
+        for arc, (at, primitive) in enumerate(
             zip(self.starts.tolist(), self.primitive.tolist(), strict=True)
         ):
-            if primitive != SKIP and (primitives[primitive], len(ends[position])) in terminals:
-                options[position].append((primitives[primitive], logps[arc], arc))
-        return [atom_of(ends[position], own, potentials, position) for position, own in enumerate(options)]
+            if primitive != SKIP and self.names[primitive] in recognizer.primitives_on(ends[at]):
+                options[at].append((self.names[primitive], logps[arc], arc))
+        return [atom_of(ends[at], own, recognizer.potentials, at) for at, own in enumerate(options)]
 
 
 def atom_of(

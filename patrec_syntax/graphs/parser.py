@@ -12,13 +12,13 @@ import numpy as np
 from patrec_base import Array, InputError
 from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.forest.forest import Forest
-from patrec_syntax.graphs.chart.host import Atom
+from patrec_syntax.graphs.chart.host import form_of
 from patrec_syntax.graphs.chart.potentials import Potentials, potentials_for
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
 from patrec_syntax.graphs.derivation import GraphDerivation, Use, outline_of
 from patrec_syntax.graphs.flat import flatten
 from patrec_syntax.graphs.generation import expansions, is_finite
-from patrec_syntax.graphs.labelling import GraphArcs, Terminal
+from patrec_syntax.graphs.labelling import GraphArcs
 from patrec_syntax.graphs.productions import Production, productions_of
 from patrec_syntax.graphs.repairs import Repair, Repairs
 from patrec_syntax.graphs.text import read_graph
@@ -36,7 +36,7 @@ _MOST_PROTOTYPES = 10_000
 
 
 class GraphParser(Engine):
-    """Repairs under a finite grammar are the work of another engine, which matches the graph to each of its own."""
+    """Repairs under a finite grammar are left to another engine, which matches each of the grammar's graphs."""
 
     def refuse_gaining_cycles(self) -> None:
         if not is_finite(self._productions):
@@ -47,16 +47,16 @@ class GraphParser(Engine):
         if edits and _reshapes(edits) and self._prototypes:
             return self._prototypes.prepare(graph.source, edits, budget)
         arcs = arcs_for(lattice_of(graph.labels), edits, self._indices, lambda _: False)
-        return GraphArcs(**vars(arcs), graph=graph, budget=budget)
+        return GraphArcs(**vars(arcs), graph=graph, budget=budget, names=list(self._indices))
 
     def best(self, arcs: Any) -> Derivation | None:
         if not isinstance(arcs, GraphArcs):
             return self._matcher.best(arcs)
-        atoms, budget = self._atoms(arcs), Budget(arcs.budget)
+        budget = Budget(arcs.budget)
         if arcs.edits and _reshapes(arcs.edits):
-            repairs = Repairs(arcs, arcs.edits, atoms, self._terminals, self._potentials(arcs.edits))
-            repair = repairs.best(self._recognizer, budget)
+            repair = Repairs(self._recognizer, arcs, arcs.edits, self._potentials(arcs.edits)).best(budget)
             return repair and self._derivation(arcs, repair)
+        atoms = arcs.atoms(self._recognizer)
         found = (
             self._recognizer.best(arcs.host(atoms, budget)) if all(atom.readings for atom in atoms) else None
         )
@@ -71,7 +71,7 @@ class GraphParser(Engine):
                 "to count, sum or rank, allow relabelling alone: Edits(insert=math.inf, delete=math.inf)"
             )
         try:
-            return self._recognizer.forest(arcs.host(self._atoms(arcs), Budget(arcs.budget)))
+            return self._recognizer.forest(arcs.host(arcs.atoms(self._recognizer), Budget(arcs.budget)))
         except OutOfBudget as fault:
             raise OutOfBudget(f"the graph has too many derivations to count, sum or rank: {fault}") from None
 
@@ -79,7 +79,7 @@ class GraphParser(Engine):
         if not isinstance(arcs, GraphArcs):
             return self._matcher.derivation(arcs, logp, events)
         found = Found(logp, self._recognizer.matches(events, arcs.starts), is_best=True)
-        return self._derivation(arcs, Repair(found, self._atoms(arcs), []))
+        return self._derivation(arcs, Repair(found, arcs.atoms(self._recognizer), []))
 
     def spelling(self, arcs: Any, tags: Array) -> Array:
         if not isinstance(arcs, GraphArcs):
@@ -95,15 +95,15 @@ class GraphParser(Engine):
             return self._matcher.failure(arcs)
         if arcs.edits:
             return Failure("no repair is allowed that fits")
-        atoms, graph = self._atoms(arcs), arcs.graph
+        atoms, graph = arcs.atoms(self._recognizer), arcs.graph
         for (ends, readings, _), label in zip(atoms, map(likeliest, graph.labels), strict=True):
             if not readings:
-                noun = "node" if len(ends) == 1 else "edge"
-                expected = tuple(name for name, rank in self._terminals if rank == len(ends))
-                reason = f"unexpected {shown(label)} on the {noun} {'-'.join(str(graph.nodes[end]) for end in ends)}; "
-                reason += (
-                    f"expected {either(expected)}" if expected else f"no rule has a primitive on any {noun}"
+                form, expected = form_of(ends), tuple(self._recognizer.primitives_on(ends))
+                place = "-".join(str(graph.nodes[end]) for end in ends)
+                wanted = (
+                    f"expected {either(expected)}" if expected else f"no rule has a primitive on any {form}"
                 )
+                reason = f"unexpected {shown(label)} on the {form} {place}; {wanted}"
                 return Failure(reason, found=label, expected=expected)
         return Failure(
             self._recognizer.reason(arcs.host(atoms, Budget(math.inf)), graph.nodes, self.grammar.rules)
@@ -112,11 +112,6 @@ class GraphParser(Engine):
     @cached_property
     def _productions(self) -> list[Production]:
         return productions_of(self.grammar.rules, self.grammar.start)
-
-    @cached_property
-    def _terminals(self) -> dict[Terminal, None]:
-        parts = (part for production in self._productions for part in production.parts)
-        return {(symbol, len(nodes)): None for symbol, nodes in parts if isinstance(symbol, str)}
 
     @cached_property
     def _recognizer(self) -> Recognizer:
@@ -145,9 +140,6 @@ class GraphParser(Engine):
             suspects = (one for one in self._productions if edits or not one.size)
             raise self._gaining(max(suspects, key=lambda one: one.logp).rule or 0, by_inserting=bool(edits))
         return found
-
-    def _atoms(self, arcs: GraphArcs) -> list[Atom]:
-        return arcs.atoms(self.primitives.tolist(), self._terminals, self._recognizer.potentials)
 
     def _derivation(self, arcs: GraphArcs, repair: Repair) -> GraphDerivation:
         """The events name every node and arc, so that those of two derivations differ."""

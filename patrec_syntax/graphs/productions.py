@@ -57,7 +57,7 @@ def productions_of(rules: Sequence[Rule], start: str) -> list[Production]:
     builder.add(ROOT, (), [Hyperedge(Nonterminal(start), first.nodes)])
     for index, rule in enumerate(rules):
         builder.add(builder.number(rule.head), rule.nodes, rule.right, index, math.log(rule.weight))
-    return _useful(list(builder.found.values()), len(builder.numbers))
+    return _useful(list(builder.found.values()))
 
 
 def by_head(productions: Iterable[Production]) -> dict[int, list[Production]]:
@@ -65,6 +65,14 @@ def by_head(productions: Iterable[Production]) -> dict[int, list[Production]]:
     for production in productions:
         grouped.setdefault(production.head, []).append(production)
     return grouped
+
+
+def children_of(productions: Sequence[Production]) -> list[list[int]]:
+    """For each nonterminal, those on the right of its productions."""
+    children: list[list[int]] = [[] for _ in range(1 + max((one.head for one in productions), default=ROOT))]
+    for production in productions:
+        children[production.head] += production.children
+    return children
 
 
 def smallest(productions: Sequence[Production]) -> dict[int, tuple[int, Production]]:
@@ -90,13 +98,11 @@ def smallest(productions: Sequence[Production]) -> dict[int, tuple[int, Producti
     return found
 
 
-def _useful(productions: list[Production], count: int) -> list[Production]:
+def _useful(productions: list[Production]) -> list[Production]:
     productive = smallest(productions)
     productions = [one for one in productions if all(child in productive for child in one.children)]
-    children: list[list[int]] = [[] for _ in range(count)]
-    for production in productions:
-        children[production.head] += production.children
-    reached = close([int(head == ROOT) for head in range(count)], children)
+    children = children_of(productions)
+    reached = close([int(head == ROOT) for head in range(len(children))], children)
     return [production for production in productions if reached[production.head]]
 
 

@@ -1,26 +1,28 @@
 """The best repair of a graph by deleting and inserting edges and node labels. Its nodes stay as they are.
 
-Each change lowers the ceiling on a derivation's weight by its own amount. Sets of changes are parsed in order of
-their ceilings, until none that is left could beat the best so far. So the answer is exact, and the work grows as
-a power of the graph's size with the number of changes.
+Each change lowers the ceiling on a derivation's weight by its own amount. Sets of changes are parsed in order
+of their ceilings, until none that is left could beat the best so far. So the answer is exact, and the work is
+the number of possible changes to the power of the number that are needed.
 """
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, combinations_with_replacement, product
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, permutations
+from operator import attrgetter
 from typing import NamedTuple
 
 from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.graphs.chart.host import Atom
-from patrec_syntax.graphs.chart.potentials import ROUNDING, Potentials
+from patrec_syntax.graphs.chart.potentials import NODE, ROUNDING, Potentials
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
-from patrec_syntax.graphs.labelling import GraphArcs, Terminal, atom_of
+from patrec_syntax.graphs.labelling import GraphArcs, atom_of
+from patrec_syntax.graphs.productions import ROOT
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP
 
 _STEPS_PER_TRIAL = 25
+_LOSS = attrgetter("loss")
 
 
 class Repair(NamedTuple):
@@ -39,90 +41,69 @@ class _Change(NamedTuple):
 
 
 class Repairs:
-    def __init__(
-        self,
-        arcs: GraphArcs,
-        edits: Edits,
-        atoms: Sequence[Atom],
-        terminals: Collection[Terminal],
-        bound: Potentials,
-    ) -> None:
+    def __init__(self, recognizer: Recognizer, arcs: GraphArcs, edits: Edits, bound: Potentials) -> None:
         """No primitive's potential in `bound` may be more than the cost of inserting it."""
-        self._arcs, self._edits, self._atoms, self._terminals, self._bound = (
-            arcs,
-            edits,
-            atoms,
-            terminals,
-            bound,
-        )
-        self._deletions: dict[int | None, tuple[float, int]] = {}
+        self._recognizer, self._arcs, self._edits, self._bound = recognizer, arcs, edits, bound
+        self._atoms = arcs.atoms(recognizer)
+        self._deletions = [(-math.inf, -1)] * len(self._atoms)
+        """For each position, the score and the arc of deleting it."""
+        logps = (arcs.lattice.logps[arcs.source] - arcs.cost).tolist()
         for arc in (arcs.primitive == SKIP).nonzero()[0].tolist():
-            position, logp = (
-                int(arcs.starts[arc]),
-                float(arcs.lattice.logps[arcs.source[arc]] - arcs.cost[arc]),
-            )
-            self._deletions[position] = max(self._deletions.get(position, (-math.inf, -1)), (logp, arc))
+            self._deletions[arcs.starts[arc]] = max(self._deletions[arcs.starts[arc]], (logps[arc], arc))
         values = [
-            (self._value(atom), self._deletions.get(atom.position, (-math.inf, -1))[0]) for atom in atoms
+            (self._value(atom), logp) for atom, (logp, _) in zip(self._atoms, self._deletions, strict=True)
         ]
-        self._ceiling = bound[0] + bound[None] * len(arcs.graph.nodes) + sum(map(max, values))
+        self._ceiling = bound[ROOT] + bound[NODE] * len(arcs.graph.nodes) + sum(map(max, values))
         self._dropped = {position for position, (kept, deleted) in enumerate(values) if deleted > kept}
         self._losses = [abs(kept - deleted) for kept, deleted in values]
 
-    def best(self, recognizer: Recognizer, budget: Budget) -> Repair | None:
+    def best(self, budget: Budget) -> Repair | None:
         """Raises `OutOfBudget` if the budget ends before any repair is found."""
-        best = None
+        best, logp = None, -math.inf
         try:
-            for loss, changes in (
-                _cheapest_sets(self._changes(recognizer.potentials)) if self._ceiling > -math.inf else ()
-            ):
-                if best and best.found.logp >= self._ceiling - loss - ROUNDING:
+            for loss, changes in _cheapest_sets(self._changes()):
+                if logp >= self._ceiling - loss - ROUNDING:
                     break
-                repair = self._try(changes, recognizer, budget)
-                if repair and not (best and best.found.logp >= repair.found.logp - ROUNDING):
-                    best = repair
                 budget.spend(_STEPS_PER_TRIAL)
+                repair = self._try(changes, budget)
+                if repair and repair.found.logp > logp + ROUNDING:
+                    best, logp = repair, repair.found.logp
         except OutOfBudget:
             if best is None:
                 raise
             return best._replace(found=best.found._replace(is_best=False))
         return best
 
-    def _try(self, changes: list[_Change], recognizer: Recognizer, budget: Budget) -> Repair | None:
+    def _try(self, changes: list[_Change], budget: Budget) -> Repair | None:
         dropped = self._dropped ^ {atom.position for _, atom in changes if atom.position is not None}
         atoms = [atom for atom in self._atoms if atom.position not in dropped]
         atoms += [atom for _, atom in changes if atom.position is None]
-        if max(Counter(atom.ends for atom in atoms if len(atom.ends) == 1).values(), default=1) > 1:
-            return None
-        found = recognizer.best(self._arcs.host(atoms, budget))
-        if found is None:
+        labelled = [atom.ends for atom in atoms if len(atom.ends) == 1]
+        found = len(set(labelled)) == len(labelled) and self._recognizer.best(self._arcs.host(atoms, budget))
+        if not found:
             return None
         deletions = [self._deletions[position] for position in sorted(dropped)]
         found = found._replace(logp=found.logp + sum(logp for logp, _ in deletions))
         return Repair(found, atoms, [arc for _, arc in deletions])
 
-    def _changes(self, potentials: Potentials) -> Iterator[_Change]:
+    def _changes(self) -> Iterator[_Change]:
         """The least loss first."""
-        own = sorted(map(_Change, self._losses, self._atoms), key=lambda change: change.loss)
+        own = sorted(
+            (one for one in map(_Change, self._losses, self._atoms) if one.loss < math.inf), key=_LOSS
+        )
         nodes = range(len(self._arcs.graph.nodes))
-        pairs = (
-            product(nodes, nodes) if self._arcs.graph.is_directed else combinations_with_replacement(nodes, 2)
-        )
-        inserted = [self._insertions(zip(nodes), potentials), self._insertions(pairs, potentials)]
-        return heapq.merge(
-            (change for change in own if change.loss < math.inf), *inserted, key=lambda change: change.loss
-        )
+        pairs = (permutations if self._arcs.graph.is_directed else combinations)(nodes, 2)
+        inserted = map(self._insertions, (zip(nodes), pairs, zip(nodes, nodes, strict=True)))
+        return heapq.merge(own, *inserted, key=_LOSS)
 
-    def _insertions(self, places: Iterator[tuple[int, ...]], potentials: Potentials) -> Iterator[_Change]:
+    def _insertions(self, places: Iterator[tuple[int, ...]]) -> Iterator[_Change]:
+        """The places are all of one form, and so cost the same."""
         for ends in places:
-            costs = (
-                (name, self._edits.insertion(name)) for name, rank in self._terminals if rank == len(ends)
-            )
-            atom = atom_of(
-                ends, [(name, -cost, None) for name, cost in costs if cost < math.inf], potentials, None
-            )
-            if not atom.readings:
+            costs = ((name, self._edits.insertion(name)) for name in self._recognizer.primitives_on(ends))
+            options = [(name, -cost, None) for name, cost in costs if cost < math.inf]
+            if not options:
                 return
+            atom = atom_of(ends, options, self._recognizer.potentials, None)
             yield _Change(-self._value(atom), atom)
 
     def _value(self, atom: Atom) -> float:

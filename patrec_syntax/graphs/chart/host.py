@@ -1,4 +1,4 @@
-"""The graph that is parsed: its pieces, the ways to read each label and edge, and each node's possible roles."""
+"""The graph that is parsed: its pieces, the ways to read each label and edge, and what is at each node."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -27,6 +27,10 @@ class Atom(NamedTuple):
     readings: dict[str, list[Reading]]
     """By the primitive, the best first."""
     position: int | None
+
+
+def form_of(ends: tuple[int, ...]) -> str:
+    return "node" if len(ends) == 1 else "loop" if ends[0] == ends[1] else "edge"
 
 
 class Host:

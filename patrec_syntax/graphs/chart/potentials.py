@@ -1,27 +1,30 @@
 """A ceiling on the weight of any derivation, so that a search can stop at one that reaches it.
 
 Give each nonterminal, each primitive and the node a potential, such that no production weighs more than its
-left side, its primitives and its new nodes, less its nonterminals. Along a derivation the nonterminals cancel,
-so the ceiling depends on the graph alone, and each production falls short of it by its own slack. If no
-production has any, as for series-parallel graphs under any weights, the first derivation found is the best.
+left side, its primitives and its new nodes, less its nonterminals. Along a derivation the nonterminals
+cancel, so the ceiling depends on the graph alone, and each production falls short of it by its own slack. If
+none has any, as for series-parallel graphs under any weights, the first derivation found is the best.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.graphs.productions import Production
+from patrec_syntax.digraphs import close, components_of
+from patrec_syntax.graphs.productions import Production, children_of
 
 ROUNDING = 1e-9
 NODE = None
 Term = int | tuple[str, int] | None
 """A nonterminal, a primitive with the number of its ends, or `NODE`."""
 
-_MOST_CELLS = 2_000_000
+_MOST_CELLS = 500_000
+_MOST_CYCLES = 8
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,46 @@ def potentials_for(
     logps = np.array([production.logp for production in productions])
     if not logps.any():
         return Potentials({})
-    rows = [_terms(production) for production in productions]
-    columns = {term: index for index, term in enumerate(dict.fromkeys(term for row in rows for term in row))}
+    columns, entries = _system(productions)
     caps = np.array([cap(term[0]) if isinstance(term, tuple) else math.inf for term in columns])
-    entries = np.array(
-        [(at, columns[term], count) for at, row in enumerate(rows) for term, count in row.items()]
-    ).T
-    values = _exact(entries, logps, caps) if len(rows) * len(columns) <= _MOST_CELLS else None
+    values = _exact(entries, logps, caps)
     if values is None:
         values = np.zeros(len(columns)) if logps.max() <= 0 else _feasible(entries, logps, caps)
     return None if values is None else Potentials(dict(zip(columns, values.tolist(), strict=True)))
+
+
+def evenly_weighted(productions: Sequence[Production]) -> set[int]:
+    """Nonterminals under which all derivations of one labelled graph weigh the same. Some may be missed."""
+    successors = children_of(productions)
+    order, bounds, _ = (array.tolist() for array in components_of(successors))
+    cycles = [
+        order[begin]
+        for begin, end in pairwise(bounds)
+        if end - begin > 1 or order[begin] in successors[order[begin]]
+    ]
+    even: set[int] = set()
+    for head in cycles[::-1][:_MOST_CYCLES]:
+        if head not in even:
+            reached = close([int(other == head) for other in range(len(successors))], successors)
+            own = [production for production in productions if reached[production.head]]
+            columns, entries = _system(own)
+            if (
+                _exact(entries, np.array([one.logp for one in own]), np.full(len(columns), math.inf))
+                is not None
+            ):
+                even.update(production.head for production in own)
+    return even
+
+
+def _system(productions: Sequence[Production]) -> tuple[dict[Term, int], Array]:
+    """A row for each production and a column for each term, as three arrays: rows, columns and counts."""
+    columns: dict[Term, int] = {}
+    entries = [
+        (row, columns.setdefault(term, len(columns)), count)
+        for row, production in enumerate(productions)
+        for term, count in _terms(production).items()
+    ]
+    return columns, np.array(entries).T
 
 
 def _terms(production: Production) -> Counter[Term]:
@@ -67,6 +100,8 @@ def _terms(production: Production) -> Counter[Term]:
 
 def _exact(entries: Array, logps: Array, caps: Array) -> Array | None:
     """Potentials that leave no slack, by least squares."""
+    if len(logps) * len(caps) > _MOST_CELLS:
+        return None
     matrix = np.zeros((len(logps), len(caps)))
     matrix[entries[0], entries[1]] = entries[2]
     values: Array = np.linalg.lstsq(matrix, logps)[0]

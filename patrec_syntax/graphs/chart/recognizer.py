@@ -1,7 +1,7 @@
-"""The searches of one grammar: for the best derivation of a graph, for all of them, and for why there is none."""
+"""The searches of one grammar: for the best derivation of a graph, for all, and for why there is none."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,13 +10,14 @@ import numpy as np
 
 from patrec_base import Array, collector_paused
 from patrec_syntax.bounds import OutOfBudget
+from patrec_syntax.digraphs import close
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.chart.canonical import as_written, canonical
-from patrec_syntax.graphs.chart.host import Host, Reading
+from patrec_syntax.graphs.chart.host import Host, Reading, form_of
 from patrec_syntax.graphs.chart.moves import Goal, Moves
 from patrec_syntax.graphs.chart.pieces import members
-from patrec_syntax.graphs.chart.potentials import Potentials
-from patrec_syntax.graphs.chart.program import Choose, Read, Step
+from patrec_syntax.graphs.chart.potentials import Potentials, evenly_weighted
+from patrec_syntax.graphs.chart.program import Choose, Read, Step, calls_of
 from patrec_syntax.graphs.chart.replay import Match, replay
 from patrec_syntax.graphs.chart.screening import listed, objection
 from patrec_syntax.graphs.chart.search import ALL, ANY, BEST, Chart
@@ -42,6 +43,14 @@ class Recognizer:
         self.potentials = potentials
         self._slacks = {production: potentials.slack(production) for production in productions}
         self._is_series_parallel = is_series_parallel(productions)
+        self._primitives: dict[str, dict[str, None]] = {"node": {}, "edge": {}, "loop": {}}
+        for symbol, nodes in (part for production in productions for part in production.parts):
+            if isinstance(symbol, str):
+                self._primitives[form_of(nodes)][symbol] = None
+
+    def primitives_on(self, ends: tuple[int, ...]) -> Collection[str]:
+        """Those that the grammar has on a node, on an edge or on a loop, whichever this is."""
+        return self._primitives[form_of(ends)]
 
     def best(self, host: Host) -> Found | None:
         """Any derivation decides the verdict. Only if it has slack is there a second search, for the best."""
@@ -53,8 +62,9 @@ class Recognizer:
             return None
         is_best = chart.slack[0] < BEST
         if not is_best:
+            is_certain = all(sum(map(len, atom.readings.values())) == 1 for atom in host.atoms)
             with suppress(OutOfBudget):
-                chart, is_best = Chart(moves, BEST, chart.failed), True
+                chart, is_best = Chart(moves, BEST, chart.failed, self._even if is_certain else ()), True
         choices = chart.best_choices()
         return Found(chart.scores[0], replay(self._ordered.steps, lambda _: next(choices)), is_best)
 
@@ -100,14 +110,27 @@ class Recognizer:
                 heads[index] = rules[rule].head
         goal = Chart(Moves(self._ordered, self._slacks, host), ANY).furthest(heads)
         if goal is None or not goal[1]:
-            return "no derivation covers the whole graph"
+            return "no derivation covers the graph"
         wanted = item_text(heads[goal[0]], (names[node] for node in goal[1]))
-        return f"no derivation covers the whole graph; the furthest needs {wanted} to be {_region(goal, host, names)}"
+        return (
+            f"no derivation covers the graph; the furthest needs {wanted} to be {_region(goal, host, names)}"
+        )
 
     @cached_property
     def _ordered(self) -> Tables:
         with collector_paused():
             return Tables(canonical(self.productions))
+
+    @cached_property
+    def _even(self) -> set[int]:
+        """The steps under evenly weighted nonterminals."""
+        steps, heads = self._ordered.steps, evenly_weighted(self.productions)
+        seeds = [
+            int(isinstance(step, Choose) and any(one.head in heads for one, _ in step.options))
+            for step in steps
+        ]
+        reached = close(seeds, [[call.step for call in calls_of(step)] for step in steps])
+        return {index for index, is_reached in enumerate(reached) if is_reached}
 
     @cached_property
     def _plain(self) -> Tables:

@@ -24,8 +24,15 @@ class Edge(NamedTuple):
 class Chart:
     """The goals are numbered as they come up, from 0 for the whole graph."""
 
-    def __init__(self, moves: Moves, tolerance: float, failed: Iterable[Goal] = ()) -> None:
-        """Raises `OutOfBudget`. `failed` are goals that an earlier search found to have no derivation."""
+    def __init__(
+        self, moves: Moves, tolerance: float, failed: Iterable[Goal] = (), even: Container[int] = ()
+    ) -> None:
+        """Raises `OutOfBudget`.
+
+        Args:
+            failed: goals that an earlier search found to have no derivation.
+            even: steps for which any derivation is as good as another.
+        """
         self.goals: list[Goal] = []
         self.edges: list[Edge] = []
         self.slack: list[float] = []
@@ -33,6 +40,7 @@ class Chart:
         self._depths: list[int] = []
         self._moves = moves
         self._tolerance = tolerance
+        self._even = even
         self._numbers = dict.fromkeys(failed, _FAILED)
         with collector_paused():
             self._search((0, (), moves.host.pieces.whole))
@@ -78,9 +86,9 @@ class Chart:
         number = numbers[goal] = len(slacks)
         self.goals.append(goal)
         slacks.append(math.inf)
-        is_possible = False
+        is_possible, tolerance = False, ANY if goal[0] in self._even else self._tolerance
         for choice, logp, slack, needs in self._moves.towards(goal):
-            if slack >= slacks[number] and self._tolerance != ALL:
+            if slack >= slacks[number] and tolerance != ALL:
                 continue
             tails = []
             for need in needs:
@@ -96,7 +104,7 @@ class Chart:
                 self.edges.append(Edge(number, tails, logp, choice))
                 is_possible = True
                 slacks[number] = min(slack, slacks[number])
-                if slack < self._tolerance:
+                if slack < tolerance:
                     break
         if not is_possible:
             numbers[goal] = _FAILED
