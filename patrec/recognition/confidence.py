@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from patrec_syntax import Grammar, Nonterminal, OutOfBudget, Parse, Primitive, Rule
+from patrec_syntax.ctc.decoding import Decoding
 
 BEAM = 14.0
 """In nats. A path this far behind the winner changes its share by about a millionth, and is left out."""
@@ -31,6 +32,8 @@ def reading_share(parse: Parse, beam: float) -> float:
     total = close.rough_total()
     if not math.isfinite(total):
         return math.exp(parse.logp - _sum_of_rivals(close, parse))
+    if isinstance(close, Decoding):
+        return math.exp(min(0.0, close.total_of(parse.symbols) - total))
     # A derivation is a path with a tree over it, so the sum over both is the product of the two sums.
     rule = Rule(Nonterminal("S"), map(Primitive, parse.symbols))
     only_this = Grammar([rule], primitives=grammar.primitives, closed=grammar.closed)
@@ -42,6 +45,8 @@ def reading_share(parse: Parse, beam: float) -> float:
 
 def _close_to(parse: Parse, beam: float) -> Parse:
     """The same parse, without the arcs that cannot matter."""
+    if isinstance(parse, Decoding):
+        return parse if parse.spells_as_read or not parse else parse.nearby
     lattice = parse.lattice
     if parse.best is None or not lattice.logps.any():
         return parse

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ SKIP = -1
 class Lattice:
     """Every path from node 0 to node `last` is one way to read the input. Arcs are sorted by start.
 
-    Build one with `from_symbols`, `from_probs`, `from_arcs` or `from_spans`.
+    Build one with `from_symbols`, `from_probs`, `from_arcs`, `from_spans` or `from_ctc`.
 
     >>> lattice = Lattice.from_probs([[0.6, 0.4], [0.1, 0.9]], "ab")
     >>> lattice.symbols_of(lattice.best_path())
@@ -40,7 +40,7 @@ class Lattice:
     @classmethod
     def from_symbols(cls, symbols: Iterable[object]) -> "Lattice":
         """One path, one arc a symbol."""
-        alphabet, labels = _number(symbols)
+        alphabet, labels = numbered(symbols)
         nodes = np.arange(len(labels) + 1, dtype=np.int32)
         starts, ends = nodes[:-1], nodes[1:]
         return cls(
@@ -65,7 +65,7 @@ class Lattice:
 
         A column that `alphabet` names None holds the score of skipping the segment.
         """
-        names, columns = _number(alphabet)
+        names, columns = numbered(alphabet)
         spans, logps = np.asarray(spans).reshape(-1, 2), _floats(logps)
         if logps.shape != (len(spans), len(columns)) and (len(spans) or logps.size):
             raise InputError(
@@ -81,11 +81,21 @@ class Lattice:
         listed: list[tuple[Any, ...]] = [tuple(arc) for arc in arcs]
         if any(len(arc) != 4 for arc in listed):
             raise InputError("an arc is (start, end, symbol or None, logp)")
-        alphabet, labels = _number(arc[2] for arc in listed)
+        alphabet, labels = numbered(arc[2] for arc in listed)
         spans = np.array([arc[:2] for arc in listed]).reshape(-1, 2)
         return cls._checked(
             spans, np.arange(len(listed)), labels, _floats([arc[3] for arc in listed]), alphabet
         )
+
+    @staticmethod
+    def from_ctc(scores: ArrayLike, alphabet: Iterable[object], blank: int = 0) -> "Lattice":
+        """The output of a CTC network for one line: probabilities, their logs or logits, one row a frame.
+
+        `alphabet` names every column, the blank's too. Each alignment is one path, and spans count frames.
+        """
+        from patrec_syntax.inputs.frames import Frames
+
+        return Frames(scores, alphabet, blank)
 
     @classmethod
     def _checked(
@@ -120,7 +130,7 @@ class Lattice:
         """The symbols on some arcs, without those that carry none."""
         return [self.alphabet[label] for label in self.labels[arcs].tolist() if label != SKIP]
 
-    def select(self, arcs: Array) -> "Lattice":
+    def select(self, arcs: Array) -> Self:
         """The same nodes with only these arcs, given as a mask or as indices."""
         return replace(
             self,
@@ -131,6 +141,13 @@ class Lattice:
             spans=self.spans[arcs],
             places=None if self.places is None else self.places[arcs],
         )
+
+    def narrowed(self, wanted: Array) -> "Lattice":
+        """At least the best path and all whose labels are `wanted`, a mask with `SKIP` at its end.
+
+        This spares a lattice that makes its arcs on demand from making them all.
+        """
+        return self
 
     def best_ahead(self) -> Array:
         """For each node, the score of the best path from it to the last."""
@@ -156,6 +173,23 @@ class Lattice:
         return self.select(behind[self.starts] + self.logps + ahead[self.ends] >= ahead[0] - beam)
 
 
+class LazyLattice(Lattice):
+    """A lattice that is kept in a smaller form. Whoever asks for its arcs gets those of `_written_out`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Lattice.__dataclass_fields__:
+            return getattr(self._written_out, name)
+        raise AttributeError(name)
+
+    @property
+    def places(self) -> Array | None:  # type: ignore[override]
+        places: Array | None = self._written_out.places
+        return places
+
+    def select(self, arcs: Array) -> Any:
+        return self._written_out.select(arcs)
+
+
 def best_to_end(last: int, starts: Array, ends: Array, logps: Array) -> Array:
     """Viterbi's backward scores, for arcs sorted by start."""
     best = np.full(last + 1, -np.inf)
@@ -170,7 +204,7 @@ def _backward(starts: Array, ends: Array, logps: Array, best: Array) -> None:
         best[starts[arc]] = max(best[starts[arc]], logps[arc] + best[ends[arc]])
 
 
-def _number(symbols: Iterable[object]) -> tuple[tuple[str, ...], Array]:
+def numbered(symbols: Iterable[object]) -> tuple[tuple[str, ...], Array]:
     """The distinct symbols as text, and each symbol's index among them."""
     numbers: dict[str, int] = {}
     labels = [SKIP if symbol is None else numbers.setdefault(str(symbol), len(numbers)) for symbol in symbols]

@@ -1,6 +1,6 @@
 """A lattice in one grammar's terms: arcs that carry its primitives, and further arcs for repairs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,8 @@ from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 
-_UNKNOWN = -2
+UNKNOWN = -2
+"""What a symbol is read as if the grammar neither names it nor skips it."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,21 @@ def arcs_for(
     lattice: Lattice, edits: Edits | None, primitives: Mapping[str, int], skips: Callable[[str], bool]
 ) -> Arcs:
     """`primitives` gives each one's index. `skips` tells which other symbols are passed over for free."""
-    # One entry past the alphabet serves the arcs without a symbol, whose label is -1.
-    listed = [primitives.get(name, SKIP if skips(name) else _UNKNOWN) for name in lattice.alphabet]
-    known = np.array([*listed, SKIP], np.int32)
+    known = read_as(lattice.alphabet, primitives, skips)
     if edits is None:
-        source = (known[lattice.labels] != _UNKNOWN).nonzero()[0]
+        if (narrowed := lattice.narrowed(known != UNKNOWN)) is not lattice:
+            lattice, known = narrowed, read_as(narrowed.alphabet, primitives, skips)
+        source = (known[lattice.labels] != UNKNOWN).nonzero()[0]
         read = source, known[lattice.labels[source]], np.zeros(len(source))
     else:
         read = _repairs(lattice, edits, primitives, known == SKIP)
     return Arcs(lattice, edits, known, *read, lattice.starts[read[0]], lattice.ends[read[0]], lattice.last)
+
+
+def read_as(symbols: Iterable[str], primitives: Mapping[str, int], skips: Callable[[str], bool]) -> Array:
+    """Each symbol's primitive, `SKIP` or `UNKNOWN`. One more entry serves the label `SKIP`, which is -1."""
+    listed = [primitives.get(name, SKIP if skips(name) else UNKNOWN) for name in symbols]
+    return np.array([*listed, SKIP], np.int32)
 
 
 def _repairs(

@@ -1,0 +1,198 @@
+"""Viterbi's algorithm and the forward algorithm over CTC frames and a finite automaton.
+
+A slot is a state together with the column whose run led into it. A run may begin after any column but its
+own, so it is enough to know each state's best slot and the rest: the work is linear in the alphabet.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from patrec_base import Array, Kernel, helper
+from patrec_syntax.ctc.machine import ONE, Machine
+from patrec_syntax.inputs.frames import Frames
+from patrec_syntax.inputs.lattice import SKIP
+
+SOURCE, TARGET, FIRST, SIZE, OWN = range(5)
+BEST, TOTAL = range(2)
+_ZERO = -math.inf
+
+
+class Trellis(NamedTuple):
+    """A machine in the terms of one network's columns. Slot 0 is the blank in the start state."""
+
+    columns: Array
+    """Those that the machine can read."""
+    slots: Array
+    """Each slot's index into `columns`."""
+    bounds: Array
+    """The slots of a state lie between its entry and the next."""
+    moves: Array
+    """By source: it, the target, the first slot entered, their number, and the source's like slots or -1."""
+    weights: Array
+    finals: Array
+
+    @classmethod
+    def of(cls, machine: Machine, members: Mapping[int, Sequence[int]]) -> "Trellis":
+        """`members` gives the columns of each terminal, and under `SKIP` the blank and others passed over."""
+        listed = [
+            (source, terminal, target, weight)
+            for source, moves in enumerate(machine.moves)
+            for (terminal, target), weight in [((SKIP, source), ONE), *moves.items()]
+            if terminal in members
+        ]
+        numbers: dict[int, int] = {}
+        first, slots, bounds = {}, list[int](), []
+        for target, terminal in sorted({(target, terminal) for _, terminal, target, _ in listed}):
+            bounds += [len(slots)] * (terminal == SKIP)
+            first[target, terminal] = len(slots)
+            slots += [numbers.setdefault(column, len(numbers)) for column in members[terminal]]
+        moves = [
+            (source, target, first[target, read], len(members[read]), first.get((source, read), -1))
+            for source, read, target, _ in listed
+        ]
+        whole = [np.array(table, np.int64) for table in (list(numbers), slots, [*bounds, len(slots)], moves)]
+        weights = [
+            [log for move in listed for log in move[3]],
+            [log for end in machine.finals for log in end],
+        ]
+        return cls(*whole, *(np.array(table).reshape(-1, 2) for table in weights))
+
+    def best(self, frames: Frames) -> Array | None:
+        """The column in each frame of the best alignment that the machine accepts."""
+        logs, states = frames.logs(self.columns), len(self.finals)
+        runs = _Runs(*np.zeros((2, 2 * states * (len(logs) + 1)), np.int32))
+        scores, since = np.full(len(self.slots), _ZERO), np.zeros(len(self.slots), np.int32)
+        path = np.empty(len(logs), np.int64)
+        found = _viterbi(self, logs, scores, since, np.empty(2 * states), runs, path, work=self.work(frames))
+        return self.columns[path] if found else None
+
+    def total(self, frames: Frames) -> float:
+        """The log of the sum over all alignments and derivations. Scores far apart may underflow."""
+        logs = frames.logs(self.columns)
+        peaks = logs.max(axis=1, initial=-1e300)
+        masses, states = np.zeros((2, len(self.slots))), _States(*np.full((3, len(self.finals)), _ZERO))
+        total = _forward(self, np.exp(logs - peaks[:, None]), *masses, states, work=self.work(frames))
+        return total + float(peaks.sum())
+
+    def work(self, frames: Frames) -> int:
+        return frames.length * (len(self.slots) + 4 * len(self.moves))
+
+
+class _Runs(NamedTuple):
+    """The two best slots of each state before each frame: the column, and the entry that its run follows."""
+
+    column: Array
+    since: Array
+
+
+class _States(NamedTuple):
+    level: Array
+    """The log of the unit in which a state's masses are counted."""
+    next_level: Array
+    rest: Array
+
+
+@Kernel
+def _viterbi(
+    trellis: Trellis, logs: Array, scores: Array, since: Array, tops: Array, runs: _Runs, path: Array
+) -> bool:
+    width, moves, slots = len(tops), trellis.moves, trellis.slots
+    scores[0] = 0.0
+    for frame in range(len(logs)):
+        _keep_two_best(trellis, scores, since, tops, runs, frame * width)
+        for move in range(len(moves)):
+            top, weight = 2 * moves[move, SOURCE], trellis.weights[move, BEST]
+            if tops[top] == _ZERO:
+                continue
+            taken = runs.column[frame * width + top]
+            for slot in range(moves[move, FIRST], moves[move, FIRST] + moves[move, SIZE]):
+                origin = top + (slots[slot] == taken)
+                if tops[origin] + weight > scores[slot]:
+                    scores[slot], since[slot] = tops[origin] + weight, frame * width + origin
+        for slot in range(len(slots)):
+            scores[slot] += logs[frame, slots[slot]]
+    _keep_two_best(trellis, scores, since, tops, runs, len(logs) * width)
+    best, entry = _ZERO, 0
+    for state in range(len(trellis.finals)):
+        if tops[2 * state] + trellis.finals[state, BEST] > best:
+            best, entry = tops[2 * state] + trellis.finals[state, BEST], len(logs) * width + 2 * state
+    while entry >= width:
+        for frame in range(runs.since[entry] // width, entry // width):
+            path[frame] = runs.column[entry]
+        entry = runs.since[entry]
+    return best > _ZERO
+
+
+@helper
+def _keep_two_best(trellis: Trellis, scores: Array, since: Array, tops: Array, runs: _Runs, row: int) -> None:
+    for state in range(len(trellis.finals)):
+        best = second = _ZERO
+        best_slot = second_slot = trellis.bounds[state]
+        for slot in range(trellis.bounds[state], trellis.bounds[state + 1]):
+            if scores[slot] > best:
+                best, best_slot, second, second_slot = scores[slot], slot, best, best_slot
+            elif scores[slot] > second:
+                second, second_slot = scores[slot], slot
+        tops[2 * state], tops[2 * state + 1], entry = best, second, row + 2 * state
+        runs.column[entry], runs.since[entry] = trellis.slots[best_slot], since[best_slot]
+        runs.column[entry + 1], runs.since[entry + 1] = trellis.slots[second_slot], since[second_slot]
+
+
+@Kernel
+def _forward(trellis: Trellis, probabilities: Array, masses: Array, grown: Array, states: _States) -> float:
+    """Plain products are far quicker than logs. Each state has its own unit, so that they stay in range."""
+    moves, level, next_level = trellis.moves, states.level, states.next_level
+    masses[0], level[0] = 1.0, 0.0
+    for frame in range(len(probabilities)):
+        _rescale(trellis, masses, states)
+        for move in range(len(moves)):
+            arriving = level[moves[move, SOURCE]] + trellis.weights[move, TOTAL]
+            next_level[moves[move, TARGET]] = max(next_level[moves[move, TARGET]], arriving)
+        for state in range(len(level)):
+            factor = math.exp(level[state] - next_level[state]) if level[state] > _ZERO else 0.0
+            for slot in range(trellis.bounds[state], trellis.bounds[state + 1]):
+                grown[slot] = factor * masses[slot]
+        for move in range(len(moves)):
+            if level[moves[move, SOURCE]] > _ZERO:
+                _begin_runs(trellis, masses, grown, states, move)
+        for slot in range(len(masses)):
+            masses[slot] = grown[slot] * probabilities[frame, trellis.slots[slot]]
+        for state in range(len(level)):
+            level[state] = next_level[state]
+    _rescale(trellis, masses, states)
+    unit, total = _ZERO, 0.0
+    for state in range(len(level)):
+        level[state] += trellis.finals[state, TOTAL]
+        unit = max(unit, level[state])
+    if unit == _ZERO:
+        return _ZERO
+    for state in range(len(level)):
+        total += math.exp(level[state] - unit) * (1 + states.rest[state])
+    return unit + math.log(total)
+
+
+@helper
+def _rescale(trellis: Trellis, masses: Array, states: _States) -> None:
+    """Make each state's largest mass 1, and sum the rest apart from it, so that nothing cancels later."""
+    for state in range(len(states.level)):
+        begin, end = trellis.bounds[state], trellis.bounds[state + 1]
+        largest, rest = 0.0, 0.0
+        for slot in range(begin, end):
+            largest, rest = max(largest, masses[slot]), rest + min(largest, masses[slot])
+        states.level[state] += math.log(largest) if largest > 0 else _ZERO
+        largest = largest if largest > 0 else 1.0
+        states.next_level[state], states.rest[state] = states.level[state], rest / largest
+        for slot in range(begin, end):
+            masses[slot] /= largest
+
+
+@helper
+def _begin_runs(trellis: Trellis, masses: Array, grown: Array, states: _States, move: int) -> None:
+    source, first, own = trellis.moves[move, SOURCE], trellis.moves[move, FIRST], trellis.moves[move, OWN]
+    arriving = states.level[source] + trellis.weights[move, TOTAL]
+    factor, rest = math.exp(arriving - states.next_level[trellis.moves[move, TARGET]]), states.rest[source]
+    for index in range(trellis.moves[move, SIZE]):
+        grown[first + index] += factor * (rest + (1 - masses[own + index] if own >= 0 else 1.0))
