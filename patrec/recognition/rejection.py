@@ -38,10 +38,15 @@ def misfit(parse: Parse, path: Sequence[int]) -> Objection:
     return Objection(where + failure.reason, place_of(lattice, arcs[min(failure.position, len(arcs) - 1)]))
 
 
+def gap_of(parse: Parse, path: Sequence[int]) -> float:
+    """In nats, how much less likely the best reading that fits is than the best free one, which is `path`."""
+    assert parse.best is not None
+    return float(parse.lattice.logps[list(path)].sum() - parse.lattice.logps[parse.best.path].sum())
+
+
 def too_unlikely(parse: Parse, path: Sequence[int]) -> Objection | None:
     """Object if the best reading that fits is far less likely than the best free one, which is `path`."""
-    assert parse.best is not None
-    gap = parse.lattice.logps[list(path)].sum() - parse.lattice.logps[parse.best.path].sum()
+    gap = gap_of(parse, path)
     if gap <= GAP:
         return None
     objection = misfit(parse, path)
