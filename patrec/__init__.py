@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from patrec.classes.graphs.labelling import label_graph
     from patrec.lookup import grammar
     from patrec.models import Classifier, Reader, load
     from patrec.recognition.evaluation import Evaluation, evaluate
@@ -33,6 +34,7 @@ __all__ = [
     "evaluate",
     "grammar",
     "infer",
+    "label_graph",
     "load",
     "recognize",
     "train",
@@ -40,6 +42,7 @@ __all__ = [
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "patrec.classes.graphs.labelling": ["label_graph"],
     "patrec.lookup": ["grammar"],
     "patrec.models": ["Classifier", "Reader", "load"],
     "patrec.recognition.evaluation": ["Evaluation", "evaluate"],

@@ -16,7 +16,9 @@ from patrec_syntax.rules.expressions import Nonterminal, Primitive
 from patrec_syntax.rules.rule import Rule
 
 if TYPE_CHECKING:
+    from patrec_syntax.graphs.distance import GraphDistance, GraphSet, graph_distance, graph_distances
     from patrec_syntax.inference import infer
+    from patrec_syntax.inference.discriminative import discriminate
     from patrec_syntax.inputs.files import read_samples
     from patrec_syntax.trees.distance import tree_distance, tree_mapping
 
@@ -29,12 +31,17 @@ __all__ = [
     "Failure",
     "Grammar",
     "GrammarError",
+    "GraphDistance",
+    "GraphSet",
     "Lattice",
     "Nonterminal",
     "OutOfBudget",
     "Parse",
     "Primitive",
     "Rule",
+    "discriminate",
+    "graph_distance",
+    "graph_distances",
     "infer",
     "limits",
     "read_samples",
@@ -44,6 +51,8 @@ __all__ = [
 
 # These are imported on first use, so that a parse does not wait for them.
 _HOMES = {
+    "discriminate": "inference.discriminative",
+    **dict.fromkeys(["GraphDistance", "GraphSet", "graph_distance", "graph_distances"], "graphs.distance"),
     "infer": "inference",
     "read_samples": "inputs.files",
     "tree_distance": "trees.distance",

@@ -97,7 +97,9 @@ def _results(
 def objection(result: "Recognition") -> str:
     """Why a result was not accepted, and where in the image."""
     is_box = len(result.place or ()) == 4
-    return f"{result.reason}" + (" (pixels {},{} to {},{})".format(*result.place or ()) if is_box else "")
+    return f"{result.reason}" + (
+        " (from {:g},{:g} to {:g},{:g})".format(*result.place or ()) if is_box else ""
+    )
 
 
 def _record(file: str, result: "Recognition") -> dict[str, Any]:

@@ -69,3 +69,10 @@ def _points(stroke: Any, number: int) -> Array:
     if not np.isfinite(points).all():
         raise InputError(f"stroke {number} has a point that is not a finite number")
     return points
+
+
+def resampled(stroke: Array, count: int) -> Array:
+    """So many points at equal distances along a stroke, whatever rate it was sampled at."""
+    along = np.concatenate([[0], np.hypot(*np.diff(stroke, axis=0).T).cumsum()])
+    wanted = np.arange(count) * (along[-1] / (count - 1))
+    return np.column_stack([np.interp(wanted, along, coordinate) for coordinate in stroke.T])

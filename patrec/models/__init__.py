@@ -1,8 +1,9 @@
 """Readers, which turn a pattern into a lattice; classifiers; and the files and names that load them."""
 
 from patrec.models.classifier import Classifier
+from patrec.models.ink_reader import InkReader
 from patrec.models.loading import load
 from patrec.models.model import Model
 from patrec.models.reader import NOT_A_SYMBOL, SPECK, Reader
 
-__all__ = ["NOT_A_SYMBOL", "SPECK", "Classifier", "Model", "Reader", "load"]
+__all__ = ["NOT_A_SYMBOL", "SPECK", "Classifier", "InkReader", "Model", "Reader", "load"]

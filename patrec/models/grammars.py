@@ -43,6 +43,10 @@ class StoredGrammars(Mapping[str, Grammar]):
     def __or__(self, others: Mapping[str, Grammar]) -> "StoredGrammars":
         return StoredGrammars(self._given | dict(others))
 
+    def shares(self, name: str, other: "StoredGrammars") -> bool:
+        """Whether both hold the very same grammar for a class, found out without reading it."""
+        return name in other and self._given[name] is other._given[name]
+
     def texts(self) -> dict[str, str]:
         return {name: one if isinstance(one, str) else one.to_text() for name, one in self._given.items()}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from patrec.models.archive import Archive, read_archive
 from patrec.models.classifier import Classifier
+from patrec.models.ink_reader import InkReader
 from patrec.models.model import Model
 from patrec.models.reader import Reader
 from patrec_base import InputError, PatrecError
@@ -15,6 +16,7 @@ _GROUP = "patrec.models"
 _SHIPPED = {"handwriting": Path(__file__).with_name("handwriting.patrec")}
 _KINDS: dict[str, Callable[[Archive], Model | Classifier]] = {
     Reader.KIND: Reader.from_archive,
+    InkReader.KIND: InkReader.from_archive,
     Classifier.KIND: Classifier.from_archive,
 }
 
@@ -36,11 +38,15 @@ def load(source: str | os.PathLike[str]) -> Model | Classifier:
 def _named(name: str) -> Model | Classifier:
     if name in _SHIPPED:
         return load(_SHIPPED[name])
+    if name == "rapidocr":
+        from patrec.ocr.rapid import RapidOcr
+
+        return RapidOcr.installed()
     from importlib.metadata import entry_points
 
     plugins = entry_points(group=_GROUP)
     if name not in plugins.names:
-        names = ", ".join([*_SHIPPED, *sorted(plugins.names)])
+        names = ", ".join([*_SHIPPED, "rapidocr", *sorted(plugins.names)])
         raise InputError(f"there is no model file {name!r} and no model of that name; the names are: {names}")
     model = plugins[name].load()()
     if not isinstance(model, Model | Classifier):

@@ -6,11 +6,13 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
-from patrec.images import ImageLike, Segments, find_line, segment
+from patrec.images import Segments, find_line, segment
 from patrec.images.features import MNIST_MARGIN
+from patrec.ink import as_ink
 from patrec.models.archive import Archive, write_archive
 from patrec.models.inputs import Inputs
 from patrec.models.shapes import speck_odds, symbol_odds
+from patrec.patterns import kind_of
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
 from patrec_stat.arrays import Floats
@@ -22,7 +24,7 @@ NOT_A_SYMBOL = "<not a symbol>"
 SPECK = "<speck>"
 """The class of dirt. Its arcs skip the segment."""
 
-_LEAST_PROBABILITY = 1e-12
+LEAST_PROBABILITY = 1e-12
 # In nats: an arc is dropped if the best path through it is this far behind the best of all.
 _BEAMS = (30.0, 15.0, 7.0, 3.0)
 _MOST_ARCS = 6000
@@ -78,11 +80,20 @@ class Reader:
     def __repr__(self) -> str:
         return f"<Reader of {' '.join(self.alphabet)}>"
 
-    def lattice(self, x: ImageLike) -> Lattice:
-        """Every plausible reading of an image. Raises Unreadable unless it shows one line of writing."""
-        segments = segment(find_line(x))
-        logps, places = self._score(segments), segments.line.places(segments.boxes)
-        return _lean(Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), places))
+    def lattice(self, x: Any) -> Lattice:
+        """Every plausible reading of an image, or of ink once it is drawn.
+
+        Raises Unreadable unless it shows one line of writing.
+        """
+        drawing = None
+        if kind_of(x) == "ink":
+            from patrec.ink.drawing import draw
+
+            drawing = draw(as_ink(x))
+        segments = segment(find_line(drawing.image if drawing else x))
+        boxes = np.array(segments.line.places(segments.boxes))
+        places = drawing.places(boxes) if drawing else boxes
+        return lean(Lattice.from_spans(segments.spans, self._score(segments), (*self.alphabet, None), places))
 
     def _score(self, segments: Segments) -> Floats:
         """Log probabilities of each symbol, and last of a speck (segments × alphabet + 1)."""
@@ -91,7 +102,7 @@ class Reader:
         if NOT_A_SYMBOL not in columns:
             symbols *= symbol_odds(segments, self.alphabet)
         specks = columns[SPECK] if SPECK in columns else speck_odds(segments, self.alphabet)
-        logps: Floats = np.log(np.maximum(np.column_stack([symbols, specks]), _LEAST_PROBABILITY))
+        logps: Floats = np.log(np.maximum(np.column_stack([symbols, specks]), LEAST_PROBABILITY))
         # No grammar may get its way by ignoring a real stroke.
         logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
         return logps
@@ -127,7 +138,7 @@ class Reader:
         )
 
 
-def _lean(lattice: Lattice) -> Lattice:
+def lean(lattice: Lattice) -> Lattice:
     """Prune by the widest beam that leaves few arcs. In noise all is equally bad, which swamps a parser."""
     for beam in _BEAMS:
         lattice = lattice.pruned(beam)

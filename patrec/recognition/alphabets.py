@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from patrec_base import InputError
 from patrec_syntax import Edits, Grammar, Nonterminal, Primitive, Rule
 from patrec_syntax.parsing.failure import either
-from patrec_syntax.rules.expressions import Group, Repeat
+from patrec_syntax.rules.expressions import AnyOf, Group, Repeat
 
 _SYMBOLS_SHOWN = 120
 
 
 def anything(alphabet: Sequence[str]) -> Grammar:
     """Every string of these symbols but the empty one."""
-    symbol = Group(tuple((Primitive(name),) for name in alphabet))
+    characters = AnyOf(tuple(sorted(name for name in alphabet if len(name) == 1)))
+    symbol = Group(((characters,), *((Primitive(name),) for name in alphabet if len(name) != 1)))
     return Grammar([Rule(Nonterminal("line"), [Repeat(symbol, 1, None)])])
 
 

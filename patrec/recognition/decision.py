@@ -7,18 +7,30 @@ from typing import Any
 
 import numpy as np
 
+from patrec.ocr.page import Page
 from patrec.recognition.confidence import BEAM, MODEL_BEAM, log_likelihood, reading_share
 from patrec.recognition.rejection import mere_guess, misfit, too_unlikely, unrecognised
-from patrec.recognition.result import Candidate, Explanation, Found, Recognition, place_of, ranked
+from patrec.recognition.result import Candidate, Explanation, Recognition, found_on, ranked
+from patrec.recognition.structures import best_structure
+from patrec_base import InputError
 from patrec_stat.decisions import posteriors
-from patrec_syntax import Grammar, Lattice, Parse
+from patrec_syntax import Grammar, Parse
 from patrec_syntax.inputs.lattice import SKIP
 
 
 def decide_among(grammars: Mapping[str, Grammar], x: Any, reject: bool, from_model: bool) -> Recognition:
     """`from_model` says that `x` is a lattice which a model made, so that its scores can be doubted too."""
+    if isinstance(x, Page):
+        line, share = x.best_line(grammars.values())
+        result = decide_among(grammars, line, reject, from_model)
+        return replace(result, confidence=share * result.confidence)
+    if len(kinds := sorted({grammar.kind for grammar in grammars.values()})) > 1:
+        raise InputError(f"the grammars must all be of one kind, but are of {'s and of '.join(kinds)}s")
     parses = {name: grammar.parse(x) for name, grammar in grammars.items()}
-    result = _best_fit(parses, reject, from_model) if any(parses.values()) else _best_guess(parses)
+    if kinds != ["string"]:
+        result = best_structure(parses, reject)
+    else:
+        result = _best_fit(parses, reject, from_model) if any(parses.values()) else _best_guess(parses)
     if undecided := [parse for parse in parses.values() if parse.verdict == "undecided"]:
         return replace(result, verdict="undecided", reason=str(undecided[0].failure), place=None)
     return result
@@ -62,25 +74,7 @@ def _explain(parse: Parse, free: Sequence[int]) -> Explanation:
     detected = join(lattice.symbols_of(free))
     if not parse:
         return Explanation(
-            detected, detected, _found(lattice, [a for a in free if lattice.labels[a] != SKIP]), parse
+            detected, detected, found_on(lattice, [a for a in free if lattice.labels[a] != SKIP]), parse
         )
     arcs = [leaf.arc for leaf in parse.leaves if leaf.arc is not None]
-    return Explanation(join(parse.symbols), detected, _found(lattice, arcs), parse)
-
-
-def _found(lattice: Lattice, arcs: Sequence[int]) -> tuple[Found, ...]:
-    likeliest: dict[tuple[int, int], str | None] = {}
-    names: list[str | None] = [*lattice.alphabet, None]
-    order = np.argsort(-lattice.logps, kind="stable")
-    for start, end, label in np.array([lattice.starts, lattice.ends, lattice.labels]).T[order].tolist():
-        likeliest.setdefault((start, end), names[label])
-    return tuple(
-        Found(symbol, place_of(lattice, arc), float(np.exp(lattice.logps[arc])), likeliest[start, end])
-        for arc, symbol, start, end in zip(
-            arcs,
-            lattice.symbols_of(arcs),
-            lattice.starts[arcs].tolist(),
-            lattice.ends[arcs].tolist(),
-            strict=True,
-        )
-    )
+    return Explanation(join(parse.symbols), detected, found_on(lattice, arcs), parse)

@@ -14,8 +14,8 @@ from patrec_syntax.trees.tree import ParseTree
 
 CANDIDATES = 10
 
-Place = tuple[int, ...]
-"""(left, top, right, bottom) in an image, and (start, end) in text."""
+Place = tuple[float, ...]
+"""(left, top, right, bottom) in an image or in ink, and (start, end) in text."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Found:
     probability: float
     detected: str | None
     """What the detector alone would have said of the same segment. None if it would have skipped it."""
+    strokes: tuple[int, ...] = ()
+    """In ink, the indices of its strokes."""
 
 
 class Candidate(NamedTuple):
@@ -130,4 +132,34 @@ def ranked(names: Sequence[str], scores: Array, shares: Array) -> tuple[Candidat
 
 
 def place_of(lattice: Lattice, arc: int) -> Place:
-    return tuple((lattice.spans if lattice.places is None else lattice.places)[arc].tolist())
+    return tuple((lattice.spans if lattice.places is None else lattice.places)[arc, :4].tolist())
+
+
+def strokes_of(lattice: Lattice, arc: int) -> tuple[int, ...]:
+    """In ink, an arc's box is followed by its strokes, and then by -1."""
+    return () if lattice.places is None else tuple(int(one) for one in lattice.places[arc, 4:] if one >= 0)
+
+
+def found_on(lattice: Lattice, arcs: Sequence[int]) -> tuple[Found, ...]:
+    """The symbols on some arcs, each beside the likeliest of its segment."""
+    likeliest: dict[tuple[int, int], str | None] = {}
+    names: list[str | None] = [*lattice.alphabet, None]
+    order = np.argsort(-lattice.logps, kind="stable")
+    for start, end, label in np.array([lattice.starts, lattice.ends, lattice.labels]).T[order].tolist():
+        likeliest.setdefault((start, end), names[label])
+    return tuple(
+        Found(
+            symbol,
+            place_of(lattice, arc),
+            float(np.exp(lattice.logps[arc])),
+            likeliest[start, end],
+            strokes_of(lattice, arc),
+        )
+        for arc, symbol, start, end in zip(
+            arcs,
+            lattice.symbols_of(arcs),
+            lattice.starts[arcs].tolist(),
+            lattice.ends[arcs].tolist(),
+            strict=True,
+        )
+    )

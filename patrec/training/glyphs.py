@@ -23,7 +23,9 @@ _PAPER_SAMPLE = 200
 # In levels of grey.
 _OTHER_SHADE = 80
 
-# The range of a symbol's longer side, and of the depth of its middle under the line's top, in EMs.
+Place = tuple[tuple[float, float], tuple[float, float]]
+"""The range of a symbol's longer side, and of the depth of its middle under the line's top, in EMs."""
+
 _FULL = (0.85, 1.12), (0.45, 0.55)
 _ANY = (0.55, 1.15), (0.42, 0.68)
 _POINT = (0.1, 0.2), (0.75, 1.0)
@@ -113,14 +115,15 @@ def _paper_colour(image: Image.Image, usual: float | None) -> tuple[int, ...]:
     return tuple(np.median(colours, axis=0).astype(int).tolist())
 
 
-def _place(label: str, images: list[Image.Image]) -> tuple[tuple[float, float], tuple[float, float]]:
-    """Known characters go where they are written. For a name such as `dot`, the shape decides."""
-    if label in _PLACES:
-        return _PLACES[label]
-    if len(label) == 1 and (label.isdigit() or label.isupper()):
-        return _FULL
+def usual_place(label: str) -> Place:
+    """Known characters go where they are written."""
+    return _PLACES.get(label, _FULL if len(label) == 1 and (label.isdigit() or label.isupper()) else _ANY)
+
+
+def _place(label: str, images: list[Image.Image]) -> Place:
+    """For a name such as `dot`, the shape decides."""
     filled = np.median([np.asarray(image).sum() / 255 / max(image.size) ** 2 for image in images[:100]])
-    return _POINT if filled > 0.52 else _ANY
+    return _POINT if usual_place(label) is _ANY and filled > 0.52 else usual_place(label)
 
 
 def _redraw(image: Image.Image, size: float, distortion: Floats) -> Floats:

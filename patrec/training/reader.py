@@ -1,6 +1,5 @@
 """Training a reader: compose lines, cut them as any image is cut, and fit a detector to the segments."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +14,7 @@ from patrec.images.morphology import Pixels
 from patrec.models import NOT_A_SYMBOL, Reader
 from patrec.training.camera import photograph
 from patrec.training.composing import MarkedLine, compose
+from patrec.training.fitting import fitted
 from patrec.training.glyphs import SymbolSet
 from patrec.training.harvest import harvest
 from patrec_base import InputError
@@ -44,17 +44,9 @@ def train_reader(lines: Iterable[MarkedLine], estimator: Any, seed: int = 0) -> 
 
     An estimator with an `image_shape` parameter sees `patches`, and any other sees `gradients`.
     """
-    from sklearn.base import clone
-    from sklearn.exceptions import ConvergenceWarning
-
-    estimator = clone(estimator, safe=False)
-    features = "patches" if hasattr(estimator, "image_shape") else "gradients"
-    if features == "patches":
-        estimator.image_shape = PATCH_SHAPE
-    rows, labels = _table(lines, features, np.random.default_rng(seed))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        estimator.fit(rows, labels)
-    return Reader(estimator, features)
+    sees_patches = hasattr(estimator, "image_shape")
+    features, shape = ("patches", {"image_shape": PATCH_SHAPE}) if sees_patches else ("gradients", {})
+    return Reader(fitted(estimator, *_table(lines, features, np.random.default_rng(seed)), **shape), features)
 
 
 def _random_line(symbols: SymbolSet, rng: Generator) -> MarkedLine:

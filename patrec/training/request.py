@@ -5,9 +5,11 @@ from typing import Any
 
 from patrec.classes.matcher import Course
 from patrec.datasets import Data, read_examples
-from patrec.models import Classifier, Reader
+from patrec.models import Classifier, InkReader, Reader
 from patrec.models.policy import Loss, Priors
+from patrec.patterns import kind_of, opened
 from patrec.training.classifier import classifier_from
+from patrec.training.ink_reader import ink_reader_from
 from patrec.training.reader import DEFAULT_DETECTOR, reader_from
 from patrec_base import InputError
 from patrec_stat import make_detector
@@ -27,7 +29,7 @@ def train(
     lines: int | None = None,
     effort: float = 1.0,
     seed: int = 0,
-) -> Classifier | Reader:
+) -> Classifier | Reader | InkReader:
     """Learn one grammar a class, from strings, trees, graphs, ink or images of shapes.
 
     Args:
@@ -53,7 +55,12 @@ def train(
                 "a method, priors, a loss and reject_below are for classes, and a reader has none"
             )
         estimator = _estimator(DEFAULT_DETECTOR if detector is None else detector, given, seed)
-        return reader_from(read_examples(data), estimator, lines, seed)
+        examples = read_examples(data)
+        if kind_of(opened(examples[0].pattern)) == "ink":
+            return ink_reader_from(
+                examples, estimator if given or detector is not None else None, effort, seed
+            )
+        return reader_from(examples, estimator, lines, seed)
     if lines is not None:
         raise InputError("only a reader composes lines: add --reader (reader=True)")
     estimator = None if detector is None else _estimator(detector, given, seed)

@@ -1,0 +1,55 @@
+"""Ink drawn with a pen on paper, for a model that reads images."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from patrec.ink.groups import padded
+from patrec.ink.line import standard_line
+from patrec.ink.strokes import Ink
+from patrec.patterns import Unreadable
+from patrec_base import Array
+
+# In pixels.
+_HEIGHT = 44
+_PEN = 3.6
+_MOST_PIXELS = 4_000_000
+_FINENESS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    image: Image.Image
+    ink: Ink
+    origin: Array
+    scale: float
+    """A point of the ink lies at `(point - origin) * scale` in the image."""
+
+    def places(self, boxes: Array) -> Array:
+        """Boxes in the image as boxes in the ink, each followed by the strokes that lie within it."""
+        boxes = boxes / self.scale + np.tile(self.origin, 2)
+        within: list[list[int]] = [[] for _ in boxes]
+        for number, stroke in enumerate(self.ink.strokes):
+            inside = ((stroke >= boxes[:, None, :2]) & (stroke <= boxes[:, None, 2:])).all(axis=2)
+            for box in np.flatnonzero(inside.sum(axis=1) > 0.8 * len(stroke)):
+                within[box].append(number)
+        return np.hstack([boxes, padded(within, max(map(len, within)))])
+
+
+def draw(ink: Ink) -> Drawing:
+    """Raises Unreadable if there is no ink."""
+    scale = _HEIGHT / standard_line(ink).height
+    points = np.vstack(ink.strokes)
+    origin = points.min(axis=0) - _HEIGHT / scale
+    width, height = (np.ptp(points, axis=0) * scale + 2 * _HEIGHT).tolist()
+    if not width * height < _MOST_PIXELS:
+        raise Unreadable("the strokes lie too far apart to be one line")
+    image = Image.new("L", (_FINENESS * int(width), _FINENESS * int(height)), 255)
+    pen = ImageDraw.Draw(image)
+    for stroke in filter(len, ink.strokes):
+        path = (stroke - origin) * scale * _FINENESS
+        pen.line(path.ravel().tolist(), 0, round(_PEN * _FINENESS))
+        for point in path.tolist():
+            pen.circle(point, _PEN * _FINENESS / 2, 0)
+    return Drawing(image.reduce(_FINENESS), ink, origin, scale)

@@ -1,0 +1,63 @@
+"""A line of ink in a standard form: every stroke has as many points, and a usual symbol is 1 high."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from patrec.ink.strokes import Ink, resampled
+from patrec.patterns import Unreadable
+from patrec_base import Array
+
+POINTS = 32
+_MOST_STROKES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class InkLine:
+    points: Array
+    """Shape (strokes, POINTS, 2), evenly spaced along each stroke, in the order of writing."""
+    numbers: Array
+    """Each stroke's index in the ink, where empty strokes count too."""
+    origin: Array
+    height: float
+    """A point lies at `origin + height * point` in the ink."""
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def boxes(self) -> Array:
+        """Left, top, right and bottom of each stroke."""
+        return boxes_of(self.points)
+
+
+def standard_line(ink: Ink) -> InkLine:
+    """Raises Unreadable if there is no ink, or far too much for one line."""
+    numbers = np.array([number for number, stroke in enumerate(ink.strokes) if len(stroke)], int)
+    if not len(numbers):
+        raise Unreadable("no ink was found")
+    if len(numbers) > _MOST_STROKES:
+        raise Unreadable(f"the ink has over {_MOST_STROKES:,} strokes, too many to be one line")
+    points = np.array([resampled(ink.strokes[number], POINTS) for number in numbers])
+    origin = points.min(axis=(0, 1))
+    points -= origin
+    width, height = np.ptp(points, axis=1).T
+    # Bars and dots say little of how high the writing is, so the taller strokes decide.
+    sizes = np.maximum(height, 0.4 * width)
+    usual = max(np.quantile(sizes[sizes >= 0.15 * sizes.max()], 0.65), points.max() / _MOST_STROKES) or 1
+    if not sizes.any():  # Dots alone.
+        usual = points.max() or 1
+    return InkLine((points / usual).astype(np.float32), numbers, origin, float(usual))
+
+
+def boxes_of(points: Array) -> Array:
+    """Left, top, right and bottom of each stroke in an array of shape (strokes, points, 2)."""
+    across, down = np.ascontiguousarray(points.transpose(2, 0, 1))
+    return np.column_stack([across.min(axis=1), down.min(axis=1), across.max(axis=1), down.max(axis=1)])
+
+
+def boxes_around(boxes: Array, members: Array) -> Array:
+    """The box around each row of stroke numbers, in which -1 pads the end."""
+    own = boxes[np.where(members < 0, members[:, :1], members)]
+    return np.hstack([own[:, :, :2].min(axis=1), own[:, :, 2:].max(axis=1)])

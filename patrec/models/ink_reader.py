@@ -1,0 +1,64 @@
+"""The reader of ink: a detector's opinion of every plausible group of strokes, as a lattice."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from patrec.ink import as_ink
+from patrec.ink.features import describe, surroundings
+from patrec.ink.groups import group_strokes
+from patrec.ink.line import InkLine, standard_line
+from patrec.models.archive import Archive, write_archive
+from patrec.models.grammars import StoredGrammars
+from patrec.models.reader import LEAST_PROBABILITY, NOT_A_SYMBOL, Detector, lean
+from patrec.patterns import kind_of
+from patrec_base import InputError
+from patrec_stat import pack, scorer_of, unpack
+from patrec_syntax import Grammar, Lattice
+
+_FEATURES = "stroke-groups"
+
+
+class InkReader:
+    """A model that reads one line of symbols from pen strokes."""
+
+    KIND: ClassVar[str] = "ink-reader"
+
+    def __init__(self, detector: Detector, grammars: Mapping[str, Grammar] | None = None) -> None:
+        self.detector = detector
+        self.grammars = StoredGrammars(grammars or {})
+        self._is_symbol = np.array(detector.classes_) != NOT_A_SYMBOL
+        self.alphabet = tuple(map(str, np.array(detector.classes_)[self._is_symbol]))
+
+    def __repr__(self) -> str:
+        return f"<InkReader of {' '.join(self.alphabet)}>"
+
+    def lattice(self, x: Any) -> Lattice:
+        """Every plausible reading of ink. Raises Unreadable if there is none."""
+        if kind_of(x) == "image" and not isinstance(x, np.ndarray):
+            raise InputError("this model was trained on pen strokes, and cannot read an image")
+        return lean(self.whole_lattice(standard_line(as_ink(x))))
+
+    def whole_lattice(self, line: InkLine) -> Lattice:
+        """With an arc for each symbol on each group."""
+        groups = group_strokes(line)
+        rows = describe(line.points, groups.members, surroundings(line, groups.members))
+        probabilities = self.detector.predict_proba(rows)[:, self._is_symbol]
+        return groups.lattice(np.log(np.maximum(probabilities, LEAST_PROBABILITY)), self.alphabet)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file. Raises PatrecError if the detector is not of a kind that can be stored."""
+        scorer, arrays = pack(scorer_of(self.detector))
+        settings = {"features": _FEATURES, "scorer": scorer}
+        write_archive(Archive(self.KIND, settings, arrays, self.grammars.texts()), path)
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
+        """The reader that `save` wrote."""
+        if archive.settings.get("features") != _FEATURES:
+            raise InputError("its detector sees features that this patrec does not know; upgrade patrec")
+        return cls(
+            unpack(archive.settings.get("scorer", {}), archive.arrays), StoredGrammars(archive.grammars)
+        )

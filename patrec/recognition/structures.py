@@ -1,0 +1,63 @@
+"""Deciding among grammars of trees or of graphs, whose labels may be uncertain but whose shape is given."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from patrec.recognition.rejection import GAP
+from patrec.recognition.result import Candidate, Explanation, Recognition, found_on, ranked
+from patrec_stat.decisions import posteriors
+from patrec_syntax import OutOfBudget, Parse
+
+
+def best_structure(parses: dict[str, Parse], reject: bool) -> Recognition:
+    """Like a string, a pattern is rejected if the grammar had to force unlikely labels on it."""
+    if not any(parses.values()):
+        reasons = [f"under `{name}`, {parse.failure}" for name, parse in parses.items()]
+        first = next(iter(parses.values()))
+        reason = str(first.failure) if len(parses) == 1 else f"it fits no grammar; {reasons[0]}"
+        return Recognition("rejected", reason=reason, explain=partial(_explain, first))
+    candidates = _candidates(parses)
+    label, confidence = candidates[0]
+    parse = parses[label]
+    result = Recognition("accepted", label, confidence, candidates, explain=partial(_explain, parse))
+    gap = parse.lattice.best_ahead()[0] - _label_score(parse)
+    if reject and gap > GAP:
+        return replace(
+            result, verdict="rejected", reason=f"the labels that fit are {gap:.1f} nats less likely"
+        )
+    return result
+
+
+def _candidates(parses: dict[str, Parse]) -> tuple[Candidate, ...]:
+    if len(parses) > 1:
+        scores = np.array([_total(parse) for parse in parses.values()])
+        return ranked(list(parses), scores, posteriors([scores])[0])
+    ((name, parse),) = parses.items()
+    if not parse.lattice.logps.any():
+        return (Candidate(name, 1.0),)
+    own = _total(parse.grammar.parse(parse.pattern)) + _label_score(parse)
+    return (Candidate(name, math.exp(min(0.0, max(own, parse.logp) - _total(parse)))),)
+
+
+def _total(parse: Parse) -> float:
+    """Where the sum diverges or is too much work, the best derivation stands in for it."""
+    try:
+        total = parse.rough_total()
+    except OutOfBudget:
+        return parse.logp
+    return parse.logp if total == math.inf else total
+
+
+def _label_score(parse: Parse) -> float:
+    return float(parse.lattice.logps[[leaf.arc for leaf in parse.leaves if leaf.arc is not None]].sum())
+
+
+def _explain(parse: Parse) -> Explanation:
+    arcs = [leaf.arc for leaf in parse.leaves if leaf.arc is not None]
+    found = found_on(parse.lattice, arcs if parse else parse.lattice.best_path())
+    is_overruled = any(one.symbol != one.detected for one in found)
+    detected = " ".join(parse.lattice.symbols_of(parse.lattice.best_path())) if is_overruled else parse.text
+    return Explanation(parse.text, detected, found, parse)

@@ -1,0 +1,124 @@
+"""Rows for a detector of stroke groups: right and wrong groups of marked ink, written anew for each copy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from patrec.ink.features import describe, surroundings
+from patrec.ink.groups import MOST_IN_SYMBOL, candidates, padded
+from patrec.ink.line import InkLine, boxes_of
+from patrec.models import NOT_A_SYMBOL
+from patrec_base import Array
+from patrec_base.progress import track
+
+# Wrong groups far outnumber right ones, and the more symbols they touch, the easier they are to tell.
+_WRONG_KEPT = (0.5, 0.3, 0.08)
+_SHARE_DELAYED = 0.1
+_BATCH = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class MarkedInk:
+    """A line, and the label of each group of its strokes that is a symbol."""
+
+    line: InkLine
+    symbols: dict[tuple[int, ...], str]
+
+
+class GroupTable:
+    """The groups of many lines, numbered as if the lines were one."""
+
+    def __init__(self, lines: Sequence[MarkedInk], rng: Generator) -> None:
+        members, around, owners, labels, chances = [], [], [], [], []
+        first = 0
+        lines = [_delayed(marked, rng) if rng.random() < _SHARE_DELAYED else marked for marked in lines]
+        for marked in track(lines, "Grouping strokes"):
+            groups, owner = _labelled_groups(marked)
+            own = padded(list(groups))
+            for rows, numbers in ((members, own), (around, surroundings(marked.line, own))):
+                rows.append(np.where(numbers < 0, -1, numbers + first).astype(np.int32))
+            owners.append(np.array(owner) + first)
+            labels += [label for label, _ in groups.values()]
+            chances += [chance for _, chance in groups.values()]
+            first += len(marked.line)
+        self._points = np.concatenate([marked.line.points for marked in lines])
+        self._line = np.repeat(np.arange(len(lines)), [len(marked.line) for marked in lines])
+        self._members, self._around = np.concatenate(members), np.concatenate(around)
+        self._symbol = np.unique(np.concatenate(owners), return_inverse=True)[1]
+        self.classes, self._labels, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        # Common symbols are thinned out, so that more of the rows go to the rare ones.
+        is_symbol = self.classes != NOT_A_SYMBOL
+        kept = np.sqrt(np.median(counts[is_symbol]) / counts).clip(max=1)
+        kept[~is_symbol] = np.average(kept[is_symbol], weights=counts[is_symbol])
+        self._chances = np.array(chances) * kept[self._labels]
+
+    def rows(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        """About so many rows, from one copy of the ink or more, and their indices into `classes`."""
+        copies = max(1, round(count / self._chances.sum()))
+        chosen = [np.flatnonzero(rng.random(len(self._chances)) < self._chances) for _ in range(copies)]
+        width = describe(self._points, self._members[:1], self._around[:1]).shape[1]
+        rows, done = np.empty((sum(map(len, chosen)), width), np.uint8), 0
+        for kept in track(chosen, "Distorting ink"):
+            points = self._rewritten(rng)
+            for batch in np.array_split(kept, len(kept) // _BATCH + 1):
+                rows[done : done + len(batch)] = self._described(points, batch)
+                done += len(batch)
+        return rows, self._labels[np.concatenate(chosen)]
+
+    def _described(self, points: Array, batch: Array) -> Array:
+        """Only the lines that the batch is from are measured."""
+        low, high = self._line.searchsorted(self._line[self._members[batch[[0, -1]], 0]] + [0, 1])
+        return describe(
+            points[low:high], *((table[batch] - low).clip(-1) for table in (self._members, self._around))
+        )
+
+    def _rewritten(self, rng: Generator) -> Array:
+        """As another hand might write it: strokes, symbols and lines are each bent and moved a little."""
+        points = _bent(self._points, np.arange(len(self._points)), rng, 0.05, 0.02)
+        points = _bent(points, self._symbol, rng, 0.11, 0.04)
+        backwards = rng.random(len(points)) < 0.02
+        points[backwards] = points[backwards, ::-1]
+        lines = self._line[-1] + 1
+        slants = np.eye(2) + rng.normal(0, [[0.1, 0.02], [0.12, 0]], (lines, 2, 2))
+        slants *= np.exp(rng.normal(0, 0.12, (lines, 1, 1)))
+        return np.matmul(points, slants.astype(np.float32)[self._line])
+
+
+def _bent(points: Array, parts: Array, rng: Generator, bend: float, shift: float) -> Array:
+    """Each part under a random quadratic map of its own, about its middle. `parts` gives each stroke's."""
+    boxes, count = boxes_of(points), parts.max() + 1
+    low, high = np.full((count, 2), np.inf, np.float32), np.full((count, 2), -np.inf, np.float32)
+    np.minimum.at(low, parts, boxes[:, :2])
+    np.maximum.at(high, parts, boxes[:, 2:])
+    middles, sizes = ((low + high) / 2)[parts, None], ((high - low).max(axis=1) + 1e-3)[parts, None, None]
+    within = (points - middles) / sizes
+    terms = np.concatenate([within, 1.5 * within**2, 1.5 * within[..., :1] * within[..., 1:]], axis=2)
+    maps, moves = rng.normal(0, bend, (count, 5, 2)), rng.normal(0, shift, (count, 1, 2))
+    moved: Array = points + sizes * (terms @ maps.astype(np.float32)[parts]) + moves.astype(np.float32)[parts]
+    return moved
+
+
+def _labelled_groups(marked: MarkedInk) -> tuple[dict[tuple[int, ...], tuple[str, float]], list[int]]:
+    """Each group's label and its chance to be in a copy; and for each stroke, the first of its symbol."""
+    owner = list(range(len(marked.line)))
+    groups = {group: (label, 1.0) for group, label in marked.symbols.items() if len(group) <= MOST_IN_SYMBOL}
+    for group in marked.symbols:
+        for stroke in group:
+            owner[stroke] = group[0]
+    known = {stroke for group in marked.symbols for stroke in group}
+    for group in candidates(marked.line):
+        if known.issuperset(group):
+            touched = len({owner[stroke] for stroke in group})
+            groups.setdefault(group, (NOT_A_SYMBOL, _WRONG_KEPT[min(touched, len(_WRONG_KEPT)) - 1]))
+    return groups, owner
+
+
+def _delayed(marked: MarkedInk, rng: Generator) -> MarkedInk:
+    """With the last strokes of some symbols put off to the end, as dots and bars often are."""
+    late = [group[-1] for group in marked.symbols if len(group) > 1 and rng.random() < 0.4]
+    order = np.argsort(np.isin(np.arange(len(marked.line)), late), kind="stable")
+    places = order.argsort().tolist()
+    symbols = {tuple(places[stroke] for stroke in group): label for group, label in marked.symbols.items()}
+    return MarkedInk(replace(marked.line, points=marked.line.points[order]), symbols)
