@@ -33,7 +33,7 @@ def surroundings(line: InkLine, members: Array) -> Array:
 
 
 def describe(points: Array, members: Array, around: Array) -> Array:
-    """One row of bytes a group. `members` and `around` number the strokes in `points`, which may be many lines'."""
+    """One row of bytes a group. `members` and `around` number strokes in `points`, of one line or many."""
     boxes = boxes_of(points)
     own = boxes_around(boxes, members)
     middles, extents = (own[:, :2] + own[:, 2:]) / 2, own[:, 2:] - own[:, :2]
@@ -57,7 +57,7 @@ def describe(points: Array, members: Array, around: Array) -> Array:
 def _maps(
     points: Array, members: Array, frames: Array, rows: int, columns: int, turns: int, directed: bool
 ) -> Array:
-    """How much ink runs in each direction through each cell of a grid over each frame: x, y, width, height."""
+    """How much ink runs each way through each cell of a grid. A frame is x, y, width and height."""
     maps = np.zeros((len(members), rows + 2, columns + 2, turns), np.float32)
     per_radian = turns / (2 * math.pi if directed else math.pi)
     work = 12 * points.shape[1] * int((members >= 0).sum())

@@ -36,7 +36,7 @@ class Groups:
     chosen: Array
 
     def lattice(self, logps: Array, alphabet: Sequence[str]) -> Lattice:
-        """`logps` has a row for each group. An arc's place is its group's box in the ink, then its strokes."""
+        """`logps` has a row for each group. An arc's place is its box in the ink, then its strokes."""
         line, members = self.line, self.members[self.chosen]
         boxes = boxes_around(line.boxes, members) * line.height + np.tile(line.origin, 2)
         places = np.hstack([boxes, np.where(members < 0, -1, line.numbers[members])])
@@ -81,7 +81,7 @@ def candidates(line: InkLine) -> list[tuple[int, ...]]:
 
 
 def reading_ranks(line: InkLine) -> Array:
-    """Each stroke's place from left to right. A long bar goes by its left part, and a slanted stroke nearly so."""
+    """Each stroke's place from left to right. A bar goes by its left part, before what lies under it."""
     ranks: Array = (0.65 * line.boxes[:, 0] + 0.35 * line.boxes[:, 2]).argsort(kind="stable").argsort()
     return ranks
 

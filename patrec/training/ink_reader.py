@@ -1,4 +1,4 @@
-"""Training a reader of ink, from lines whose symbols are marked, from labels alone, or from single symbols."""
+"""Training a reader of ink, from lines with marked symbols, from labels alone, or from single symbols."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -18,7 +18,7 @@ _STRENGTH = 0.55
 def cut_labels(labels: Sequence[str], aspects: Sequence[float]) -> list[String]:
     """The symbols of each label, which is one if labels such as `plus` name single symbols.
 
-    `aspects` has the width of each pattern's ink over its height, since a line is wide where its label is long.
+    `aspects` has the width of each pattern's ink over its height. A line is wide if its label is long.
     """
     cut = cut_texts(labels)
     longer = [index for index, symbols in enumerate(cut) if len(symbols) > 1]
@@ -31,7 +31,7 @@ def cut_labels(labels: Sequence[str], aspects: Sequence[float]) -> list[String]:
 
 
 def align(lattice: Lattice, label: String) -> tuple[list[int], float] | None:
-    """The arc of each symbol on the best path that spells a label, and that path's score. None if none does."""
+    """The arc of each symbol on the best path that spells a label, and that path's score, if any does."""
     parse = Grammar([Rule(Nonterminal("line"), map(Primitive, label))]).parse(lattice)
     return ([leaf.arc for leaf in parse.leaves if leaf.arc is not None], parse.logp) if parse else None
 
@@ -39,8 +39,8 @@ def align(lattice: Lattice, label: String) -> tuple[list[int], float] | None:
 def label_grammar(labels: Iterable[String], shares: Mapping[str, float]) -> Grammar:
     """A bigram grammar with Kneser and Ney's smoothing, under which any string of the symbols may be read.
 
-    `shares` says how common each symbol was among the detector's rows. Its posteriors reflect that already, so
-    each rule weighs how much likelier its symbol is after the one before than the detector takes it to be.
+    `shares` says how common each symbol was among the detector's rows. Its posteriors reflect that already,
+    so a rule weighs how much likelier its symbol is after the one before than the detector takes it to be.
     """
     names = list(shares)
     edge, index = len(names), {name: number for number, name in enumerate(names)}
@@ -69,7 +69,7 @@ def label_grammar(labels: Iterable[String], shares: Mapping[str, float]) -> Gram
 
 
 def _kneser_ney(counts: Array) -> tuple[Array, Array, Array]:
-    """The chance of each column after each row, its chance in a new context, and what each row leaves for that."""
+    """The chance of each column after each row and in a new context, and what each row leaves for that."""
     usual = (counts > 0).sum(axis=0) + 0.5
     usual /= usual.sum()
     discounts, totals = np.minimum(counts, _DISCOUNT), counts.sum(axis=1) + 1

@@ -1,0 +1,123 @@
+import contextlib
+import io
+import math
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import patrec
+from patrec.datasets import Example
+from patrec.ink import as_ink
+from patrec.ink.features import describe, surroundings
+from patrec.ink.groups import candidates, group_strokes
+from patrec.ink.line import standard_line
+from patrec.training.labels import cut_labels, label_grammar
+from patrec_base import InputError, kernel_mode
+
+
+@pytest.fixture(scope="module")
+def example():
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        names = runpy.run_path(Path(__file__).parents[2] / "examples" / "read_ink.py")
+    return SimpleNamespace(**names, printed=printed.getvalue().splitlines())
+
+
+def scribbles(seed, count=7):
+    rng = np.random.default_rng(seed)
+    return standard_line(
+        as_ink([rng.uniform(0, 1, (3, 2)) + np.array([rng.uniform(0, 3), 0]) for _ in range(count)])
+    )
+
+
+def partitions(strokes, groups):
+    if not strokes:
+        return [frozenset()]
+    fitting = [group for group in groups if min(strokes) in group and strokes.issuperset(group)]
+    return [rest | {group} for group in fitting for rest in partitions(strokes - set(group), groups)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_each_way_to_share_out_the_strokes_is_one_path(seed):
+    line = scribbles(seed)
+    groups = group_strokes(line)
+    paths = {0: [frozenset()]}
+    for (start, end), members in zip(
+        groups.spans.tolist(), groups.members[groups.chosen].tolist(), strict=True
+    ):
+        group = tuple(stroke for stroke in members if stroke >= 0)
+        paths.setdefault(end, []).extend(path | {group} for path in paths[start])
+    expected = partitions(set(range(len(line))), candidates(line))
+    assert len(paths[max(paths)]) == len(expected)
+    assert set(paths[max(paths)]) == set(expected)
+
+
+def test_features_are_the_same_compiled():
+    line = scribbles(0)
+    members, rows = group_strokes(line).members, []
+    for mode in ("python", "compiled"):
+        with kernel_mode(mode):
+            rows.append(describe(line.points, members, surroundings(line, members)).astype(int))
+    assert np.abs(rows[0] - rows[1]).max() <= 1
+
+
+def test_the_example_learns_from_labels_alone_and_finds_the_late_bar(example):
+    assert example.printed[0] == "10+7=17"
+    assert example.printed[3] == "+ is made of the strokes 2 8"
+
+
+def test_size_place_sampling_and_empty_strokes_change_nothing(example):
+    strokes = [np.array(stroke) for stroke in example.write("7-0=7")]
+    dense = [np.linspace(stroke[:-1], stroke[1:], 9, axis=1).reshape(-1, 2) * 1e-3 + 5 for stroke in strokes]
+    first, second = (patrec.recognize(ink, model=example.model) for ink in (strokes, [[], *dense]))
+    assert first.text == second.text == "7-0=7"
+    assert second.confidence == pytest.approx(first.confidence, abs=1e-3)
+    assert second.primitives[0].strokes == (1,)
+    assert first.primitives[0].place == pytest.approx(
+        (*strokes[0].min(axis=0), *strokes[0].max(axis=0)), abs=1
+    )
+
+
+def test_a_saved_reader_reads_alike(example, tmp_path):
+    example.model.save(tmp_path / "ink.patrec")
+    strokes = example.write("1+1")
+    assert patrec.recognize(strokes, model=tmp_path / "ink.patrec") == patrec.recognize(
+        strokes, model=example.model
+    )
+
+
+def test_the_shipped_model_reads_ink_as_a_drawing(example):
+    result = patrec.recognize(example.write("10+7=17"), "arithmetic")
+    assert (result.text, result.primitives[2].strokes) == ("10+7=17", (2, 3))
+
+
+@pytest.mark.parametrize(
+    "ink", [[[]], {"strokes": []}, [[[3, 3]]], [[[0, 0]], [[1e12, 5]]], [[[0, 0], [9, 0]]] * 40]
+)
+def test_odd_ink_gets_an_answer(example, ink):
+    for model in (example.model, None):
+        assert patrec.recognize(ink, patrec.Grammar.from_regex("170"), model).verdict == "rejected"
+
+
+def test_marked_symbols_and_single_symbols_teach_too(example):
+    singles = [(example.write(symbol), symbol) for symbol in "170+" for _ in range(3)]
+    symbols = [{"label": "+", "strokes": [0, 1]}, {"label": "7", "strokes": [2]}]
+    model = patrec.train(
+        [*singles, Example(example.write("+7"), None, "", {"symbols": symbols})], reader=True, effort=0.5
+    )
+    assert patrec.recognize(example.write("70+1"), model=model).text == "70+1"
+    with pytest.raises(InputError, match="from 0 to 0"):
+        patrec.train([Example(example.write("1"), "1", "", {"symbols": symbols})], reader=True)
+
+
+def test_labels_are_lines_only_where_the_ink_is_as_long():
+    assert cut_labels(["plus", "plus", "7"], [1, 1.1, 0.6]) == [("plus",), ("plus",), ("7",)]
+    assert cut_labels(["120", "55", "7"], [2.2, 1.5, 0.6]) == [("1", "2", "0"), ("5", "5"), ("7",)]
+
+
+def test_the_grammar_of_labels_prefers_what_it_saw_and_allows_the_rest():
+    grammar = label_grammar([("a", "b"), ("a", "b", "a", "b")], {"a": 1, "b": 1, "c": 1})
+    assert grammar.parse("abab").logp > grammar.parse("bcca").logp > -math.inf
+    assert not grammar.parse("")
