@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from patrec.classes.matcher import Course, Lesson, Matcher
+from patrec.classes.trees.fragments import described
 from patrec_base import Array, InputError
-from patrec_syntax.inputs.trees import FlatTree, as_tree
+from patrec_syntax.inputs.trees import FlatTree
 
 _FOLDS = 5
 
@@ -27,7 +28,7 @@ class Corpus:
         trees = []
         for number, pattern in enumerate(course.patterns, 1):
             try:
-                trees.append(as_tree(pattern))
+                trees.append(described(pattern))
             except InputError as error:
                 raise InputError(f"example {number}: {error}") from error
         columns = {name: column for column, name in enumerate(sorted(set(course.labels)))}

@@ -25,6 +25,7 @@ _USUAL = ("bias", "labels", "arities", "parents", "grandparents", "depths", "lef
 _CHOICES = (
     ("spelling",),
     ("leaves before", "leaves after"),
+    ("top levels",),
     ("paths",),
     ("first children", "last children"),
     ("siblings",),

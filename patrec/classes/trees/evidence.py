@@ -1,4 +1,4 @@
-"""The weights that the classes' grammars give to fragments, as a table that sums their derivations quickly."""
+"""The weights that the classes' grammars give to fragments, as a table for summing their derivations."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

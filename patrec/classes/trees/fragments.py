@@ -7,13 +7,13 @@ rest of the tree to `Any`. So the sum over all derivations is a linear function 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise, product
 from typing import Any, TypeAlias
 
 from patrec_syntax.inputs.labels import Label
-from patrec_syntax.inputs.trees import FlatTree
+from patrec_syntax.inputs.trees import FlatTree, as_tree
 
 Fragment: TypeAlias = tuple[Any, ...]
 """The name of a family, a number whose meaning is the family's, and up to three labels."""
@@ -21,8 +21,11 @@ Site: TypeAlias = tuple[int, ...]
 """That number, and the nodes that bear those labels."""
 
 _DEEPEST = 7
+_TOP_LEVELS = 4
 _MOST_CHILDREN = 5
 _PIECE = 4
+_MOST_ALTERNATIVES = 8
+_LEAST_ODDS = 0.01
 INSIDE, AT_START, AT_END = range(3)
 
 
@@ -72,7 +75,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Family:
-    """In the templates, `{x}` is a fragment's last label, `{a}` and `{b}` those before, and `{n}` its number."""
+    """In templates, `{x}` is a fragment's last label, `{a}` and `{b}` those before, and `{n}` its number."""
 
     sites: Callable[[Layout], Iterable[Site]]
     context: str
@@ -83,6 +86,11 @@ class Family:
     """The rule that bears the weight."""
 
 
+def at_depth(pattern: str, depth: int) -> str:
+    """The pattern of any tree that has this one so far below its root."""
+    return "_(Any* " * depth + pattern + " Any*)" * depth
+
+
 FAMILIES = {
     "bias": Family(lambda _: [(0,)], "", (), "Evidence -> Any"),
     "labels": Family(lambda tree: ((0, node) for node in tree.nodes), "anywhere"),
@@ -90,7 +98,7 @@ FAMILIES = {
         lambda tree: (
             (count, node) for node, count in enumerate(tree.tree.arities) if count <= _MOST_CHILDREN
         ),
-        "with {n} children",
+        "of arity {n}",
         rule="{this} -> {x}{children}",
     ),
     "parents": Family(
@@ -112,6 +120,11 @@ FAMILIES = {
         lambda tree: ((depth, node) for node, depth in enumerate(tree.depths) if depth <= _DEEPEST),
         "at depth {n}",
         ("Evidence -> {this_at_depth}",),
+    ),
+    "top levels": Family(
+        lambda tree: ((0, node) for node, depth in enumerate(tree.depths) if depth < _TOP_LEVELS),
+        "near the root",
+        tuple(f"Evidence -> {at_depth('{this}', depth)}" for depth in range(_TOP_LEVELS)),
     ),
     "first children": Family(
         lambda tree: ((0, node, children[0]) for node, children in tree.families),
@@ -177,6 +190,18 @@ FAMILIES = {
         "Somewhere -> {this}",
     ),
 }
+
+
+def described(x: object) -> FlatTree:
+    """The tree without the faint alternatives of its labels, which a fragment has in every combination."""
+    tree = as_tree(x)
+    labels = tuple(
+        label
+        if isinstance(label, str)
+        else tuple(choice for choice in label[:_MOST_ALTERNATIVES] if choice[1] >= _LEAST_ODDS * label[0][1])
+        for label in tree.labels
+    )
+    return tree if labels == tree.labels else replace(tree, labels=labels)
 
 
 def count_fragments(tree: FlatTree, families: Iterable[str]) -> dict[Fragment, float]:

@@ -1,4 +1,4 @@
-"""Learning to classify trees, by the method that was asked for or by the one that does best on held-out trees."""
+"""Learning to classify trees, by the method asked for, or by the one that does best on held-out trees."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

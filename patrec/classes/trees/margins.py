@@ -1,7 +1,7 @@
 """A linear classifier whose weights are sparse and never negative, as a grammar's must be.
 
-It is Weston and Watkins's multiclass support vector machine, with the squared hinge and an elastic net, solved
-by coordinate ascent on the dual. Only differences between classes matter, so the sign costs no accuracy.
+It is Weston and Watkins's multiclass support vector machine, with the squared hinge and an elastic net,
+solved by coordinate ascent on the dual. Only differences between classes matter, so the sign costs nothing.
 """
 
 from typing import NamedTuple

@@ -8,6 +8,7 @@ import numpy as np
 
 from patrec.classes.matcher import Matcher, Stored
 from patrec.classes.trees.evidence import Evidence, digests
+from patrec.classes.trees.fragments import described
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.result import Found
 from patrec_base import Array, InputError
@@ -38,7 +39,7 @@ class TreeMatcher(Matcher[FlatTree]):
         return cls(StoredGrammars(texts), evidence, digests(texts.values()))
 
     def describe(self, x: Any) -> FlatTree:
-        return as_tree(x)
+        return described(x)
 
     def scores(self, description: FlatTree) -> Array:
         sums = self._evidence.scores(description) if self._evidence else np.empty(0)

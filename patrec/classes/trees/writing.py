@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from patrec.classes.trees.fragments import AT_END, AT_START, FAMILIES, Fragment
+from patrec.classes.trees.fragments import AT_END, AT_START, FAMILIES, Fragment, at_depth
 from patrec_syntax.notation.writer import alternatives_text, quoted, sequence_text
 from patrec_syntax.rules.expressions import Nonterminal
 
@@ -60,7 +60,7 @@ def _fields(fragment: Fragment) -> dict[str, object]:
     this = _name(FAMILIES[family].context.format_map(fields))
     return fields | {
         "this": this,
-        "this_at_depth": "_(Any* " * number + this + " Any*)" * number,
+        "this_at_depth": at_depth(this, number),
         "children": f"({' '.join(['Any'] * number)})" * (number > 0),
         "starting": _name(f"starting with {a}"),
         "ending": _name(f"ending in {a}"),

@@ -84,7 +84,7 @@ def _join(prior: Array, rows: list[tuple[Array, Array]]) -> tuple[Array, Array]:
 
 
 def _predicted(known: Array, sizes: Array, counts: Array) -> Array:
-    """The log probability of further counts under each row of `known`, which has seen `sizes` outcomes in all."""
+    """The log probability of further counts under each row of `known`, whose totals are `sizes`."""
     totals = sizes + _PRIOR_STRENGTH
     logps: Array = (gammaln(known + counts) - gammaln(known)).sum(axis=1)
     return logps + gammaln(totals) - gammaln(totals + counts.sum())  # type: ignore[no-any-return]

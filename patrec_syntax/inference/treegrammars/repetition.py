@@ -1,4 +1,4 @@
-"""Finding that a label takes any number of children: a few fixed ones, a unit that repeats, and a few more."""
+"""A label that takes any number of children: some fixed, then a unit that repeats, then some fixed."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -39,7 +39,7 @@ class Repetition:
 
 
 def repetition_in(children: Sequence[Sequence[Hashable]]) -> Repetition | None:
-    """The pattern that best explains some nodes' lists of children, none empty, if their lengths vary enough."""
+    """The pattern that best explains some lists of children, none empty, if their lengths vary enough."""
     arities = {len(one) for one in children}
     if len(arities) < _FEWEST_ARITIES:
         return None

@@ -1,6 +1,6 @@
 """A stochastic tree grammar by merging states from the top down.
 
-A *slot* is a place under a label, such as the second child of a binary `+`. Slots that are filled alike become
+A *slot* is a place under a label, such as the second child of a binary `+`. Slots filled alike become
 one nonterminal, and labels that fill the same slots become another, so what was seen in one place is allowed
 in all like it. A *sort* is a label or, where its children depend on its parent, a label under some parents.
 """

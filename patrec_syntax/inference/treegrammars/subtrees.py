@@ -24,7 +24,7 @@ class Subtrees:
             raise InputError("conflict: by its likeliest labels, a negative sample is also a positive one")
 
     def accepts_a_negative(self, states: Sequence[int]) -> bool:
-        """Whether the grammar of `tally` does. A state must follow from the label and the children's states."""
+        """Whether the grammar of `tally` does. A state must follow from a label and its children's states."""
         moves = {
             (label, *[states[child] for child in children]): state
             for (label, children), state, count in zip(self.nodes, states, self.counts, strict=True)

@@ -88,7 +88,7 @@ def _weighted(uses: Counts, factors: dict[Item, float]) -> Iterator[Rule]:
 def _smoothed(
     uses: Counts, task: Task[FlatTree], open_alphabet: int
 ) -> tuple[Counts, dict[Item, float], Rule]:
-    """The counts with a share for the unseen, by Good and Turing's estimate: as much as was seen only once."""
+    """The counts with a share for the unseen, by Good and Turing's estimate: as much as was seen once."""
     labels = Counter(label for tree in task.positives for label in tree.names)
     children = labels.total() - len(task.positives) + 1
     going_on = children / (children + labels.total())

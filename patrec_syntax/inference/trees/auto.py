@@ -1,4 +1,4 @@
-"""The tree method whose grammars give held-out samples most probability, of those that reject the negatives."""
+"""Of the tree methods that reject the negatives, the one that gives held-out samples most probability."""
 
 import math
 import random
@@ -26,7 +26,7 @@ _HELD_NODES = 4000
 _MARGIN = 3.0
 """The nats by which a method must beat a bolder one."""
 _SHARE_TO_NARROW = 0.12
-"""Samples are seldom very deep or long. A language that ends where they do gains a little, which is not enough."""
+"""Samples are seldom very deep or long. A language that stops there gains a little, but not this much."""
 
 
 def learn(task: Task[FlatTree], *, open_alphabet: int = 0) -> Grammar:

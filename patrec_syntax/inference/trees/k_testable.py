@@ -15,7 +15,7 @@ from patrec_syntax.inputs.trees import FlatTree
 
 
 def learn(task: Task[FlatTree], *, k: int | None = None, open_alphabet: int = 0) -> Grammar:
-    """By default `k` is the least, from 2 on, that rejects the negatives. At 1, labels keep just their arities."""
+    """By default `k` is the least, from 2 on, that rejects the negatives. With 1, only arities count."""
     if k is not None and not (isinstance(k, Integral) and k >= 1):
         raise InputError(f"k is a whole number, 1 or more, not {k!r}")
     subtrees = Subtrees(task)

@@ -17,7 +17,7 @@ _STEPS = 10_000_000
 
 
 def learn(task: Task[FlatTree], *, open_alphabet: int = 0) -> Grammar:
-    """A deterministic bottom-up automaton that fits the samples. Raises `OutOfBudget` if they are too many."""
+    """A deterministic bottom-up automaton that fits the samples. Too many raise `OutOfBudget`."""
     subtrees = Subtrees(task)
     states = _states(subtrees, Budget(round(_STEPS * task.effort)))
     remark = "" if task.negatives else " With no negative samples, nothing keeps any two states apart."
@@ -50,7 +50,7 @@ def _states(subtrees: Subtrees, budget: Budget) -> list[int]:
 def _merged(
     subtrees: Subtrees, order: Sequence[int], states: list[int], pair: tuple[int, int], budget: Budget
 ) -> list[int]:
-    """The states once a pair is joined, and with it all that must be for the automaton to stay deterministic."""
+    """The states once a pair is joined, and all else that must be, to keep the automaton deterministic."""
     leaders = list(states)
 
     def find(subtree: int) -> int:
