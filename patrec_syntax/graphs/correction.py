@@ -66,7 +66,7 @@ class PrototypeParser(Engine):
         graph, distances = flatten(x), graph_distances(x, self._prototypes, edits, budget)
         lattice, edge_items = lattice_of(graph.labels), count(len(graph.nodes))
         items = [ends[0] if len(ends) == 1 else next(edge_items) for ends in graph.ends]
-        _, *names = self._prototypes.laid_out(graph.is_directed)
+        names = self._prototypes.labels
         meant = [np.array([*(self._indices.get(str(name), SKIP) for name in side), SKIP]) for side in names]
         first_arcs = lattice.starts.searchsorted(np.arange(len(items)))
         taken, parts, total = np.zeros((len(distances), len(items)), np.int64), [np.zeros((3, 0))], 0
@@ -148,7 +148,7 @@ def _labels_each_node_once(outline: Outline) -> bool:
 
 def _prototype(expansion: Expansion) -> Labelled:
     covered = ((one.symbol, one.nodes, one.nodes) for one in expansion.outline if isinstance(one, Covered))
-    return Labelled.assembled(range(expansion.node_count), covered, is_directed=True)
+    return Labelled.assembled(range(expansion.node_count), covered)
 
 
 def _names(distance: GraphDistance) -> dict[Hashable, Hashable]:

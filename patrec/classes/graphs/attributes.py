@@ -1,4 +1,4 @@
-"""Finding out which attributes of nodes or edges are measurements, counts and categories, and reading them."""
+"""Finding out which attributes of nodes or edges are measurements, counts and categories."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,8 @@ _FARTHEST = 1e6
 
 def flat_row(attributes: Mapping[Any, Any]) -> Row:
     """One value a name: `pos=(1, 2)` gives `pos.0` and `pos.1`. An uncertain label gives its likeliest."""
-    row, pending = {}, [(str(name), value) for name, value in reversed(list(attributes.items()))]
+    row: dict[str, Any] = {}
+    pending = [(str(name), value) for name, value in reversed(list(attributes.items()))]
     while pending:
         name, value = pending.pop()
         if isinstance(value, str | int | float):
@@ -91,7 +92,7 @@ class Schema:
         return standard.clip(-_FARTHEST, _FARTHEST)
 
     def codes(self, rows: Sequence[Row]) -> Array:
-        """Shape (rows, categories and counts). A checksum needs no vocabulary, and serves unseen values too."""
+        """Shape (rows, categories and counts). Checksums need no vocabulary, and serve unseen values."""
         texts = [
             [str(row.get(name, "")) for name in self.categories]
             + [str(number(row.get(name))) for name in self.counts]

@@ -29,7 +29,7 @@ class Consensus:
 
     @classmethod
     def among(cls, prototypes: Prototypes, graphs: Sequence[Encoded], work: float) -> Self:
-        """`graphs` are the prototypes. Where `work` will not do for all pairs, classes are cut into blocks."""
+        """`graphs` are the prototypes. If `work` is too little for all pairs, classes are cut up."""
         sizes = np.array([graph.size for graph in graphs], float)
         pairs, links = [np.zeros((2, 0), int)], ([np.zeros((3, 0), int)], [np.zeros((3, 0), int)])
         blocks = _blocks(prototypes.class_starts, int(min(len(graphs), work / (sizes**2).sum())))

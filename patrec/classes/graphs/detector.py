@@ -24,7 +24,7 @@ _DEAREST = 500.0
 
 @dataclass(frozen=True, eq=False)
 class Detector:
-    """For nodes, or for edges. Each numeric view is compared with a symbol's own value and with its usual one."""
+    """For nodes, or for edges. A numeric view is compared with a symbol's own value and its usual one."""
 
     views: Sequence[View]
     vectors: Array
@@ -56,7 +56,7 @@ class Detector:
         return costs
 
     def prices(self, items: Array, start: int, stop: int) -> Prices:
-        """For these items and a range of symbols. Rounding lets the costs survive being made probabilities."""
+        """For these items and a range of symbols. Rounded, costs survive being made probabilities."""
         check_size(len(items), stop - start)
         table = np.empty((len(items), stop - start))
         table[:] = self._least[start:stop]

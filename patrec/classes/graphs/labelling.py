@@ -1,4 +1,4 @@
-"""Labels from a detector: any classifier turns the attributes of nodes, or of edges, into uncertain labels."""
+"""Labels from a detector: any classifier turns the attributes of nodes or edges into uncertain labels."""
 
 import math
 import warnings
@@ -62,7 +62,7 @@ class Labellers:
         """On the nodes, and on the edges, that have both a label and numeric attributes."""
         from sklearn.base import clone
 
-        sides = {}
+        sides: dict[str, tuple[list[str], Any]] = {}
         for on in "nodes", "edges":
             rows = [flat_row(data) for graph in graphs for data in getattr(graph, on).values()]
             rows = [row for row in rows if row.get("label", "") != ""]
@@ -86,7 +86,7 @@ class Labellers:
         return copy
 
     def stored(self) -> Stored:
-        settings, arrays = {}, {}
+        settings, arrays = {}, dict[str, Array]()
         for on, (columns, scorer) in self.sides.items():
             description, own = pack(scorer)
             settings[on] = [columns, description]
@@ -95,7 +95,7 @@ class Labellers:
 
     @classmethod
     def restored(cls, stored: Stored) -> Self:
-        sides = {}
+        sides: dict[str, tuple[list[str], Any]] = {}
         for on in "nodes", "edges":
             if on in stored[0]:
                 columns, description = stored[0][on]

@@ -11,7 +11,7 @@ import numpy as np
 from patrec.classes.graphs.consensus import Consensus
 from patrec.classes.graphs.costs import PASSES, held_out, learned_weights, with_classmates
 from patrec.classes.graphs.labelling import Labellers
-from patrec.classes.graphs.matcher import GraphMatcher, fit_of
+from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.symbols import grammar_of
 from patrec.classes.graphs.views import Encoded, Encoder, Structure
@@ -82,7 +82,7 @@ def _trials(
     """The scores, classes and fits of held-out graphs."""
     found = zip(track(chosen, "Holding out"), held_out(prototypes, consensus, graphs, chosen), strict=True)
     scores = np.array([prototypes.scores(matches.costs) for _, (_, _, matches) in found])
-    fits = [fit_of(graphs[own], row.max()) for own, row in zip(chosen, scores, strict=True)]
+    fits = [prototypes.fit(graphs[own], row.max()) for own, row in zip(chosen, scores, strict=True)]
     return (
         scores.reshape(len(chosen), len(prototypes.rule_weights)),
         prototypes.classes[chosen],

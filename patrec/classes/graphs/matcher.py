@@ -40,11 +40,6 @@ def as_graph(x: Any) -> Any:
     return x
 
 
-def fit_of(graph: Encoded, score: float) -> float:
-    """The score for each node and edge."""
-    return score / graph.size
-
-
 class GraphMatcher(Matcher[Description]):
     """Learned prototypes are scored in batches, and any other grammar by the parser.
 
@@ -109,10 +104,11 @@ class GraphMatcher(Matcher[Description]):
         return parse, parse.logp
 
     def fit(self, description: Description, index: int, score: float) -> float:
-        if description.encoded is None:
-            return score / (1 + len(description.graph) + description.graph.size())
-        # The held-out fits say nothing of an edited grammar.
-        return fit_of(description.encoded, score) if list(self.grammars)[index] in self._columns else math.inf
+        if self._prototypes is None or description.encoded is None:
+            return score / int(1 + len(description.graph) + description.graph.size())
+        if list(self.grammars)[index] not in self._columns:
+            return math.inf  # The held-out fits say nothing of an edited grammar.
+        return self._prototypes.fit(description.encoded, score)
 
     def explain(self, description: Description, label: str) -> tuple[Parse, tuple[Found, ...]]:
         parse, _ = self.parse(description, label)

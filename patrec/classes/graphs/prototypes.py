@@ -96,6 +96,10 @@ class Prototypes:
         sums: Array = np.logaddexp.reduceat(-costs, self.class_starts[:-1]) + np.log(self.rule_weights)
         return sums
 
+    def fit(self, graph: Encoded, score: float) -> float:
+        """The score for each node and edge, of the graph and of a usual prototype together."""
+        return score / (graph.size + int(self.starts[:, -1].sum()) / len(self))
+
     def terms(self, graph: Encoded, matches: Matches, chosen: Array) -> Array:
         """Shape (chosen prototypes, weights). Its product with the weights is their costs."""
         sides = zip(self.detectors, graph.vectors, self.starts, matches.images, strict=True)

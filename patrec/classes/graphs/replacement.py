@@ -36,7 +36,9 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
     scores = np.array([trial.scores(one) for one in track(descriptions, "Holding out")]).reshape(
         -1, len(names)
     )
-    fits = [trial.fit(one, row.argmax(), row.max()) for one, row in zip(descriptions, scores, strict=True)]
+    fits = [
+        trial.fit(one, int(row.argmax()), row.max()) for one, row in zip(descriptions, scores, strict=True)
+    ]
     truth = np.array([names.index(course.labels[index]) for index in held], int)
     summary = f"a replacement grammar a class, by {course.method}"
     return Lesson(learned(set()) if held else trial, summary, scores, truth, np.array(fits))

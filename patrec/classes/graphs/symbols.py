@@ -17,7 +17,8 @@ from patrec_syntax.graphs.flat import EDGE
 from patrec_syntax.rules.expressions import Hyperedge
 
 _KINDS = NODE, EDGE
-_COMMENT = """One rule a prototype. Each node and edge is a symbol, which the model's detector scores by its number.
+_COMMENT = """One rule a prototype.
+Each node and edge is a symbol, which the model's detector scores by its number.
 A rule may also use plain labels, "node" for any node and "edge" for any edge."""
 
 

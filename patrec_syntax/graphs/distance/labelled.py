@@ -1,7 +1,9 @@
-"""A networkx graph as the edit distance sees it: every node has a label, as every edge has."""
+"""networkx graphs as the edit distance sees them: every node has a label, as every edge has."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from patrec_syntax.inputs.labels import Label
 NODE = "node"
 """In tables of costs and in edits, the label of a node that has none."""
 
+Attributes = Mapping[str, Any]
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -25,21 +29,21 @@ class Labelled:
     edge_labels: Sequence[Label]
     ends: Array
     is_directed: bool
+    attributes: tuple[Sequence[Attributes], Sequence[Attributes]]
+    """Of the nodes, and of the edges."""
 
     @classmethod
     def of(cls, graph: Any) -> "Labelled":
         if not hasattr(graph, "is_multigraph"):
             raise InputError(f"expected a networkx graph, and not {type(graph).__name__}")
         flat = flatten(graph)
-        return cls.assembled(
-            flat.nodes, zip(flat.labels, flat.ends, flat.keys, strict=True), flat.is_directed
-        )
+        bare = cls.assembled(flat.nodes, zip(flat.labels, flat.ends, flat.keys, strict=True))
+        nodes, edges = [*map(dict, graph.nodes.values())], [dict(edge[2]) for edge in graph.edges(data=True)]
+        return replace(bare, is_directed=flat.is_directed, attributes=(nodes, edges))
 
     @classmethod
-    def assembled(
-        cls, nodes: Sequence[Hashable], primitives: Iterable[tuple[Label, Any, Any]], is_directed: bool
-    ) -> "Labelled":
-        """Each primitive has its label, the numbers of its one or two nodes, and its name."""
+    def assembled(cls, nodes: Sequence[Hashable], primitives: Iterable[tuple[Label, Any, Any]]) -> "Labelled":
+        """A directed graph. Each primitive has its label, the numbers of its nodes, and its name."""
         node_labels: list[Label] = [NODE] * len(nodes)
         edges = []
         for label, ends, key in primitives:
@@ -48,22 +52,72 @@ class Labelled:
             else:
                 edges.append((label, ends, key))
         labels, pairs, keys = zip(*edges, strict=True) if edges else ((), (), ())
-        return cls(nodes, keys, node_labels, labels, np.array(pairs, np.int64).reshape(-1, 2), is_directed)
+        ends = np.array(pairs, np.int64).reshape(-1, 2)
+        return cls(nodes, keys, node_labels, labels, ends, True, ([{}] * len(nodes), [{}] * len(keys)))
 
     def place(self, item: int) -> tuple[Hashable, ...]:
         """The item's node, or its two ends."""
-        return (
-            (self.nodes[item],) if item < len(self.nodes) else tuple(self.edges[item - len(self.nodes)][:2])
-        )
+        edge = item - len(self.nodes)
+        return (self.nodes[item],) if edge < 0 else tuple(self.edges[edge][:2])
 
 
-def laid_out(graphs: Sequence[Labelled], is_directed: bool) -> tuple[Layout, list[Label], list[Label]]:
-    """The layout, and the label that each of its node symbols and edge symbols stands for."""
+class GraphSet:
+    """Graphs laid out once, to be compared with many others. It does not follow later changes to them."""
 
-    def numbered(labels: Sequence[Label], numbers: dict[Label, int]) -> Array:
-        return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int64)
+    def __init__(self, graphs: Iterable[Any]) -> None:
+        self.graphs = [graph if isinstance(graph, Labelled) else Labelled.of(graph) for graph in graphs]
+        if len({graph.is_directed for graph in self.graphs}) > 1:
+            raise InputError("the graphs to compare with must be all directed or all undirected")
+        self.is_directed = all(graph.is_directed for graph in self.graphs)
+        nodes = _numbered(label for graph in self.graphs for label in graph.node_labels)
+        edges = _numbered(label for graph in self.graphs for label in graph.edge_labels)
+        self.labels = nodes[0], edges[0]
+        """The distinct ones, for nodes and for edges."""
+        self.symbols = nodes[1], edges[1]
+        """For each node of all the graphs, and for each edge: its place in `labels`."""
+        self._layouts: dict[tuple[bool, bool], Layout] = {}
+        self._values: dict[tuple[str, int], Array] = {}
 
-    nodes: dict[Label, int] = {}
-    edges: dict[Label, int] = {}
-    shapes = [Shape(numbered(g.node_labels, nodes), numbered(g.edge_labels, edges), g.ends) for g in graphs]
-    return lay_out(shapes, is_directed), list(nodes), list(edges)
+    def layout(self, is_directed: bool, apart: bool) -> Layout:
+        """If `apart`, each node and each edge is a symbol of its own."""
+        if (is_directed, apart) not in self._layouts:
+            sizes = np.array([(len(graph.nodes), len(graph.edges)) for graph in self.graphs], int).reshape(
+                -1, 2
+            )
+            nodes, edges = (
+                np.split(np.arange(len(symbols)) if apart else symbols, counts.cumsum())
+                for symbols, counts in zip(self.symbols, sizes.T, strict=True)
+            )
+            shapes = map(Shape, nodes, edges, [graph.ends for graph in self.graphs])
+            self._layouts[is_directed, apart] = lay_out(list(shapes), is_directed)
+        return self._layouts[is_directed, apart]
+
+    def points(self, scales: Mapping[str, float]) -> list[Array]:
+        """For nodes and for edges, with one row an attribute: its values times its scale, or NaN."""
+        if not isinstance(scales, Mapping) or not all(
+            isinstance(scale, Real) and math.isfinite(scale) for scale in scales.values()
+        ):
+            raise InputError(
+                f'`scales` gives a number for each attribute, such as {{"x": 0.5}}, not {scales!r}'
+            )
+        return [
+            np.vstack(
+                [np.zeros((0, len(symbols))), *(self._read(name, side) * scales[name] for name in scales)]
+            )
+            for side, symbols in enumerate(self.symbols)
+        ]
+
+    def _read(self, name: str, side: int) -> Array:
+        if (name, side) not in self._values:
+            values = [data.get(name) for graph in self.graphs for data in graph.attributes[side]]
+            try:
+                self._values[name, side] = np.array(values, float).reshape(len(values))
+            except (TypeError, ValueError) as error:
+                raise InputError(f"the attribute `{name}` must be a number: {error}") from None
+        return self._values[name, side]
+
+
+def _numbered(labels: Iterable[Label]) -> tuple[list[Label], Array]:
+    numbers: dict[Label, int] = {}
+    symbols = np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int64)
+    return list(numbers), symbols

@@ -1,6 +1,6 @@
 """The distance from one graph to another, or to each of many."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +9,17 @@ import numpy as np
 from patrec_base import Array, InputError
 from patrec_syntax.bounds import Budget
 from patrec_syntax.graphs.distance.comparison import Comparison
-from patrec_syntax.graphs.distance.labelled import Labelled, laid_out
-from patrec_syntax.graphs.distance.layout import Layout
-from patrec_syntax.graphs.distance.pricing import Reading, price
+from patrec_syntax.graphs.distance.labelled import GraphSet, Labelled
+from patrec_syntax.graphs.distance.pricing import Reading, price, separation, with_measurements
 from patrec_syntax.graphs.distance.result import GraphDistance, GraphEdit
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.inputs.labels import Label
+
+Scales = Mapping[str, float]
 
 
-def graph_distance(a: Any, b: Any, edits: Edits | None = None, budget: float | None = None) -> GraphDistance:
+def graph_distance(
+    a: Any, b: Any, edits: Edits | None = None, budget: float | None = None, scales: Scales | None = None
+) -> GraphDistance:
     """The cheapest way to turn one networkx graph into another, or past the budget an upper bound on it.
 
     The `label` attributes are compared. In tables of costs, a missing label is "node" or "edge". Those of
@@ -26,58 +28,51 @@ def graph_distance(a: Any, b: Any, edits: Edits | None = None, budget: float | N
     Args:
         edits: by default, each edit of a node or an edge costs 1.
         budget: the steps that the search may take. 0 asks only for the quick bound.
+        scales: a factor for each numeric attribute that counts. Matching two nodes, or two edges, then also
+            costs the Euclidean distance between those of the attributes that both have.
 
     >>> import networkx as nx
     >>> graph_distance(nx.path_graph(3), nx.cycle_graph(4))
     <GraphDistance 3>
     """
-    return graph_distances(a, [b], edits, budget)[0]
+    found: GraphDistance = graph_distances(a, [b], edits, budget, scales)[0]
+    return found
 
 
 def graph_distances(
-    graph: Any, others: "Iterable[Any] | GraphSet", edits: Edits | None = None, budget: float | None = None
+    graph: Any,
+    others: Iterable[Any] | GraphSet,
+    edits: Edits | None = None,
+    budget: float | None = None,
+    scales: Scales | None = None,
 ) -> "Distances":
     """`graph_distance` to each of the others. They share the budget, which goes to the nearest first."""
     if not isinstance(edits, Edits | None):
         raise InputError(f"`edits` is an Edits, such as Edits(insert=2), and not {edits!r}")
     others = others if isinstance(others, GraphSet) else GraphSet(others)
-    distances, steps = Distances(Labelled.of(graph), others, edits or Edits()), Budget(budget)
+    distances, steps = Distances(GraphSet([graph]), others, edits or Edits(), scales or {}), Budget(budget)
     if steps.steps:
         for index in distances.costs.argsort(kind="stable").tolist():
             distances.comparison.improve(index, steps)
     return distances
 
 
-class GraphSet:
-    """Graphs laid out once, to be compared with many others. It does not follow later changes to them."""
-
-    def __init__(self, graphs: Iterable[Any]) -> None:
-        self.graphs = [graph if isinstance(graph, Labelled) else Labelled.of(graph) for graph in graphs]
-        if len({graph.is_directed for graph in self.graphs}) > 1:
-            raise InputError("the graphs to compare with must be all directed or all undirected")
-        self.is_directed = all(graph.is_directed for graph in self.graphs)
-        self._layouts: dict[bool, tuple[Layout, list[Label], list[Label]]] = {}
-
-    def laid_out(self, is_directed: bool) -> tuple[Layout, list[Label], list[Label]]:
-        if is_directed not in self._layouts:
-            self._layouts[is_directed] = laid_out(self.graphs, is_directed)
-        return self._layouts[is_directed]
-
-
 class Distances(Sequence[GraphDistance]):
     """A list whose items are built when they are asked for."""
 
-    def __init__(self, graph: Labelled, others: GraphSet, edits: Edits) -> None:
-        is_directed = graph.is_directed and others.is_directed
-        a, seen_nodes, seen_edges = laid_out([graph], is_directed)
-        b, nodes, edges = others.laid_out(is_directed)
-        node_prices, node_readings = price(seen_nodes, nodes, edits)
-        edge_prices, edge_readings = price(seen_edges, edges, edits)
-        self.comparison = Comparison(a, b, node_prices, edge_prices)
-        self.readings: list[Reading] = [node_readings[symbol] for symbol in a.node_symbol]
-        """For each node and then each edge of the graph."""
-        self.readings += [edge_readings[symbol] for symbol in a.edge_symbol]
-        self._graph, self._others, self._edits = graph, others.graphs, edits
+    def __init__(self, one: GraphSet, others: GraphSet, edits: Edits, scales: Scales) -> None:
+        is_directed = one.is_directed and others.is_directed
+        prices, self.readings = [], list[Reading]()
+        """For each node and then each edge of the one graph."""
+        for seen, meant, own in zip(one.labels, others.labels, one.symbols, strict=True):
+            table, readings = price(seen, meant, edits)
+            prices.append(table)
+            self.readings += [readings[symbol] for symbol in own]
+        if scales:
+            prices = with_measurements(prices, one, others, scales)
+        a, b = (side.layout(is_directed, apart=bool(scales)) for side in (one, others))
+        self.comparison = Comparison(a, b, *prices)
+        self._one, self._others, self._edits, self._scales = one, others, edits, scales
 
     @property
     def costs(self) -> Array:
@@ -87,40 +82,44 @@ class Distances(Sequence[GraphDistance]):
     @cached_property
     def symbols(self) -> Array:
         """For each other graph, and each of `readings`: the symbol that it is read as, or -1 if deleted."""
-        found, b = self.comparison, self.comparison.b
-        sides = (
-            (found.node_images, b.node_start, b.node_symbol),
-            (found.edge_images, b.edge_start, b.edge_symbol),
-        )
-        return np.hstack(
-            [
-                np.append(symbols, -1)[np.where(images < 0, -1, images + start[:-1, None])]
-                for images, start, symbols in sides
-            ]
-        )
+        pairs = zip(self._others.symbols, self._images, strict=True)
+        return np.hstack([np.append(symbols, -1)[images] for symbols, images in pairs])
 
     def __len__(self) -> int:
-        return len(self._others)
+        return len(self._others.graphs)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[place] for place in range(len(self))[index]]
-        other, found = self._others[index], self.comparison
-        edges = found.edge_images[index]
-        images = (
-            found.node_images[index].tolist() + np.where(edges < 0, -1, edges + len(other.nodes)).tolist()
-        )
-        cost, edits = float(found.costs[index]), list(self._edits_to(other, images, self.symbols[index]))
-        return GraphDistance(cost, found.lower_bound(index), edits, images, self._graph, other)
+        other, found = self._others.graphs[index], self.comparison
+        edges = np.where(found.edge_images[index] < 0, -1, found.edge_images[index] + len(other.nodes))
+        images = found.node_images[index].tolist() + edges.tolist()
+        cost, edits = float(found.costs[index]), list(self._edits_to(index, other, images))
+        return GraphDistance(cost, found.lower_bound(index), edits, images, self._one.graphs[0], other)
 
-    def _edits_to(self, other: Labelled, images: list[int], symbols: Array) -> Iterator[GraphEdit]:
+    @cached_property
+    def _images(self) -> list[Array]:
+        """For nodes and for edges, counted through all the others."""
+        found = self.comparison
+        sides = (found.node_images, found.b.node_start), (found.edge_images, found.b.edge_start)
+        return [np.where(images < 0, -1, images + start[:-1, None]) for images, start in sides]
+
+    def _edits_to(self, index: int, other: Labelled, images: list[int]) -> Iterator[GraphEdit]:
         labels = [str(label) for label in (*other.node_labels, *other.edge_labels)]
-        for item, (reading, image, symbol) in enumerate(zip(self.readings, images, symbols, strict=True)):
+        items = zip(self.readings, images, self.symbols[index], self._shifts(index), strict=True)
+        for item, (reading, image, symbol, shift) in enumerate(items):
             seen, meant = reading.names[reading.choice[symbol]], None if image < 0 else labels[image]
-            if seen != meant:
-                cost, place = float(reading.cost[symbol]), self._graph.place(item)
+            if seen != meant or shift:
+                cost, place = float(reading.cost[symbol] + shift), self._one.graphs[0].place(item)
                 yield GraphEdit("substitute" if meant else "delete", item, seen, meant, cost, place)
         for item in sorted(set(range(len(labels))) - set(images)):
-            yield GraphEdit(
-                "insert", item, None, labels[item], self._edits.insertion(labels[item]), other.place(item)
-            )
+            cost = self._edits.insertion(labels[item])
+            yield GraphEdit("insert", item, None, labels[item], cost, other.place(item))
+
+    def _shifts(self, index: int) -> Iterator[float]:
+        """For each of `readings`, what the numeric attributes add to its cost."""
+        points = self._one.points(self._scales), self._others.points(self._scales)
+        for ours, theirs, images in zip(*points, self._images, strict=True):
+            shifts, is_kept = np.zeros(ours.shape[1]), images[index] >= 0
+            shifts[is_kept] = separation(ours[:, is_kept], theirs[:, images[index][is_kept]])
+            yield from shifts.tolist()

@@ -7,6 +7,7 @@ import numpy as np
 
 from patrec_base import Array, InputError
 from patrec_syntax.graphs.distance.comparison import Prices, check_size
+from patrec_syntax.graphs.distance.labelled import GraphSet
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.labels import Label
 
@@ -15,7 +16,7 @@ _DIGITS = 12
 
 
 class Reading(NamedTuple):
-    """For one label, by the symbol meant and, last, for deletion: the choice that is read, and the edit's cost."""
+    """By the symbol meant, and last for deletion: which is read, and what the edit costs."""
 
     names: Sequence[str]
     choice: Array
@@ -65,3 +66,30 @@ def _by_choice(
     own = [columns[names[place]] for place in kept]
     choice[own], cost[own] = kept, 0.0
     return choice, cost
+
+
+def with_measurements(
+    prices: Sequence[Prices], one: GraphSet, others: GraphSet, scales: Mapping[str, float]
+) -> list[Prices]:
+    """The prices by label become prices by item, with the distance between numeric attributes added."""
+    points = one.points(scales), others.points(scales)
+    is_unknown = np.isnan(np.hstack([*points[0], *points[1]])).all(axis=1)
+    if is_unknown.any() and len(one.symbols[0]) and len(others.symbols[0]):
+        raise InputError(f"no node or edge has the attribute `{list(scales)[is_unknown.argmax()]}`")
+    found = []
+    for table, rows, columns, ours, theirs in zip(prices, one.symbols, others.symbols, *points, strict=True):
+        check_size(len(rows), len(columns))
+        substitute = table.substitute[rows][:, columns] + separation(ours[:, :, None], theirs[:, None, :])
+        found.append(Prices(np.ascontiguousarray(substitute), table.delete[rows], table.insert[columns]))
+    return found
+
+
+def separation(ours: Array, theirs: Array) -> Array:
+    """Euclidean distance along the first axis, to which NaN adds nothing."""
+    squares = (
+        np.fmax((own - other) ** 2, 0.0)
+        for own, other in zip(ours, theirs, strict=True)
+        if not np.isnan(own).all()
+    )
+    distances: Array = np.sqrt(sum(squares))
+    return distances

@@ -53,7 +53,7 @@ def _graph(element: Element) -> nx.Graph:
 
 
 def _attributes(element: Element) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for child in element:
         if name_of(child) == "type":
             found["type"] = child.get(_LINK, "").rpartition("#")[2]

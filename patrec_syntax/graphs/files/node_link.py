@@ -37,7 +37,7 @@ def from_node_link(data: Any, name: object = "the data") -> nx.Graph:
     with reading(name, _FORM):
         if not isinstance(data, dict) or not isinstance(data.get("nodes"), list):
             raise ValueError("a graph is an object with a list of `nodes`, and one of `links` or `edges`")
-        edges = data.get("links", data.get("edges", []))
+        edges: Any = data.get("links", data.get("edges", []))
         names = [_hashable(node.get("id", index)) for index, node in enumerate(data["nodes"])]
         check_ends(names, [_hashable(edge[end]) for edge in edges for end in ("source", "target")])
         # Read as a multigraph without keys, no edge can replace another.

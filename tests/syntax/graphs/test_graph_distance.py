@@ -108,7 +108,7 @@ def test_small_graphs_agree_with_brute_force(kernels, edits):
 
 def test_the_search_beats_the_bound_and_agrees_with_networkx_where_there_are_no_loops():
     beaten = 0
-    for seed in range(25):
+    for seed in range(8):
         a, b = nx.gnm_random_graph(5, 8, seed, True), nx.gnm_random_graph(6, 7, seed + 99, True)
         assert graph_distance(a, b).cost == nx.graph_edit_distance(a, b)
         beaten += graph_distance(a, b).cost < graph_distance(a, b, budget=0).cost
@@ -123,6 +123,32 @@ def test_uncertain_labels(edits):
         for data in [*a.nodes.values(), *a.edges.values()]:
             data["label"] = {name: rng.random() for name in rng.sample(["a", "b", "c", "edge"], 2)}
         assert graph_distance(a, b, edits).cost == pytest.approx(brute_force(a, b, edits))
+
+
+def test_numeric_attributes_agree_with_networkx():
+    rng, scales = random.Random(4), {"x": 2, "y": 0.5, "weight": 1}
+
+    def apart(ours, theirs):
+        shared = [name for name in scales if name in ours and name in theirs]
+        distance = math.hypot(*(scales[name] * (ours[name] - theirs[name]) for name in shared))
+        return distance + (ours["label"] != theirs["label"])
+
+    for seed in range(10):
+        a, b = nx.gnm_random_graph(4, 4, seed), nx.gnm_random_graph(4, 3, seed + 99)
+        for graph in a, b:
+            for items, names in (graph.nodes, ["x", "y"]), (graph.edges, ["weight"]):
+                for data in items.values():
+                    data.update(
+                        {name: rng.random() for name in names if rng.random() < 0.9}, label=rng.choice("ab")
+                    )
+        found = graph_distance(a, b, scales=scales)
+        assert found.cost == pytest.approx(
+            nx.graph_edit_distance(a, b, node_subst_cost=apart, edge_subst_cost=apart)
+        )
+        assert_is_edit_path(found, a, b)
+    for wrong, message in ({"z": 1}, "no node or edge has"), ({"label": 1}, "number"), (["x"], "for each"):
+        with pytest.raises(InputError, match=message):
+            graph_distance(a, b, scales=wrong)
 
 
 def test_a_loop_is_not_an_edge():

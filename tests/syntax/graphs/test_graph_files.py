@@ -1,0 +1,131 @@
+import json
+
+import networkx as nx
+import pytest
+
+from patrec_base import InputError
+from patrec_syntax.graphs.files import read_graph, read_graphs
+
+GXL = """<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE gxl SYSTEM "gxl-1.0.dtd">
+<gxl xmlns:xlink="http://www.w3.org/1999/xlink"><graph id="g" edgemode="undirected">
+<node id="a"><attr name="symbol"><String>É  </String></attr><attr name="x"><Integer> 7</Integer></attr></node>
+<node id="b"><type xlink:href="schema.gxl#Atom"/><attr name="ring"><bool>true</bool></attr>
+<attr name="pos"><tup><float>.5</float><Double>2</Double></tup></attr></node>
+<edge from="a" to="b"><attr name="code"><string>007</string></attr></edge>
+</graph></gxl>"""
+WRITERS = {
+    ".graphml": nx.write_graphml,
+    ".gml": lambda graph, path: path.write_text(
+        "\n".join(nx.generate_gml(graph)).replace('label "', 'name "')
+    ),
+    ".json": lambda graph, path: path.write_text(json.dumps(nx.node_link_data(graph, edges="links"))),
+    ".jsonl": lambda graph, path: path.write_text(
+        json.dumps(nx.node_link_data(graph, edges="edges")) + "\n\n"
+    ),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, text, encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_graphs(tmp_path / name)
+
+    return read
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_what_networkx_writes_comes_back(tmp_path, suffix, kind):
+    graph = kind([(0, 1, {"weight": 1e-5}), (0, 1, {"weight": 2.0}), (1, 1, {"weight": 3.0})])
+    graph.add_node(2, kind="alone")
+    WRITERS[suffix](graph, tmp_path / f"g{suffix.upper()}")
+    found = read_graph(tmp_path / f"g{suffix.upper()}")
+    assert type(found) is kind
+    assert [(int(u), int(v), data) for u, v, data in found.edges(data=True)] == list(graph.edges(data=True))
+    assert [value for _, value in found.nodes(data="kind")] == [None, None, "alone"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_gxl_as_people_save_it(read, encoding):
+    (graph,) = read("g.gxl", "\n" + GXL.replace("\n", "\r\n"), encoding)
+    assert type(graph) is nx.Graph
+    assert dict(graph.nodes(data=True)) == {
+        "a": {"symbol": "É", "x": 7},
+        "b": {"type": "Atom", "ring": True, "pos": (0.5, 2.0)},
+    }
+    assert list(graph.edges(data=True)) == [("a", "b", {"code": "007"})]
+
+
+def test_gxl_follows_its_declared_encoding_and_is_directed_by_default(read):
+    text = GXL.replace("UTF-8", "ISO-8859-2").replace("É", "Ł").replace(' edgemode="undirected"', "")
+    (graph,) = read("g.gxl", text, "iso-8859-2")
+    assert (graph.nodes["a"]["symbol"], graph.is_directed()) == ("Ł", True)
+
+
+def test_a_list_names_its_files_and_classes(read):
+    read("g.gxl", GXL)
+    graphs = read("all.cxl", '<GraphCollection><x><print file="g.gxl" class="007"/></x></GraphCollection>')
+    assert [(len(graph), graph.graph["class"]) for graph in graphs] == [(2, "007")]
+
+
+def test_graphml_defaults_nesting_and_several_graphs(read):
+    first, second = read(
+        "g.graphml",
+        """<graphml><key id="label"><default>C</default></key>
+        <graph edgedefault="undirected">
+          <node id="a"><data key="label">O</data><graph><node id="inner"/></graph></node>
+          <edge id="e" source="a" target="inner" directed="true"/>
+          <edge id="e" source="a" target="inner" directed="1"/>
+        </graph><graph/></graphml>""",
+    )
+    assert dict(first.nodes(data="label")) == {"a": "O", "inner": "C"}
+    assert list(first.edges(data="label")) == [("a", "inner", "C")] * 2
+    assert (first.is_directed(), len(second)) == (True, 0)
+
+
+def test_gml_keeps_labels_and_unannounced_parallel_edges(read):
+    (graph,) = read(
+        "g.gml",
+        'Creator "graph [" graph [ node [ id 1 label "C" x 1e-05 ] node [ id 2 label "C" ]\n'
+        "edge [ source 1 target 2 ] edge [ source 2 target 1 ] ]",
+    )
+    assert dict(graph.nodes(data=True)) == {1: {"label": "C", "x": 1e-5}, 2: {"label": "C"}}
+    assert graph.size() == 2
+
+
+def test_json_may_list_graphs_and_give_probabilities(read):
+    graphs = read("g.json", json.dumps([{"nodes": [{"id": [0, 1], "label": {"a": 0.5}}]}, {"nodes": []}]))
+    assert [dict(graph.nodes(data="label")) for graph in graphs] == [{(0, 1): {"a": 0.5}}, {}]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("g.gxl", '<!DOCTYPE gxl [<!ENTITY a "aa">]><gxl><graph id="&a;"/></gxl>', "entity `a`"),
+        ("g.graphml", '<!DOCTYPE g [<!ENTITY e SYSTEM "other.txt">]><graphml>&e;</graphml>', "entity `e`"),
+        ("g.gxl", GXL.replace("007", "&unknown;"), "entity `unknown`"),
+        ("g.gxl", GXL[:-30], "not well-formed"),
+        ("g.gxl", "", "not well-formed"),
+        ("g.gxl", "<gxl/>", "holds no graph"),
+        ("g.gxl", GXL.replace('to="b"', 'to="c"'), "'c', which is not a node"),
+        ("g.gxl", GXL.replace('id="b"', 'id="a"'), "2 nodes have the id"),
+        ("g.gxl", GXL.replace(".5", "half"), "half"),
+        ("g.gxl", GXL.replace("</graph>", '<edge from="a" to="a" isdirected="true"/></graph>'), "mixes"),
+        ("g.gxl", GXL.replace("</graph>", "<rel/></graph>"), "hyperedge"),
+        ("g.graphml", "<graphml><graph><hyperedge/></graph></graphml>", "hyperedge"),
+        ("g.graphml", '<graphml><graph><node id="a"><data key="k"/></node></graph></graphml>', "no key k"),
+        ("g.cxl", "<GraphCollection/>", "lists no graphs"),
+        ("g.gml", "graph [ node [ id 1 ", "expected"),
+        ("g.gml", "graph [ " + "a [ " * 5000, "nested too deeply"),
+        ("g.json", "[" * 100_000, "nested too deeply"),
+        ("g.json", '{"nodes": [1]}', "node-link JSON"),
+        ("g.jsonl", '{"nodes": []}\n{"nodes": [], "links": [{"source": 0}]}', "line 2"),
+        ("g.dot", "graph {}", "not a graph file"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_file_gets_a_message(read, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read(name, text)
