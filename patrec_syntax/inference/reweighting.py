@@ -69,12 +69,12 @@ def weights_of(grammar: Grammar) -> Array:
 def normalised(grammar: Grammar, weights: Array) -> Grammar:
     """With weights in these proportions, which sum to 1 for each nonterminal."""
     shares = (weights / _sums_by_head(grammar, weights)).clip(min=LEAST_WEIGHT)
-    return _reweighted(grammar, shares.tolist(), grammar.comment)
+    return reweighted(grammar, shares.tolist(), grammar.comment)
 
 
 def presentable(grammar: Grammar, comment: str) -> Grammar:
     """With a comment, and weights of a few digits."""
-    return _reweighted(grammar, (rounded(rule.weight) for rule in grammar.rules), comment)
+    return reweighted(grammar, (rounded(rule.weight) for rule in grammar.rules), comment)
 
 
 def _sums_by_head(grammar: Grammar, values: Array) -> Array:
@@ -82,7 +82,7 @@ def _sums_by_head(grammar: Grammar, values: Array) -> Array:
     return np.bincount(heads, values).take(heads)
 
 
-def _reweighted(grammar: Grammar, weights: Iterable[float], comment: str) -> Grammar:
+def reweighted(grammar: Grammar, weights: Iterable[float], comment: str) -> Grammar:
     pairs = zip(grammar.rules, weights, strict=True)
     return Grammar(
         [Rule(rule.left, rule.right, weight, rule.place) for rule, weight in pairs],

@@ -14,42 +14,43 @@ _NATS_PER_NEGATIVE = 10.0
 
 @dataclass(frozen=True)
 class Beam:
-    sample: Sample
+    positives: Sample
     negatives: Sample
     width: int
     surcharge: float
-    """Nats for each piece of a string that is not derived. More favours general rules, and less exact ones."""
+    """Nats for each piece of a string that is not derived. The more, the more general the rules."""
+
+    @property
+    def steps(self) -> int:
+        return self.positives.steps + self.negatives.steps
 
     def search(self, start: Sketch, steps: float) -> list[Scored]:
-        """The grammars met that derive the whole sample and no negative, best first."""
-        last_step = self.sample.steps + steps
-        seen, scores, complete = {start}, set[float](), list[Scored]()
-        candidates, records, waited = [start], (math.inf, math.inf), 0
+        """The grammars met that derive all the positives and no negative, best first."""
+        met, scores, complete = {start}, set[float](), list[Scored]()
+        candidates, records, waited = [start], {False: math.inf, True: math.inf}, 0
         while candidates and waited <= _PATIENCE:
-            scored = sorted(self._scored(candidates, last_step), key=lambda one: round(one.nats, 4))
+            scored = ranked(self._scored(candidates, steps))
             complete += [one for one in scored if one.is_complete]
-            best = (one.nats for one in scored), (one.nats for one in complete)
-            bests = min(records[0], *best[0], math.inf), min(best[1], default=math.inf)
-            records, waited = bests, waited + 1 if bests == records else 0
-            candidates = []
+            candidates, waited = [], waited + 1
             for parent in self._chosen(scored, scores):
-                children = successors(parent.sketch, self.sample.remainders(parent.sketch) or [])
-                fresh = [
-                    sketch for sketch in dict.fromkeys(map(well_defined, children)) if sketch not in seen
+                if parent.nats < min(records[parent.is_complete], records[True]):
+                    records[parent.is_complete], waited = parent.nats, 0
+                children = successors(parent.sketch, self.positives.remainders(parent.sketch))
+                candidates += [
+                    child for child in dict.fromkeys(map(well_defined, children)) if child not in met
                 ]
-                seen.update(fresh)
-                candidates += fresh
-        return sorted(complete, key=lambda one: round(one.nats, 4))
+                met.update(candidates)
+        return ranked(complete)
 
-    def _scored(self, sketches: Iterable[Sketch], last_step: float) -> Iterator[Scored]:
+    def _scored(self, sketches: Iterable[Sketch], steps: float) -> Iterator[Scored]:
         for sketch in sketches:
-            if self.sample.steps < last_step and (scored := self.sample.score(sketch, self.surcharge)):
+            if self.steps < steps and (scored := self.positives.score(sketch, self.surcharge)):
                 wrong = self.negatives.derived(scored.sketch)
                 nats = scored.nats + wrong * _NATS_PER_NEGATIVE
                 yield replace(scored, nats=nats, is_complete=False) if wrong else scored
 
     def _chosen(self, scored: list[Scored], scores: set[float]) -> Iterator[Scored]:
-        """The best few of each sort, so that rash grammars that derive everything do not crowd out the rest."""
+        """The best few of each sort, so that rash grammars that derive everything crowd out no others."""
         room = {False: self.width, True: 1 + self.width // 4}
         for one in scored:
             # Equal scores mean that only names differ.
@@ -57,3 +58,8 @@ class Beam:
                 scores.add(score)
                 room[one.is_complete] -= 1
                 yield one
+
+
+def ranked(scored: Iterable[Scored]) -> list[Scored]:
+    """Best first. Differences that may be rounding errors leave the order as it is."""
+    return sorted(scored, key=lambda one: round(one.nats, 4))

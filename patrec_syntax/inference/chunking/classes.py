@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.inference.chunking.sketch import FIRST_TERMINAL, TOP, Sketch, terminal, unused
+from patrec_syntax.inference.chunking.sketch import FIRST_TERMINAL, Sketch, terminal, unused
 
 _PSEUDO_COUNT = 0.5
 _PASSES = 3
@@ -48,19 +47,8 @@ def over_symbols(sketch: Sketch, classes: Sequence[int]) -> Sketch:
     return frozenset(rule.translate(names) for rule in sketch) | lexicon
 
 
-def bigrams(strings: Sequence[str]) -> Sketch:
-    """The left-linear grammar that remembers only the last terminal."""
-    state = {one: chr(ord(TOP) + 1 + ord(one) - FIRST_TERMINAL) for one in set("".join(strings))}
-    rules = {TOP + state[string[-1]] for string in strings} | {
-        state[string[0]] + string[0] for string in strings
-    }
-    return frozenset(
-        rules | {state[after] + state[before] + after for one in strings for before, after in pairwise(one)}
-    )
-
-
 def _clustered(counts: Array) -> Array:
-    """Joins the two rows that gain most from one distribution, while any do. Shape (rows, sides, neighbours)."""
+    """Joins the two rows that gain most by it, while any do. Shape (rows, sides, neighbours)."""
     classes, own = np.arange(len(counts)), _evidence(counts)
     gains = np.array([_evidence(counts + row) for row in counts]) - own - own[:, None]
     np.fill_diagonal(gains, -math.inf)

@@ -106,10 +106,10 @@ class Sample:
         nats = self._strings_nats(grammar, weights) + rules_nats(used)
         return Scored(well_defined(used), nats, counts[grammar.loose] < 0.5)
 
-    def remainders(self, sketch: Sketch) -> list[str] | None:
+    def remainders(self, sketch: Sketch) -> list[str]:
         """Each string that the grammar does not derive, as the fewest and highest pieces that make it up."""
         if (grammar := self._parsed(sketch)) is None:
-            return None
+            return []
         costs = np.zeros(len(grammar.heads))
         costs[grammar.loose + 3 :] = 1 - 1e-5 * np.arange(len(grammar.pieces))
         best = np.full(self._chart.sizes[0], -1)
@@ -144,8 +144,9 @@ class Sample:
         return grammar if edges >= 0 else None
 
     def _strings_nats(self, grammar: _Binarised, weights: Array) -> float:
-        """A length is any that the grammar allows, up to the longest. Then the string is one of that length."""
-        totals = np.zeros((self._lengths.max() + 1, grammar.steps.labels))
+        """Name one of the lengths that the grammar allows, then one of the strings of that length."""
+        # Lengths somewhat past the longest count too, or recursion that no string needs would be free.
+        totals = np.zeros((self._lengths.max() * 5 // 4 + 2, grammar.steps.labels))
         totals[1, FIRST_FREE : FIRST_FREE + self.terminals] = 1
         kernels.weigh_lengths(grammar.steps, weights, totals, work=len(totals) * totals.size)
         self.steps += len(totals) * totals.size // 16

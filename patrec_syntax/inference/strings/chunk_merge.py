@@ -1,4 +1,4 @@
-"""Context-free grammars by chunking and merging under a description-length score (Stolcke; Langley and Stromsten)."""
+"""Context-free grammars by chunking and merging, by description length (Stolcke; Langley and Stromsten)."""
 
 from collections import Counter
 
@@ -11,7 +11,7 @@ from patrec_syntax.inference.smoothing import smoothed
 from patrec_syntax.inference.strings import k_tails
 from patrec_syntax.inference.task import String, Task
 
-_FEW_SYMBOLS = 3000
+_FEW_SYMBOLS = 10_000
 _WEIGHED = 1000
 _ROUNDS = 3
 _PRIOR = 0.5
@@ -28,8 +28,8 @@ def learn(task: Task[String]) -> Grammar:
 
 
 def find(task: Task[String], must_convince: bool = True) -> Grammar | None:
-    """The grammar, or None if there is none that describes the samples more briefly than their bigrams do."""
-    if (sketch := Search(task).best(must_convince)) is None:
+    """The grammar, or None. If it `must_convince`, it knows more than which symbols may be neighbours."""
+    if (sketch := Search(task, must_convince).best()) is None:
         return None
     stride = -(-len(task.positives) // _WEIGHED)
     *_, fit = fits(

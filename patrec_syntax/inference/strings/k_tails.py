@@ -26,7 +26,9 @@ def learn(task: Task[String], *, k: int | None = None) -> Grammar:
     tree, negatives = PrefixTree.of(task.positives, task.alphabet), Corpus.of(task.negatives, task.alphabet)
 
     def fits(length: int) -> bool:
-        return not negatives or quotient(tree, _states(tree, length)).bests(negatives).max() == -np.inf
+        return (
+            not negatives or quotient(tree, states_by_tails(tree, length)).bests(negatives).max() == -np.inf
+        )
 
     if k is None:
         low = high = _USUAL
@@ -35,10 +37,10 @@ def learn(task: Task[String], *, k: int | None = None) -> Grammar:
         k = bisect_left(range(high), True, low, key=fits)
     elif not fits(k):
         raise InputError(f"with k={k}, k-tails accepts a negative sample; raise k, or leave it out")
-    return finished(task, quotient(tree, _states(tree, k)), f"k-tails with k={k}")
+    return finished(task, quotient(tree, states_by_tails(tree, k)), f"k-tails with k={k}")
 
 
-def _states(tree: PrefixTree, k: int) -> Array:
+def states_by_tails(tree: PrefixTree, k: int) -> Array:
     """Numbers the prefixes by a 64-bit hash of their k-tails, in order of first appearance."""
     # A set of tails hashes to the sum of a scrambled hash for each first symbol, and the empty set to 0.
     ends = (tree.stops() > 0).astype(np.uint64)
@@ -56,3 +58,6 @@ def _scrambled(values: Array) -> Array:
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
         values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)
     return values
+
+
+_states = states_by_tails
