@@ -4,18 +4,20 @@ Arcs that differ only in their symbol share a rule, and a state that offers no c
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from patrec_base import InputError, collector_paused
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.layout import JUMP
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat
 from patrec_syntax.rules.rule import Rule
 
 _LETTERS = "SABCDEFGHJKLMNPRTUVWXYZ"
 _DIGITS = 4
+_LARGEST_PRODUCT = 1e60
 _END = -1
 
 
@@ -104,10 +106,10 @@ def _shortened(options: list[list[_Option]]) -> dict[int, list[_Option]]:
 
     def extended(option: _Option) -> _Option:
         items, target, weight = list(option.items), option.target, option.weight
-        while option.is_alone and is_forced(target) and options[target][0].weight == 1:
+        while option.is_alone and is_forced(target) and _is_moderate(weight * options[target][0].weight):
             items += options[target][0].items
-            target = options[target][0].target
-        return _Option(tuple(items), target, weight, option.is_alone)
+            target, weight = options[target][0].target, weight * options[target][0].weight
+        return _Option(tuple(_counted(items)), target, weight, option.is_alone)
 
     named: dict[int, list[_Option]] = {}
     pending = [0]
@@ -116,3 +118,16 @@ def _shortened(options: list[list[_Option]]) -> dict[int, list[_Option]]:
             named[state] = [extended(option) for option in options[state]]
             pending += [option.target for option in named[state]]
     return dict(sorted(named.items()))
+
+
+def _is_moderate(weight: float) -> bool:
+    return 1 / _LARGEST_PRODUCT < weight < _LARGEST_PRODUCT
+
+
+def _counted(items: list[Item]) -> Iterator[Item]:
+    """With a repetition in place of each run of one set."""
+    for item, run in groupby(items):
+        times = len(list(run))
+        yield from (
+            [item] * times if times == 1 or isinstance(item, Primitive) else [Repeat(item, times, times)]
+        )

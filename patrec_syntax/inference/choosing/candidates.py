@@ -1,0 +1,96 @@
+"""Each method that learns a stochastic automaton, at the sizes that validation chooses among."""
+
+from functools import partial
+from numbers import Integral
+
+from patrec_base import InputError
+from patrec_base.progress import track
+from patrec_syntax.inference.choosing.symbol_classes import by_classes
+from patrec_syntax.inference.choosing.validation import Candidate, Validation
+from patrec_syntax.inference.correcting.growing import Growth
+from patrec_syntax.inference.merging.prefix_tree import PrefixTree
+from patrec_syntax.inference.merging.quotient import quotient
+from patrec_syntax.inference.stochastic import chains, contexts, frequencies, sizing
+from patrec_syntax.inference.stochastic.estimation import counted, pruned
+from patrec_syntax.inference.strings.k_tails import states_by_tails
+from patrec_syntax.regular.automaton import Automaton
+from patrec_syntax.regular.corpus import Corpus
+
+LENGTHS = range(1, 13)
+ALPHAS = 1e-12, 1e-8, 1e-5, 1e-3, 0.01, 0.1, 0.7
+
+_ALERGIA_ARCS = 20_000
+_DENSE_WORK = 45e9
+_DENSE_WORK_PER_SYMBOL = 3e5
+
+
+def checked_size(name: str, size: object, most: int) -> int:
+    if not isinstance(size, Integral) or not 1 <= int(size) <= most:
+        raise InputError(f"{name} is a whole number from 1 to {most:,}, not {size!r}")
+    return int(size)
+
+
+def k_testable(validation: Validation, k: int) -> Candidate:
+    return Candidate(
+        f"k-testable with k={k}", partial(contexts.k_testable, k=k, backs_off=validation.is_lenient)
+    )
+
+
+def alergia(validation: Validation, alpha: float, lone_start: bool = False) -> Candidate:
+    arcs = _ALERGIA_ARCS * max(validation.task.effort, 1)
+    most_states = int(min(max(arcs / (len(validation.corpus.alphabet) + 1), 50), arcs / 10))
+    fit = partial(frequencies.alergia, alpha=alpha, most_states=most_states, lone_start=lone_start)
+    return Candidate(f"alergia with alpha={alpha:g}{' and a start of its own' * lone_start}", fit)
+
+
+def over_classes(plain: Candidate) -> Candidate:
+    return Candidate(f"{plain.name}, over classes of characters", partial(by_classes, plain.fit))
+
+
+def k_tails(k: int) -> Candidate:
+    def fit(corpus: Corpus) -> Automaton:
+        tree = PrefixTree.of(list(corpus), corpus.alphabet, corpus.weights.astype(int))
+        return quotient(tree, states_by_tails(tree, k))
+
+    return Candidate(f"k-tails with k={k}", fit)
+
+
+def ecgi(validation: Validation) -> Candidate:
+    def fit(corpus: Corpus) -> Automaton:
+        growth = Growth(corpus, validation.task.seed)
+        return growth.tolerant() if validation.is_lenient else growth.exact()
+
+    return Candidate("ecgi", fit)
+
+
+def left_to_right(validation: Validation, places: int) -> Candidate:
+    def fit(corpus: Corpus) -> Automaton:
+        chain = chains.fit_chain(corpus, places)
+        return chain if validation.is_lenient else pruned(counted(chain, corpus), corpus)
+
+    return Candidate(f"left-to-right with states={places}", fit, chains.chain_names)
+
+
+def baum_welch(validation: Validation, states: int | None = None) -> Candidate:
+    """Without a number of `states`, the model that a search on the first fold finds."""
+    task, first = validation.task, validation.folds[0]
+    if states:
+        return Candidate(
+            f"baum-welch with states={states}",
+            partial(sizing.afresh, states=states, tied=False, seed=task.seed),
+        )
+    symbols = first.training.weights @ (first.training.lengths + 1)
+    search = sizing.Sizing(
+        first, validation.charge, task.effort * min(_DENSE_WORK, _DENSE_WORK_PER_SYMBOL * symbols), task.seed
+    )
+    for _ in track(search.rounds(), "Training automata"):
+        pass
+    model = search.best
+
+    def fit(corpus: Corpus) -> Automaton:
+        if corpus is first.training or corpus is validation.corpus:
+            return sizing.continued(model, corpus, task.seed)
+        # The model has seen what the other folds hold out.
+        return sizing.afresh(corpus, model.states, model.tied, task.seed)
+
+    return Candidate(f"baum-welch with states={model.states}{', as a hidden Markov model' * model.tied}", fit)

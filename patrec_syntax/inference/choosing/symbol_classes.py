@@ -1,0 +1,74 @@
+"""Learning the shape of text: an automaton over the classes digit, small letter and capital.
+
+Far fewer samples give away a shape than its symbols one by one, and the grammar reads as a pattern would.
+"""
+
+import math
+import string
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from patrec_base import Array
+from patrec_syntax.regular.automaton import Automaton
+from patrec_syntax.regular.corpus import Corpus
+
+_CLASSES = string.digits, string.ascii_lowercase, string.ascii_uppercase
+_CONVINCING = 6.0
+"""Nats."""
+_RARE = 2
+_OFTEN = 40
+
+
+def has_classes(alphabet: tuple[str, ...]) -> bool:
+    """Whether the symbols are characters, and some class has several of them."""
+    is_text = all(len(symbol) == 1 for symbol in alphabet)
+    return is_text and any(len(set(members) & set(alphabet)) > 2 for members in _CLASSES)
+
+
+def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus) -> Automaton:
+    """Fit an automaton without jumps to the classes, and let each arc read all of its class alike.
+
+    An arc that the corpus takes often reads only the symbols that it saw, if that is no accident.
+    A class is narrowed in the same way, so strings of `a` and `b` do not bring in the other letters.
+    """
+    groups = list(_groups(corpus))
+    group_of = {symbol: index for index, group in enumerate(groups) for symbol in group}
+    indices = np.array([group_of[symbol] for symbol in corpus.alphabet], np.int32)
+    coarse = fit(
+        replace(corpus, alphabet=tuple(group[0] for group in groups), symbols=indices[corpus.symbols])
+    )
+    alphabet = tuple(symbol for group in groups for symbol in group)
+    firsts = np.cumsum([0, *map(len, groups)])
+    members = [np.arange(firsts[group], firsts[group + 1]) for group in coarse.symbol]
+    sizes = np.array([len(symbols) for symbols in members])
+    fine = replace(
+        coarse.select(np.arange(len(sizes)).repeat(sizes)), alphabet=alphabet, symbol=np.concatenate(members)
+    )
+    counts = fine.counts(corpus)
+    shared = []
+    for seen in np.split(counts.arcs.round(), sizes.cumsum()[:-1]):
+        read = seen > 0 if seen.sum() >= _OFTEN and _is_narrow(seen) else np.ones(len(seen))
+        shared.append(read * seen.sum() / read.sum())
+    return fine.weighted(np.concatenate(shared), counts.final).normalized().trimmed()
+
+
+def _groups(corpus: Corpus) -> Iterator[list[str]]:
+    """The classes, and each other symbol by itself."""
+    others = dict(zip(corpus.alphabet, corpus.frequencies(), strict=True))
+    for members in _CLASSES:
+        known = [symbol for symbol in members if symbol in others]
+        seen = np.array([others.pop(symbol, 0.0) for symbol in members])
+        if known:
+            yield known if len(known) == 1 or _is_narrow(seen) else list(members)
+    yield from ([symbol] for symbol in others)
+
+
+def _is_narrow(seen: Array) -> bool:
+    """Whether the symbols that were not seen are shut out, and not just missed by chance."""
+    used = np.count_nonzero(seen)
+    # Where most of a class was seen and some of it rarely, the rest is likely to be rarer still.
+    if not used or (used > len(seen) / 2 and seen[seen > 0].min() <= _RARE):
+        return False
+    return bool(seen.sum() * math.log(len(seen) / used) > math.log(math.comb(len(seen), used)) + _CONVINCING)

@@ -1,0 +1,156 @@
+"""Cross-validation of stochastic automata: the likelihood of held-out strings, less a charge for size."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from patrec_base import Array, InputError
+from patrec_base.progress import track
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.choosing.description import NATS_PER_RULE, grammar_nats
+from patrec_syntax.inference.merging.quotient import task_size
+from patrec_syntax.inference.smoothing import background, background_share, smoothed
+from patrec_syntax.inference.task import String, Task
+from patrec_syntax.regular.automaton import Automaton
+from patrec_syntax.regular.corpus import Corpus
+from patrec_syntax.regular.writing import grammar_of
+
+_FOLDS = 5
+_SAMPLES_FOR_ONE_FOLD = 1000
+_SYMBOLS_FOR_ONE_FOLD = 20_000
+_MOST_SYMBOLS = 600_000
+"""Choices are made on a part of any larger sample."""
+_MOST_ARCS = 20_000
+
+
+class Fold(NamedTuple):
+    training: Corpus
+    held_out: Corpus
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One method at one size."""
+
+    name: str
+    fit: Callable[[Corpus], Automaton]
+    nonterminals: Callable[[Automaton], Sequence[str] | None] = lambda _: None
+
+
+@dataclass(frozen=True)
+class Trial:
+    candidate: Candidate
+    logp: float
+    """Of a held-out string, on average."""
+    score: float
+    """`logp`, less the charge for size. It is `-inf` if the automaton accepts a negative sample."""
+    arcs: int
+
+
+def dealt(corpus: Corpus, parts: int, random: np.random.Generator) -> list[Corpus]:
+    """The strings shuffled and dealt into even parts. Repeats of a string are dealt one by one."""
+    cards = _cards(corpus, random)
+    return [_hand(corpus, cards[part::parts]) for part in range(parts)]
+
+
+def folds_of(corpus: Corpus, random: np.random.Generator) -> list[Fold]:
+    """Five folds of a small sample, or one of a large. A single string has to vouch for itself."""
+    samples, symbols = round(corpus.weights.sum()), corpus.weights @ corpus.lengths
+    cards = _cards(corpus, random)[: max(int(samples * _MOST_SYMBOLS / (symbols + 1)), 2)]
+    if samples == 1:
+        return [Fold(corpus, corpus)]
+    is_large = samples >= _SAMPLES_FOR_ONE_FOLD or symbols >= _SYMBOLS_FOR_ONE_FOLD
+    parts = min(len(cards), 2 * _FOLDS if samples >= 5 * _SAMPLES_FOR_ONE_FOLD else _FOLDS)
+    held = [np.arange(len(cards)) % parts == part for part in range(1 if is_large else parts)]
+    return [Fold(_hand(corpus, cards[~mask]), _hand(corpus, cards[mask])) for mask in held]
+
+
+def _cards(corpus: Corpus, random: np.random.Generator) -> Array:
+    return random.permutation(np.arange(len(corpus)).repeat(corpus.weights.round().astype(np.int64)))
+
+
+def _hand(corpus: Corpus, cards: Array) -> Corpus:
+    strings, repeats = np.unique(cards, return_counts=True)
+    return corpus.select(strings).weighted(repeats)
+
+
+class Validation:
+    """The folds of one task, on which any way of fitting an automaton can be tried.
+
+    A smooth grammar is for scoring, so its size only breaks near ties. Any other is for reading and
+    rejecting, so the more samples there are, the more it is charged: at most twice its description length.
+    """
+
+    def __init__(self, task: Task[String]) -> None:
+        self.task = task
+        self.corpus = Corpus.counted(task.positives, task.alphabet)
+        self.negatives = Corpus.of(task.negatives, task.alphabet)
+        self.folds = folds_of(self.corpus, np.random.default_rng(task.seed))
+        samples = len(task.positives)
+        self.charge = (0.05 if task.smooth else min(max(samples / 100, 0.4), 2.0)) / samples
+        """Taken from the score for each nat of the grammar."""
+        # A grammar that will have no background is scored with a tiny one, so that rejecting costs dearly.
+        self._share = background_share(self.corpus) if task.smooth else min(samples + 1, 300) ** -4.0
+        self._backgrounds = [background(fold.training).totals(fold.held_out) for fold in self.folds]
+
+    @property
+    def is_lenient(self) -> bool:
+        """Whether an automaton may accept every string."""
+        return self.task.smooth and not self.negatives
+
+    def trial(self, candidate: Candidate) -> Trial:
+        automata = [candidate.fit(fold.training) for fold in self.folds]
+        logps = [
+            np.logaddexp(automaton.totals(fold.held_out), math.log(self._share) + fallback)
+            for automaton, fold, fallback in zip(automata, self.folds, self._backgrounds, strict=True)
+        ]
+        weights = np.concatenate([fold.held_out.weights for fold in self.folds])
+        logp = float(np.average(np.concatenate(logps), weights=weights))
+        middling = sorted(automata, key=lambda automaton: len(automaton.weight))[len(automata) // 2]
+        arcs = len(middling.weight)
+        if self.negatives and self._accepts_negative(candidate.fit(self.corpus)):
+            return Trial(candidate, logp, -math.inf, arcs)
+        nats = arcs * NATS_PER_RULE if arcs > _MOST_ARCS else grammar_nats(grammar_of(middling))
+        return Trial(candidate, logp, logp - self.charge * nats, arcs)
+
+    def best(self, ladder: Iterable[Candidate], patience: int = 2) -> Trial:
+        """Try a method at growing sizes, until so many in a row have fallen short or one is huge."""
+        trials: list[Trial] = []
+        for trial in map(self.trial, ladder):
+            trials.append(trial)
+            record = max(trial.score for trial in trials)
+            if all(trial.score < record for trial in trials[-patience:]) or trial.arcs > _MOST_ARCS:
+                break
+        return max(trials, key=lambda trial: trial.score)
+
+    def grammar(self, candidate: Candidate) -> Grammar:
+        """The candidate fitted to all the samples, and not smoothed yet."""
+        automaton = candidate.fit(self.corpus)
+        if self._accepts_negative(automaton):
+            raise InputError(f"{candidate.name} accepts a negative sample; try the method edsm or auto")
+        comment = f"Learned from {task_size(self.task)} by {candidate.name}."
+        return grammar_of(automaton, comment, candidate.nonterminals(automaton))
+
+    def learned(self, ladder: Sequence[Candidate], patience: int = 2) -> Grammar:
+        """The grammar of the only candidate, or else of the best, smoothed if the task asks."""
+        if len(ladder) == 1:
+            grammar = self.grammar(ladder[0])
+        else:
+            grammar = self.grammar(self.best(track(ladder, "Validating"), patience).candidate)
+            grammar.comment += f"\nThe size was chosen {self}."
+        return self.finished(grammar)
+
+    def finished(self, grammar: Grammar) -> Grammar:
+        return smoothed(grammar, self.task.positives, self.task.alphabet) if self.task.smooth else grammar
+
+    def __str__(self) -> str:
+        if len(self.task.positives) == 1:
+            return "on the sample itself"
+        held = sum(round(fold.held_out.weights.sum()) for fold in self.folds)
+        return f"on {len(self.folds)} folds" if len(self.folds) > 1 else f"on {held:,} held-out samples"
+
+    def _accepts_negative(self, automaton: Automaton) -> bool:
+        return bool(self.negatives) and automaton.bests(self.negatives).max() > -np.inf

@@ -1,0 +1,15 @@
+"""A stochastic regular grammar in which any state may follow any other, trained by Baum-Welch."""
+
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.choosing import candidates
+from patrec_syntax.inference.choosing.validation import Validation
+from patrec_syntax.inference.stochastic.sizing import most_states
+from patrec_syntax.inference.task import String, Task
+
+
+def learn(task: Task[String], *, states: int | None = None) -> Grammar:
+    """By default the number of `states` is chosen by validation. Arcs that no sample uses are dropped."""
+    if states is not None:
+        states = candidates.checked_size("states", states, most_states(len(task.alphabet)))
+    validation = Validation(task)
+    return validation.learned([candidates.baum_welch(validation, states)])

@@ -1,0 +1,13 @@
+"""Stochastic k-testable grammars, or n-grams: a string is accepted if its pieces of `k` symbols were seen."""
+
+from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.choosing import candidates
+from patrec_syntax.inference.choosing.validation import Validation
+from patrec_syntax.inference.task import String, Task
+
+
+def learn(task: Task[String], *, k: int | None = None) -> Grammar:
+    """By default `k` is chosen by validation. A smooth grammar backs off to shorter pieces."""
+    validation = Validation(task)
+    lengths = candidates.LENGTHS if k is None else [candidates.checked_size("k", k, most=100)]
+    return validation.learned([candidates.k_testable(validation, length) for length in lengths])

@@ -1,0 +1,170 @@
+"""The forward-backward algorithm over a fully connected automaton, for training.
+
+The inner loops run along whole rows of single-precision numbers, so they compile to vector instructions.
+States far below the others at a position are dropped there, so the work falls as the model grows sure.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from patrec_base import Array, Kernel, helper
+from patrec_syntax.regular.corpus import Corpus
+
+_FLOOR = 1e-30
+_WORK_PER_CALL = 2e9
+
+
+class Dense(NamedTuple):
+    """Weights, or counts, in single precision."""
+
+    initial: Array
+    moves: Array
+    """Shape (symbols, states, states)."""
+    final: Array
+
+
+class Pass(NamedTuple):
+    counts: Dense
+    logps: Array
+    visited: int
+    """The states that were alive, summed over all positions."""
+
+
+class _Trellis(NamedTuple):
+    """At position `t`, the states alive are `state[t, : alive[t]]`, with their forward values in `value`."""
+
+    state: Array
+    value: Array
+    alive: Array
+    factor: Array
+    rows: Array
+
+
+def forward_backward(weights: Dense, corpus: Corpus, beam: float = 0.0, count: bool = True) -> Pass:
+    """The weights are positive, and the corpus has only their symbols.
+
+    Args:
+        beam: a state is dropped where it has less than this share of the forward values.
+        count: if false, the counts stay 0.
+    """
+    states, rows = len(weights.final), int(corpus.lengths.max(initial=0)) + 1
+    trellis = _Trellis(
+        np.empty((rows, states), np.uint32),
+        np.empty((rows, states), np.float32),
+        np.empty(rows, np.int64),
+        np.empty(rows, np.float32),
+        np.empty((2, states), np.float32),
+    )
+    counts, logps, visited = Dense(*map(np.zeros_like, weights)), np.empty(len(corpus)), 0
+    step = math.ceil(len(corpus) / (1 + len(corpus.symbols) * states**2 // _WORK_PER_CALL)) or 1
+    for start in range(0, len(corpus), step):
+        strings = corpus.symbols, corpus.bounds[start:], corpus.weights[start : start + step] * count
+        # Python would round differently, and EM magnifies that, so the kernel always runs compiled.
+        visited += _strings(weights, strings, np.float32(beam), trellis, counts, logps[start:], work=math.inf)
+    np.multiply(counts.moves, weights.moves, out=counts.moves)
+    return Pass(counts, logps, visited)
+
+
+def _each_string(
+    weights: Dense,
+    strings: tuple[Array, Array, Array],
+    beam: Any,
+    trellis: _Trellis,
+    counts: Dense,
+    logps: Array,
+) -> int:
+    (symbols, bounds, repeats), visited = strings, 0
+    for index in range(len(repeats)):
+        string = symbols[bounds[index] : bounds[index + 1]]
+        logps[index] = _forward(weights, string, beam, trellis)
+        if repeats[index]:
+            _backward(weights, string, np.float32(repeats[index]), trellis, counts)
+        for position in range(len(string) + 1):
+            visited += trellis.alive[position]
+    return visited
+
+
+_strings = Kernel(_each_string, fastmath={"reassoc", "contract"}, error_model="numpy")
+
+
+@helper
+def _forward(weights: Dense, string: Array, beam: Any, trellis: _Trellis) -> float:
+    now, logp = trellis.rows[0], 0.0
+    for state in range(len(now)):
+        now[state] = weights.initial[state]
+    for position in range(len(string) + 1):
+        if position:
+            _read(weights.moves[string[position - 1]], trellis, position - 1, now)
+        if position == len(string):
+            for state in range(len(now)):
+                now[state] *= weights.final[state]
+        logp += math.log(_keep(now, beam, trellis, position))
+    return logp
+
+
+@helper
+def _read(moves: Array, trellis: _Trellis, position: int, now: Array) -> None:
+    """Add up the rows of the states that are alive, four at a time to spare loads and stores."""
+    kept, values, alive = trellis.state[position], trellis.value[position], trellis.alive[position]
+    for state in range(len(now)):
+        now[state] = 0
+    for slot in range(0, alive - 3, 4):
+        a, b, c, d = moves[kept[slot]], moves[kept[slot + 1]], moves[kept[slot + 2]], moves[kept[slot + 3]]
+        p, q, r, s = values[slot], values[slot + 1], values[slot + 2], values[slot + 3]
+        for state in range(len(now)):
+            now[state] += p * a[state] + q * b[state] + r * c[state] + s * d[state]
+    for slot in range(alive & ~3, alive):
+        row, value = moves[kept[slot]], values[slot]
+        for state in range(len(now)):
+            now[state] += value * row[state]
+
+
+@helper
+def _keep(now: Array, beam: Any, trellis: _Trellis, position: int) -> Any:
+    """Store the states within the beam, scaled by the sum of all, and give that sum."""
+    scale = np.float32(_FLOOR)
+    for state in range(len(now)):
+        scale += now[state]
+    least, factor, alive = scale * beam, np.float32(1) / scale, np.uint64(0)
+    kept, values = trellis.state[position], trellis.value[position]
+    for state in range(len(now)):
+        kept[alive] = state
+        alive += np.uint64(now[state] > least)
+    for slot in range(alive):
+        values[slot] = now[kept[slot]] * factor
+    trellis.alive[position], trellis.factor[position] = alive, factor
+    return scale
+
+
+@helper
+def _backward(weights: Dense, string: Array, repeats: Any, trellis: _Trellis, counts: Dense) -> None:
+    """The counts of the moves are left without their own weights, which the caller multiplies in once."""
+    after, now = trellis.rows[0], trellis.rows[1]
+    for position in range(len(string), -1, -1):
+        kept, values, factor = trellis.state[position], trellis.value[position], trellis.factor[position]
+        for state in range(len(now)):
+            now[state] = 0
+        if position == len(string):
+            for slot in range(trellis.alive[position]):
+                now[kept[slot]] = repeats * factor * weights.final[kept[slot]]
+                counts.final[kept[slot]] += repeats * values[slot]
+        else:
+            moves, counted = weights.moves[string[position]], counts.moves[string[position]]
+            for slot in range(trellis.alive[position]):
+                now[kept[slot]] = factor * _retrace(
+                    moves[kept[slot]], after, values[slot], counted[kept[slot]]
+                )
+        after, now = now, after
+    for state in range(len(now)):
+        counts.initial[state] += weights.initial[state] * after[state]
+
+
+@helper
+def _retrace(row: Array, after: Array, value: Any, tally: Array) -> Any:
+    onward = np.float32(0)
+    for state in range(len(after)):
+        onward += row[state] * after[state]
+        tally[state] += value * after[state]
+    return onward
