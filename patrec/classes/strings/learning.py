@@ -1,0 +1,116 @@
+"""From labelled strings to one grammar a class, by the method that the user or validation chose."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import fields
+
+import numpy as np
+
+from patrec.classes.matcher import Course, Lesson
+from patrec.classes.strings import methods
+from patrec.classes.strings.candidates import Candidate
+from patrec.classes.strings.choosing import Contest
+from patrec.classes.strings.labelled import Labelled
+from patrec.classes.strings.matcher import StringMatcher, fit_of
+from patrec.classes.strings.scorers import Costs, Nearest, scorer_for
+from patrec.classes.strings.trials import Attempt, Trial
+from patrec.classes.strings.vocabulary import Vocabulary
+from patrec_base import InputError
+from patrec_base.progress import track
+from patrec_syntax import Grammar
+from patrec_syntax.inference.correcting.listing import listing
+from patrec_syntax.inference.discriminative.training import Regimen
+from patrec_syntax.inference.samples import task_for
+from patrec_syntax.inference.stochastic.chains import chain_names
+from patrec_syntax.regular.corpus import Corpus
+from patrec_syntax.regular.writing import grammar_of
+
+_ENOUGH_TO_CALIBRATE = 150
+
+
+def lesson_from(course: Course) -> Lesson:
+    if course.detector is not None:
+        raise InputError("strings are made of symbols already, so they take no detector")
+    strings = task_for(course.patterns, (), "string", True, course.seed, course.effort, cut=True)[1].positives
+    names, truth = np.unique(np.array(course.labels, object), return_inverse=True)
+    data = Labelled(Corpus.of(strings), truth, len(names), course.seed, course.effort)
+    chosen, trial = _choose(course, data)
+    grammars = dict(zip(names, _grammars(chosen, data, names.tolist()), strict=True))
+    alphabet = data.corpus.alphabet
+    vocabulary = Vocabulary(alphabet, _is_spaced(course, alphabet), round(math.log(data.symbols + 10), 2))
+    shared = list[Costs]()
+    scorers = [scorer_for(grammar, vocabulary, shared) for grammar in grammars.values()]
+    matcher, summary = StringMatcher(grammars, vocabulary, scorers), _summary(chosen, names.tolist(), trial)
+    if trial is None:
+        return Lesson(matcher, summary, np.zeros((0, len(names))), truth[:0], np.zeros(0))
+    lengths = data.corpus.lengths[trial.rows]
+    return Lesson(matcher, summary, trial.scores, trial.truth, fit_of(trial.scores.max(axis=1), lengths))
+
+
+def _choose(course: Course, data: Labelled) -> tuple[Sequence[Candidate], Trial | None]:
+    """A candidate for each class, and how they did if that is known."""
+    name = course.method.lower().replace("_", "-")
+    if name == "auto" and not course.options:
+        return Contest(data).best()
+    candidate, trial = _named(name, course, data), None
+    for fold in track(data.folds(_ENOUGH_TO_CALIBRATE), "Validating"):
+        trial = Attempt(candidate, data, fold).added_to(trial)
+    return [candidate] * data.classes, trial
+
+
+def _named(name: str, course: Course, data: Labelled) -> Candidate:
+    options = dict(course.options)
+    if name == "discriminative":
+        known = [field.name for field in fields(Regimen)]
+        if unknown := options.keys() - set(known):
+            raise InputError(f"the method `{name}` has no option `{min(unknown)}`; it has {', '.join(known)}")
+        Regimen(**options)  # A bad value is found now, and not after the search.
+        return Contest(data, stochastic_only=True).discriminative(options)
+    if name == "auto":
+        raise InputError(f"the method `auto` has no option `{min(options)}`; name a method that has")
+    try:
+        general = methods.by_name(name, options)
+    except InputError as error:
+        raise InputError(f"{error}, discriminative" if "choose from" in str(error) else str(error)) from None
+    special = {
+        "canonical": methods.prototypes,
+        "edsm": methods.acceptors(1.0),
+        "left-to-right": methods.chains,
+    }
+    method = general if options else special.get(name, general)
+    return Candidate(name, method, is_chain=method is methods.chains)
+
+
+def _grammars(chosen: Sequence[Candidate], data: Labelled, names: Sequence[str]) -> list[Grammar]:
+    learners = {one: (one.thorough or one.method)(data) for one in dict.fromkeys(chosen)}
+    sizes, grammars = np.bincount(data.truth), []
+    for label in track(range(data.classes), "Writing the grammars"):
+        (candidate, model), size = chosen[label].fitted(learners[chosen[label]], data, label), sizes[label]
+        comment = f"The class {names[label]}, from {size:,} sample{'s' * int(size > 1)}: {candidate.name}."
+        grammars.append(_written(model, candidate, comment))
+    return grammars
+
+
+def _written(model: methods.Model, candidate: Candidate, comment: str) -> Grammar:
+    if isinstance(model, Grammar):
+        return model
+    if isinstance(model, Nearest):
+        return listing(model.prototypes.corpus, model.costs.edits, comment)
+    names = ["Start", "Any", *chain_names(model)] if candidate.is_chain else None
+    return grammar_of(model, comment, names)
+
+
+def _is_spaced(course: Course, alphabet: Sequence[str]) -> bool:
+    texts = (pattern for pattern in course.patterns if isinstance(pattern, str))
+    return any(len(name) > 1 for name in alphabet) or any(len(text.split()) > 1 for text in texts)
+
+
+def _summary(chosen: Sequence[Candidate], names: Sequence[str], trial: Trial | None) -> str:
+    classes: dict[str, list[str]] = {}
+    for candidate, name in zip(chosen, names, strict=True):
+        classes.setdefault(candidate.name, []).append(name)
+    mixed = "; ".join(f"{method} for {', '.join(own)}" for method, own in classes.items())
+    method = mixed if len(classes) > 1 else chosen[0].name
+    if trial is None:
+        return f"{method}; not validated"
+    return f"{method}; {1 - trial.is_wrong.mean():.1%} right on {len(trial.truth):,} held-out strings"

@@ -1,0 +1,163 @@
+"""The ways of learning a smooth model of each class. A model becomes a grammar only once it is chosen."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from patrec.classes.strings.labelled import Labelled
+from patrec.classes.strings.scorers import Costs, Nearest, score_of
+from patrec_base import Array
+from patrec_syntax import Grammar
+from patrec_syntax.inference.correcting.costs import learned_edits
+from patrec_syntax.inference.correcting.prototypes import Prototypes
+from patrec_syntax.inference.discriminative.training import Regimen, trained
+from patrec_syntax.inference.discriminative.weights import ArcWeights, ChainWeights
+from patrec_syntax.inference.merging.quotient import sample_tree
+from patrec_syntax.inference.merging.search import Search
+from patrec_syntax.inference.registry import learner
+from patrec_syntax.inference.reweighting import reweighted, weights_of
+from patrec_syntax.inference.smoothing import background, background_share, smoothed
+from patrec_syntax.inference.stochastic.chains import fit_chain
+from patrec_syntax.inference.stochastic.contexts import k_testable
+from patrec_syntax.inference.strings import chunk_merge
+from patrec_syntax.regular.automaton import Automaton, mixture
+from patrec_syntax.regular.corpus import Corpus
+from patrec_syntax.regular.reading import automaton_of
+
+Model = Automaton | Nearest | Grammar
+Models = Callable[[int], Model | None]
+"""Learns the model of one class, if it finds one."""
+Method = Callable[[Labelled], Models]
+
+_FAINT = 1e-9
+"""The background's share where a model's own verdict is to prevail."""
+_NEED_NEGATIVES = ("rpni", "edsm")
+
+
+def scores_under(model: Model, strings: Labelled) -> Array:
+    if isinstance(model, Grammar) and model.edits is None:
+        model = automaton_of(model) or model
+    if isinstance(model, Automaton):
+        return model.totals(strings.corpus)
+    if isinstance(model, Nearest):
+        return np.array([model.score(string) for string in strings.strings])
+    return np.array([score_of(model.parse(string, edits=model.edits)) for string in strings.strings])
+
+
+def work_to_score(model: Model, length: float) -> float:
+    """For each symbol of a string of this length, in steps of a nanosecond or so."""
+    if isinstance(model, Automaton):
+        return model.layout.work_per_symbol / 3
+    return (
+        len(model.prototypes.corpus.symbols) / 2 + 1000
+        if isinstance(model, Nearest)
+        else 3e4 + 20 * length**2
+    )
+
+
+def by_name(name: str, options: Mapping[str, Any]) -> Method:
+    """A method of `infer`."""
+    learn = learner("string", name, options)
+
+    def model(data: Labelled, label: int) -> Grammar:
+        task = data.task(label, name in _NEED_NEGATIVES, smooth=True)
+        grammar = learn(task, **options)
+        knows_all = all(symbol in grammar.primitives for symbol in task.alphabet)
+        return grammar if knows_all else smoothed(grammar, task.positives, task.alphabet)
+
+    return lambda data: lambda label: model(data, label)
+
+
+def each_alone(fit: Callable[[Corpus, int], Automaton], is_smooth: bool = False) -> Method:
+    """`fit` gets a class's strings and the seed."""
+
+    def model(data: Labelled, label: int) -> Automaton:
+        automaton = fit(own := data.own(label), data.seed)
+        return automaton if is_smooth else _backed(automaton, data, background_share(own))
+
+    return lambda data: lambda label: model(data, label)
+
+
+def n_grams(k: int) -> Method:
+    return each_alone(lambda corpus, _: k_testable(corpus, k, backs_off=True), is_smooth=True)
+
+
+def chains(data: Labelled) -> Models:
+    """Strings of under half the usual length are left to the background, or all steps would be long."""
+
+    def model(label: int) -> Automaton:
+        own = data.own(label)
+        is_usual = own.lengths >= own.mean_length / 2
+        share = _FAINT + float(np.average(~is_usual, weights=own.weights))
+        return _backed(fit_chain(own.select(is_usual)), data, share)
+
+    return model
+
+
+def prototypes(data: Labelled) -> Models:
+    """The canonical grammars, with one table of costs for all, so that their scores can be compared."""
+    edits = learned_edits(data.corpus, data.truth, data.seed, data.effort)
+    costs = Costs(edits, {name: index for index, name in enumerate(data.corpus.alphabet)})
+
+    def model(label: int) -> Nearest:
+        own = data.own(label)
+        return Nearest(Prototypes.of(own.weighted(own.weights / own.weights.sum())), costs)
+
+    return model
+
+
+def acceptors(effort: float) -> Method:
+    """EDSM, for each class against the rest. Of two classes, the second takes what the first rejects."""
+
+    def models(data: Labelled) -> Models:
+        @cache
+        def merged(label: int) -> tuple[Array, Array]:
+            task = data.task(label, with_negatives=True, smooth=False, effort=effort)
+            search = Search(sample_tree(task), task.seed, task.effort)
+            list(search.rounds())
+            return search.best.completed, np.append(search.best.accepting, False)
+
+        def model(label: int) -> Automaton:
+            is_second = data.classes == 2 and label == 1
+            table, accepting = merged(label - is_second)
+            bare = Automaton.deterministic(data.corpus.alphabet, table, accepting != is_second).trimmed()
+            counts = bare.normalized().counts(data.own(label))
+            return _backed(
+                bare.weighted(counts.arcs + 1, counts.final + bare.final).normalized(), data, _FAINT
+            )
+
+        return model
+
+    return models
+
+
+def phrases(effort: float) -> Method:
+    """Chunking and merging, against the other classes."""
+
+    def model(data: Labelled, label: int) -> Grammar | None:
+        task = data.task(label, with_negatives=True, smooth=False, effort=effort)
+        if (grammar := chunk_merge.find(task)) is None:
+            return None
+        # It derives no string of another class, so to be derived is far better evidence than to be likely.
+        smooth = smoothed(grammar, task.positives, task.alphabet, _FAINT)
+        return reweighted(smooth, [round(1 / _FAINT), *weights_of(smooth)[1:]], smooth.comment)
+
+    return lambda data: lambda label: model(data, label)
+
+
+def discriminative(base: Method, is_chain: bool, regimen: Regimen) -> Method:
+    """`base` must give automata."""
+
+    def models(data: Labelled) -> Models:
+        automata = [one for one in map(base(data), range(data.classes)) if isinstance(one, Automaton)]
+        classes = [(ChainWeights if is_chain else ArcWeights)(one, data.corpus) for one in automata]
+        weights = trained(classes, data.truth, regimen)
+        return lambda label: classes[label].automaton(weights[label])
+
+    return models
+
+
+def _backed(automaton: Automaton, data: Labelled, share: float) -> Automaton:
+    return mixture([background(data.corpus), automaton], [share, 1 - share])

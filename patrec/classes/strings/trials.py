@@ -1,0 +1,143 @@
+"""How a choice of methods did on held-out strings, and which of two choices is the better."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from patrec.classes.strings.candidates import FEW_CLASSES, Candidate
+from patrec.classes.strings.labelled import Labelled
+from patrec.classes.strings.methods import scores_under, work_to_score
+from patrec_base import Array
+from patrec_syntax.regular.automaton import Automaton
+
+_SCALES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.15, 0.08, 0.03, 0.01)
+_WORST_LOSS = 7.0
+"""In nats, so that a few wrong labels do not decide."""
+_SURE = 2.0
+"""In standard errors."""
+_NOTICEABLE = 0.02, 0.001
+"""A fall in the mean loss: its least share, and its least size."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """All trials of one search have the same first rows, though some go on for longer."""
+
+    candidates: tuple[Candidate, ...]
+    """One for each class."""
+    scores: Array
+    rows: Array
+    """Which strings of `data` were held out."""
+    data: Labelled
+    to_score: float
+    """The work for one symbol under all the classes."""
+    states: int
+    """Of the largest automaton."""
+
+    @cached_property
+    def truth(self) -> Array:
+        truth: Array = self.data.truth[self.rows]
+        return truth
+
+    @cached_property
+    def scale(self) -> float:
+        """The factor that makes the scores the best guide to each class's probability."""
+        return min(_SCALES, key=lambda scale: self._losses_at(scale).sum())
+
+    @cached_property
+    def losses(self) -> Array:
+        return self._losses_at(self.scale)
+
+    @cached_property
+    def is_wrong(self) -> Array:
+        wrong: Array = (self.scale * self.scores + self.data.log_priors).argmax(axis=1) != self.truth
+        return wrong
+
+    def uses(self, method: str) -> bool:
+        return any(candidate.name == method for candidate in self.candidates)
+
+    def _first(self, rows: int) -> "Trial":
+        return (
+            self
+            if rows >= len(self.truth)
+            else replace(self, scores=self.scores[:rows], rows=self.rows[:rows])
+        )
+
+    def beats(self, other: "Trial") -> bool:
+        """By accuracy. Where the difference may be chance, by the probability that goes to the true classes."""
+        ours, theirs = self._beside(other)
+        lead = _lead(ours.is_wrong, theirs.is_wrong)
+        if abs(lead) >= _SURE:
+            return lead > 0
+        return bool(ours.losses.mean() < (1 - _NOTICEABLE[0]) * theirs.losses.mean() - _NOTICEABLE[1])
+
+    def trails(self, other: "Trial") -> bool:
+        """Whether it is so far behind that more folds would not help."""
+        ours, theirs = self._beside(other)
+        return _lead(ours.losses, theirs.losses) < -_SURE and ours.is_wrong.sum() >= theirs.is_wrong.sum()
+
+    def is_above_chance(self) -> bool:
+        return _lead(self.is_wrong, self.truth != self.data.log_priors.argmax()) >= 1.5 * _SURE
+
+    def with_help_from(self, other: "Trial") -> "Trial":
+        """Itself or, if that is better, the other with this one's method for the classes where it surely helps."""
+        if self.data.classes > FEW_CLASSES or not all(
+            one.can_mix for one in self.candidates + other.candidates
+        ):
+            return self
+        ours, mixed = self._beside(other)
+        for label, candidate in enumerate(ours.candidates):
+            candidates = (*mixed.candidates[:label], candidate, *mixed.candidates[label + 1 :])
+            scores = np.where(np.arange(len(candidates)) == label, ours.scores, mixed.scores)
+            tried = replace(mixed, candidates=candidates, scores=scores)
+            if _lead(tried.is_wrong, mixed.is_wrong) >= _SURE:
+                mixed = tried
+        return (
+            mixed
+            if mixed.candidates not in (other.candidates, self.candidates) and mixed.beats(self)
+            else self
+        )
+
+    def _beside(self, other: "Trial") -> tuple["Trial", "Trial"]:
+        return self._first(len(other.truth)), other._first(len(self.truth))
+
+    def _losses_at(self, scale: float) -> Array:
+        logs = scale * self.scores.clip(min=-1e12) + self.data.log_priors
+        logs -= logs[np.arange(len(logs)), self.truth][:, None]
+        losses: Array = np.logaddexp.reduce(logs, axis=1).clip(max=_WORST_LOSS)
+        return losses
+
+
+class Attempt:
+    """A candidate's models, learned without one fold."""
+
+    def __init__(self, candidate: Candidate, data: Labelled, fold: Array) -> None:
+        training = data.select(~np.isin(np.arange(len(data.truth)), fold))
+        models = candidate.method(training)
+        self._data, self._fold, self._held_out = data, fold, data.select(fold)
+        self._fitted = [candidate.fitted(models, training, label) for label in range(data.classes)]
+        self.has_failed = all(used is not candidate for used, _ in self._fitted)
+        automata = [model for _, model in self._fitted if isinstance(model, Automaton)]
+        self.arcs = sum(len(one.weight) for one in automata)
+        self._states = max((one.states for one in automata), default=0)
+        self._to_score = sum(work_to_score(model, data.corpus.mean_length) for _, model in self._fitted)
+        self.work = self._to_score * self._held_out.symbols
+        """What scoring the fold will take."""
+
+    def added_to(self, earlier: Trial | None) -> Trial:
+        """The trial with this fold's scores too."""
+        scores = np.array([scores_under(model, self._held_out) for _, model in self._fitted]).T
+        if earlier is None:
+            used = tuple(candidate for candidate, _ in self._fitted)
+            return Trial(used, scores, self._fold, self._data, self._to_score, self._states)
+        return replace(
+            earlier, scores=np.vstack([earlier.scores, scores]), rows=np.append(earlier.rows, self._fold)
+        )
+
+
+def _lead(ours: Array, theirs: Array) -> float:
+    """By how many standard errors our paired losses are the smaller."""
+    gains = theirs.astype(np.float64) - ours
+    return float(gains.sum()) / (math.sqrt(gains @ gains) or 1.0)
