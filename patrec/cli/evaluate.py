@@ -22,6 +22,7 @@ _NO_ANSWER = "none"
 @click.argument("data", type=click.Path(path_type=Path))
 @options.recognition
 @options.as_json
+@options.report
 def command(
     data: Path,
     grammars: tuple[str, ...],
@@ -29,6 +30,7 @@ def command(
     model: str | None,
     reject: bool,
     as_json: bool,
+    report: Path | None,
 ) -> None:
     """Measure how many labelled examples are classified, or read wholly right.
 
@@ -39,7 +41,11 @@ def command(
       patrec evaluate test.tsv -m mine.patrec
       patrec evaluate sums/labels.jsonl -g arithmetic --no-reject
     """
+    if report:
+        options.check_output(report, data)
     result = evaluate(data, options.chosen_grammars(grammars, patterns), model, reject)
+    if report:
+        result.report(report, data.name)
     unread = [outcome for outcome in result.outcomes if outcome.verdict == "error"]
     for reason in dict.fromkeys(outcome.reason for outcome in unread):
         click.echo(f"{styled('error')}: {reason}", err=True)

@@ -12,6 +12,12 @@ from patrec_syntax import Grammar
 _WORDS = {"true": True, "false": False, "none": None}
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+report = click.option(
+    "--report",
+    metavar="OUT.html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write one HTML page that shows why.",
+)
 
 
 def recognition(command: Callable[..., Any]) -> Callable[..., Any]:

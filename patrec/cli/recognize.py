@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +18,8 @@ if TYPE_CHECKING:
     from patrec.recognition.recognizer import Recognizer
     from patrec.recognition.result import Recognition
 
+    _Named = tuple[str, Recognition | Exception, bool]
+
 _RUNNERS_UP = 4
 
 
@@ -26,6 +27,7 @@ _RUNNERS_UP = 4
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.recognition
 @options.as_json
+@options.report
 def command(
     files: tuple[str, ...],
     grammars: tuple[str, ...],
@@ -33,6 +35,7 @@ def command(
     model: str | None,
     reject: bool,
     as_json: bool,
+    report: Path | None,
 ) -> None:
     """Recognise the pattern in each file, under grammars or with a trained model.
 
@@ -52,7 +55,11 @@ def command(
     if not recognizer.takes_text and any(Path(file).suffix.lower() not in SUFFIXES for file in files):
         recognizer.prepare()
     verdicts: set[str] = set()
-    for name, result, is_alone in _results(recognizer, files):
+    results = _results(recognizer, files)
+    if report:
+        options.check_output(report, *map(Path, files))
+        results = _reported(results, report)
+    for name, result, is_alone in results:
         if isinstance(result, Exception):
             verdicts.add("error")
             complain(result)
@@ -62,16 +69,12 @@ def command(
         verdicts.add(result.verdict)
         if as_json:
             print_json(_record(name, result))
-        elif recognizer.classifier:
-            click.echo("\n".join(_classified(name, result, is_alone)))
         else:
-            click.echo("\n".join(_report(name, result, len(recognizer.grammars) > 1, is_alone)))
+            click.echo("\n".join(_lines(name, result, recognizer, is_alone)))
     sys.exit(exit_status(verdicts))
 
 
-def _results(
-    recognizer: "Recognizer", files: tuple[str, ...]
-) -> Iterator[tuple[str, "Recognition | Exception", bool]]:
+def _results(recognizer: "Recognizer", files: tuple[str, ...]) -> "Iterator[_Named]":
     """Each pattern's name, what became of it, and whether it is the only one."""
     for file in files:
         try:
@@ -94,6 +97,20 @@ def _results(
                 yield name, fault, False
 
 
+def _reported(results: "Iterator[_Named]", path: Path) -> "Iterator[_Named]":
+    from patrec.report import failure_html, result_html, write_page
+
+    sections = []
+    for name, result, is_alone in results:
+        sections.append(
+            failure_html(explain(result), name)
+            if isinstance(result, Exception)
+            else result_html(result, name)
+        )
+        yield name, result, is_alone
+    write_page(path, "patrec", *sections)
+
+
 def objection(result: "Recognition") -> str:
     """Why a result was not accepted, and where in the image."""
     is_box = len(result.place or ()) == 4
@@ -104,10 +121,23 @@ def objection(result: "Recognition") -> str:
 
 def _record(file: str, result: "Recognition") -> dict[str, Any]:
     keys = "verdict", "label", "text", "symbols", "logp", "confidence", "detected", "reason", "place", "tree"
-    primitives = [asdict(found) for found in result.primitives]
+    primitives = [
+        {key: value for key, value in vars(found).items() if value != ()} for found in result.primitives
+    ]
     candidates = [candidate._asdict() for candidate in result.candidates]
     record = {key: getattr(result, key) for key in keys}
-    return {"input": file, **record, "primitives": primitives, "candidates": candidates}
+    figures = {"figures": [_record(file, figure) for figure in result.figures]} if result.figures else {}
+    return {"input": file, **record, "primitives": primitives, "candidates": candidates, **figures}
+
+
+def _lines(file: str, result: "Recognition", recognizer: "Recognizer", is_alone: bool) -> Iterator[str]:
+    if len(result.figures) > 1:
+        for number, figure in enumerate(result.figures, 1):
+            yield from _lines(f"{file}, figure {number}", figure, recognizer, False)
+    elif recognizer.classifier:
+        yield from _classified(file, result, is_alone)
+    else:
+        yield from _reading(file, result, len(recognizer.grammars) > 1, is_alone)
 
 
 def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[str]:
@@ -122,7 +152,7 @@ def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[st
         yield "  then " + ", ".join(f"{printable(label)} ({share:.1%})" for label, share in others)
 
 
-def _report(file: str, result: "Recognition", with_label: bool, with_tree: bool) -> Iterator[str]:
+def _reading(file: str, result: "Recognition", with_label: bool, with_tree: bool) -> Iterator[str]:
     head, text = f"{printable(file)}: {styled(result.verdict)}", printable(result.text)
     label = f"{result.label}, " if with_label and result.label else ""
     if result:

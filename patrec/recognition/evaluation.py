@@ -1,5 +1,6 @@
 """Measuring recognition on labelled examples."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from patrec.datasets import Data, Example, read_examples
 from patrec.lookup import Grammars
 from patrec.patterns import kind_of, opened
 from patrec.recognition.recognizer import Recognizer
+from patrec.recognition.result import Recognition
 from patrec_base import InputError, PatrecError
 from patrec_base.progress import track
 from patrec_syntax.inference.samples import cut_texts
@@ -30,6 +32,10 @@ class Outcome:
     confidence: float = 0.0
     pairs: tuple[tuple[str, str | None], ...] = field(default=(), repr=False)
     """(truth, answer) for the class, or for each symbol of a line. The answer may be None."""
+    guessed_right: bool = False
+    """Whether the answer is right, accepted or not."""
+    result: Recognition | None = field(default=None, repr=False, compare=False)
+    """Kept for a mistake, so that it can be looked into."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,17 @@ class Evaluation:
         wrong = [outcome for outcome in self.outcomes if not outcome.correct]
         return sorted(wrong, key=lambda outcome: (outcome.verdict != "accepted", -outcome.confidence))
 
+    def report(self, path: str | os.PathLike[str], title: str = "Evaluation") -> None:
+        """Write one HTML page with the confusion matrix, accuracy against rejection, and the worst mistakes."""
+        from patrec.report import evaluation_html, write_page
+
+        write_page(path, title, evaluation_html(self, title))
+
+    def _repr_html_(self) -> str:
+        from patrec.report import evaluation_html, framed
+
+        return str(framed(evaluation_html(self, mistakes=12)))
+
     def __repr__(self) -> str:
         return f"<Evaluation of {self.count}: accuracy {self.accuracy:.1%}, rejected {self.rejected:.1%}>"
 
@@ -132,11 +149,19 @@ def _outcome(recognizer: Recognizer, example: Example, symbols: tuple[str, ...] 
         return Outcome(
             example.name, example.label, "", "error", False, str(fault), 0.0, tuple(_aligned(truth, ()))
         )
-    answer = result.label or "" if symbols is None else result.text
-    given = () if not result else (answer,) if symbols is None else tuple(result.symbols)
-    right, pairs = bool(result) and given == truth, tuple(_aligned(truth, given))
+    given = (result.label or "",) if symbols is None else tuple(result.symbols)
+    right = bool(result) and given == truth
     return Outcome(
-        example.name, example.label, answer, result.verdict, right, result.reason, result.confidence, pairs
+        example.name,
+        example.label,
+        given[0] if symbols is None else result.text,
+        result.verdict,
+        right,
+        result.reason,
+        result.confidence,
+        tuple(_aligned(truth, given if result or symbols is not None else ())),
+        given == truth,
+        None if right else result,
     )
 
 
@@ -144,10 +169,9 @@ def _membership(recognizer: Recognizer, example: Example) -> Outcome:
     """A rejection is an answer here, so only "undecided" counts as none."""
     (grammar,) = recognizer.grammars.values()
     answer = {"accepted": "1", "rejected": "0"}.get(grammar.parse(example.pattern).verdict)
-    verdict, pairs = "accepted" if answer else "undecided", ((example.label, answer),)
-    return Outcome(
-        example.name, example.label, answer or "", verdict, answer == example.label, None, 1.0, pairs
-    )
+    verdict, right = "accepted" if answer else "undecided", answer == example.label
+    pairs = ((example.label, answer),)
+    return Outcome(example.name, example.label, answer or "", verdict, right, None, 1.0, pairs, right)
 
 
 def _aligned(truth: Sequence[str], given: Sequence[str]) -> Iterator[tuple[str, str | None]]:

@@ -79,10 +79,11 @@ class Recognizer:
         return any(grammar.kind == "tree" for grammar in self._given.values())
 
     def __call__(self, x: Any) -> Recognition:
+        x = opened(x)
         try:
-            return self._recognize(opened(x))
+            return replace(self._each_figure(x), pattern=x)
         except Unreadable as fault:
-            return Recognition("rejected", reason=str(fault))
+            return Recognition("rejected", reason=str(fault), pattern=x)
 
     def prepare(self) -> Mapping[str, Grammar]:
         """Load the model for images and ink, and give the grammars to read them under.
@@ -90,6 +91,14 @@ class Recognizer:
         Raises InputError if the model can spell no string of one.
         """
         return self.grammars if self.classifier else self._grammars_for_model
+
+    def _each_figure(self, x: Any) -> Recognition:
+        """A model of shapes has `figures`, which cuts an image into patterns, largest first."""
+        source = self.classifier.matcher if self.classifier else self._model is not None and self.model
+        if kind_of(x) != "image" or not hasattr(source, "figures"):
+            return self._recognize(x)
+        results = tuple(map(self._recognize, source.figures(x)))
+        return replace(results[0], figures=results)
 
     def _recognize(self, x: Any) -> Recognition:
         if self.classifier:

@@ -1,5 +1,6 @@
 """What recognition returns."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,6 +30,12 @@ class Found:
     """What the detector alone would have said of the same segment. None if it would have skipped it."""
     strokes: tuple[int, ...] = ()
     """In ink, the indices of its strokes."""
+    outline: tuple[tuple[float, float], ...] = ()
+    """In a shape, points along its piece of the contour."""
+
+    @property
+    def is_overruled(self) -> bool:
+        return self.detected != self.symbol
 
 
 class Candidate(NamedTuple):
@@ -68,6 +75,10 @@ class Recognition:
     place: Place | None = None
     """Where it went wrong, if one place is to blame."""
     explain: Callable[[], Explanation] = Explanation
+    figures: tuple["Recognition", ...] = ()
+    """In an image of shapes, the result for each figure. The first, which is the largest, is this one."""
+    pattern: Any = None
+    """What was recognised, for a report to draw."""
 
     def __bool__(self) -> bool:
         return self.verdict == "accepted"
@@ -84,7 +95,7 @@ class Recognition:
 
     def __getstate__(self) -> dict[str, Any]:
         # The means of explaining would bring the whole model along.
-        return vars(self) | {"explain": Explanation, "_explanation": self._explanation}
+        return vars(self) | {"pattern": None, "explain": Explanation, "_explanation": self._explanation}
 
     @property
     def text(self) -> str:
@@ -120,6 +131,17 @@ class Recognition:
     @cached_property
     def _explanation(self) -> Explanation:
         return self.explain()
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML page that shows why."""
+        from patrec.report import result_html, write_page
+
+        write_page(path, "patrec", result_html(self))
+
+    def _repr_html_(self) -> str:
+        from patrec.report import framed, result_html
+
+        return str(framed(result_html(self)))
 
     def _repr_svg_(self) -> str | None:
         return self.parse._repr_svg_() if self.parse else None

@@ -58,6 +58,6 @@ def _label_score(parse: Parse) -> float:
 def _explain(parse: Parse) -> Explanation:
     arcs = [leaf.arc for leaf in parse.leaves if leaf.arc is not None]
     found = found_on(parse.lattice, arcs if parse else parse.lattice.best_path())
-    is_overruled = any(one.symbol != one.detected for one in found)
+    is_overruled = any(one.is_overruled for one in found)
     detected = " ".join(parse.lattice.symbols_of(parse.lattice.best_path())) if is_overruled else parse.text
     return Explanation(parse.text, detected, found, parse)

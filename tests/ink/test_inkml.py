@@ -20,7 +20,8 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_traces_in_groups_are_read_in_order(read, encoding):
-    body = "<annotation>×</annotation><trace>\r\n1 2 9, 3.5 -4e1 9,</trace><traceGroup><trace>.5 #1F</trace></traceGroup>"
+    body = "<annotation>×</annotation><trace>\r\n1 2 9, 3.5 -4e1 9,</trace>"
+    body += "<traceGroup><trace>.5 #1F</trace></traceGroup>"
     assert read(body, encoding) == [[[1, 2], [3.5, -40]], [[0.5, 31]]]
 
 

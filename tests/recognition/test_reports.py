@@ -1,0 +1,95 @@
+import json
+import re
+from html.parser import HTMLParser
+from importlib.resources import files
+
+import networkx
+import pytest
+from click.testing import CliRunner
+from lark import Tree
+
+import patrec
+from patrec.cli import cli
+from patrec_syntax import Rule
+
+DEMO = files("patrec") / "demo"
+HOSTILE = '</code><script>"&'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.texts, self.unclosed = [], [], [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.unclosed += [tag] * (tag != "meta")
+        self.links += [value for key, value in attributes if key in ("href", "src")]
+
+    def handle_endtag(self, tag):
+        assert self.unclosed.pop() == tag
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def read(html):
+    page = Page(html)
+    assert not page.unclosed
+    assert "script" not in page.tags
+    assert all(link.startswith("data:") for link in page.links)
+    assert not re.search(r"\bnan\b|url\(", re.sub(r"base64,[^\"]*", "", html))
+    return page
+
+
+def test_a_report_shows_the_image_what_was_overruled_and_bad_files(tmp_path):
+    arguments = ["recognize", DEMO / "overruled.jpg", tmp_path / "<b>.png", "-g", "arithmetic"]
+    result = CliRunner().invoke(cli, [*map(str, arguments), "--report", str(tmp_path / "why.html")])
+    page = read((tmp_path / "why.html").read_text("utf-8"))
+    assert (result.exit_code, len(page.links), "b" in page.tags) == (2, 1, False)
+    assert {"(21-9)×3=36", "(2)-9)×3=36", "Runners-up", "Tree", "error"} <= set(page.texts)
+
+
+def test_an_evaluation_has_a_gallery(tmp_path):
+    rows = [{"file": str(DEMO / "product.jpg"), "label": label} for label in ("12×34=408", "12×34=409")]
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    arguments = [
+        "evaluate",
+        tmp_path / "labels.jsonl",
+        "-g",
+        "arithmetic",
+        "--report",
+        tmp_path / "errors.html",
+    ]
+    assert CliRunner().invoke(cli, list(map(str, arguments))).exit_code == 0
+    page = read((tmp_path / "errors.html").read_text("utf-8"))
+    assert (page.tags.count("figure"), len(page.links), page.tags.count("polyline")) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "grammar"),
+    [
+        ("1+", "arithmetic"),
+        ("", "arithmetic"),
+        ([[[0, 0], [0, 30]], [[20, 0], [20, 30]]], "number"),
+        ([[]], "number"),
+        (patrec.Lattice.from_probs([[0.6, 0.4]], "12"), "number"),
+        (Tree({"+": 0.4, "t": 0.6}, ["x", "1"]), "expression-tree"),
+        (networkx.path_graph(3), patrec.Grammar.from_text('%kind graph\nS -> "edge"(a b) "edge"(b c)')),
+        ("abc", patrec.Grammar.from_text("S -> a B c\na B -> a b")),
+    ],
+)
+def test_every_kind_of_result_shows_in_a_notebook(pattern, grammar):
+    result = patrec.recognize(pattern, grammar)
+    assert result.verdict in read(result._repr_html_()).texts
+    assert "figure" in read(patrec.evaluate([(pattern, "wrong")], grammar)._repr_html_()).tags
+
+
+def test_text_stays_text():
+    grammars = {
+        HOSTILE: patrec.Grammar([Rule("S", [HOSTILE])]),
+        "other": patrec.Grammar([Rule("S", [HOSTILE])]),
+    }
+    assert HOSTILE in read(patrec.recognize([HOSTILE], grammars)._repr_html_()).texts
+    assert HOSTILE in read(patrec.evaluate([([HOSTILE], "other")], grammars)._repr_html_()).texts
