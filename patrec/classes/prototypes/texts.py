@@ -1,0 +1,47 @@
+"""The text of a grammar of prototypes, and telling whether it has been edited since."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+
+from patrec.classes.trees.evidence import digests
+from patrec.models.grammars import StoredGrammars
+from patrec_base import Array
+from patrec_syntax import Grammar
+from patrec_syntax.notation.writer import quoted
+
+
+def edits_text(insertion: float, deletions: Mapping[str, float]) -> list[str]:
+    """The lines that let any symbol be inserted, and only these strays be deleted."""
+    lines = [f"%edits insert {insertion}", "%edits delete inf"]
+    lines += [f"%edits delete {quoted(stray)} {cost}" for stray, cost in deletions.items()]
+    return [*lines, "%edits substitute inf"]
+
+
+def prototypes_in(grammar: Grammar, count: int) -> Array:
+    """The prototypes whose symbols a grammar uses. A symbol is its prototype's number, or that and a dot first.
+
+    >>> prototypes_in(Grammar.from_text('S -> "7" "7.1a" | "3.2b" "x" "99"'), 10).tolist()
+    [3, 7]
+    """
+    found = {int(match[1]) for name in grammar.primitives if (match := re.match(r"([0-9]{1,9})(\.|$)", name))}
+    return np.array(sorted(number for number in found if number < count), np.int64)
+
+
+class Originals:
+    """The digests of the grammars as they were learned. Only for those do the stored arrays stand in."""
+
+    def __init__(self, digests: Sequence[str]) -> None:
+        self.digests = list(digests)
+
+    @classmethod
+    def of(cls, texts: Mapping[str, str]) -> Self:
+        return cls(digests(texts.values()))
+
+    def among(self, grammars: Mapping[str, Grammar]) -> Array:
+        """For each grammar, the learned class that it still is, or -1."""
+        known = {digest: index for index, digest in enumerate(self.digests)}
+        texts = StoredGrammars(grammars).texts().values()
+        return np.array([known.get(digest, -1) for digest in digests(texts)], np.int64)
