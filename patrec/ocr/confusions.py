@@ -1,25 +1,39 @@
 """What an engine did not list: any symbol is possible, and look-alikes are likelier than the rest."""
 
+import json
 import string
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from patrec_base import Array
 
-ALIKE = 0.01
-"""How likely a look-alike is, against the symbol that the engine named."""
-SAME_SHAPE = 0.1
+TABLE = Path(__file__).with_name("confusions.json")
+"""For each symbol that Tesseract names, the weight that it lends to each symbol. "" is no symbol at all."""
+ALIKE = 0.003
+"""The weight lent to the other case, to the letter without its accent, and within a group of `_SHAPES`."""
 
 _USUAL = tuple(string.digits + string.ascii_letters + string.punctuation + " ")
-# In common print, the symbols of one group differ only in size or place, or in a detail.
-_SAME_SHAPES = "0Oo°Ø 1Il|! Cc¢€ Ss$§5 Uu Vv Ww Xx× Yy¥ Zz Pp Kk Jj Ii -–—_~− .,· :; '`‘’ \"“”".split()  # noqa: SIM905
-_LOOK_ALIKES = (  # noqa: SIM905
-    "0ODQ@ 0UC 1Ii]l[Jj 1ITtL/\\ 17 2Zz 7Z? 7T/ 3B8& 38 35S 8S 4A 6Gb 6G&é 5Ss6 9gq 9Q 9S CG( CO EF£ EB FP PR RK "
-    "HMN HK MW NW UV UJ VY VW XK ({[ )}] J) ce eo ao nh nm uv rn ft vy"
-).split()
+_SHAPES = (
+    "0OoDQ",
+    "1IlJ|!",
+    "2Z",
+    "5S$",
+    "6G",
+    "8B",
+    "9gq",
+    "-–—_−",
+    ".,·",
+    ":;",
+    "'`‘’",
+    '"“”',
+    "([{",
+    ")]}",
+    "xX×",
+)
 
 
 def alphabet_for(listed: Iterable[str]) -> tuple[str, ...]:
@@ -33,7 +47,6 @@ def spread(choices: Sequence[Mapping[str, float]], alphabet: tuple[str, ...]) ->
     rows = np.zeros((len(choices), len(alphabet)))
     for row, listed in zip(rows, choices, strict=True):
         for symbol, probability in listed.items():
-            row[columns[symbol]] += probability
             for other, likeness in _likeness(symbol).items():
                 if other in columns:
                     row[columns[other]] += probability * likeness
@@ -42,11 +55,13 @@ def spread(choices: Sequence[Mapping[str, float]], alphabet: tuple[str, ...]) ->
 
 @lru_cache(maxsize=4096)
 def _likeness(symbol: str) -> dict[str, float]:
-    if len(symbol) != 1:
-        return {}
-    likeness = {symbol.swapcase(): ALIKE}
-    for groups, share in ((_LOOK_ALIKES, ALIKE), (_SAME_SHAPES, SAME_SHAPE)):
-        likeness |= {other: share for group in groups if symbol in group for other in group}
-    likeness[unicodedata.normalize("NFKD", symbol)[0]] = SAME_SHAPE  # Without its accent, or in plain width.
-    likeness.pop(symbol, None)
-    return likeness
+    plain = unicodedata.normalize("NFKD", symbol)[:1]
+    shaped = [other for group in _SHAPES if symbol in tuple(group) for other in group]
+    alike = dict.fromkeys([symbol.swapcase(), plain, *shaped], ALIKE)
+    return alike | {symbol: 1.0} | _learned().get(symbol, {})
+
+
+@cache
+def _learned() -> dict[str, dict[str, float]]:
+    table: dict[str, dict[str, float]] = json.loads(TABLE.read_text("utf-8"))
+    return table

@@ -18,9 +18,9 @@ _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "o
 _WORDS = {"ocrx_word", "ocr_word"}
 
 # Tesseract takes five points from 100 for each nat, but its choices are far too sure of themselves.
-POINTS_PER_NAT = 15.0
-OWN_CHOICE = 1.0
-"""What the symbol in the word's text gets besides, against 1 for the first choice."""
+_POINTS_PER_NAT = 20.0
+_OWN_CHOICE = 1.01
+"""The symbol in the word's text comes just ahead of the best choice, which it nearly always is."""
 
 
 def read_hocr(path: str | os.PathLike[str]) -> Page:
@@ -30,10 +30,14 @@ def read_hocr(path: str | os.PathLike[str]) -> Page:
         root = elements_of(text)
         if not any(isinstance(node, Element) and _is_ocr(node) for node in root.walk()):
             raise InputError("no element has a class such as `ocr_page` or `ocr_line`")
-        lines = [line for line in map(_line, _outermost(root)) if line]
+        lines = lines_in(root)
     except InputError as fault:
         raise InputError(f"{os.fspath(path)} is not an hOCR file: {fault}") from None
     return Page(partial(_rounds, lines), partial(_read, lines))
+
+
+def lines_in(root: Element) -> list[Line]:
+    return [line for line in map(_line, _outermost(root)) if line]
 
 
 def _rounds(lines: Sequence[Line]) -> Iterator[Iterator[Lattice]]:
@@ -137,7 +141,7 @@ def _with_choices(marks: list[Mark], groups: list[dict[str, float]]) -> Line:
     firsts = [max(group, key=group.__getitem__) for group in groups]
     if firsts[0] == " " and len(groups) > len(marks):
         groups, firsts = groups[1:], firsts[1:]
-    shown = [next(iter(mark.choices)) for mark in marks]
+    shown = [mark.seen for mark in marks]
     blocks = [("", 0, len(marks), 0, len(groups))]
     if len(marks) != len(groups):
         blocks = [*SequenceMatcher(None, shown, firsts, autojunk=False).get_opcodes()]
@@ -147,10 +151,9 @@ def _with_choices(marks: list[Mark], groups: list[dict[str, float]]) -> Line:
             mark = mark or Mark({"": 1.0}, (line[-1] if line else marks[0]).box)
             best = max(group.values()) if group else 0.0
             choices = {
-                name: math.exp((points - best) / POINTS_PER_NAT) for name, points in (group or {}).items()
+                name: math.exp((points - best) / _POINTS_PER_NAT) for name, points in (group or {}).items()
             }
-            (own,) = mark.choices
-            line.append(replace(mark, choices=choices | {own: choices.get(own, 0.0) + OWN_CHOICE}))
+            line.append(replace(mark, choices=choices | {mark.seen: _OWN_CHOICE}))
     return line
 
 

@@ -29,6 +29,10 @@ class Mark:
     is_frame: bool = False
     """Whether this is one time step of a CTC network, rather than one character."""
 
+    @property
+    def seen(self) -> str:
+        return max(self.choices, key=self.choices.__getitem__)
+
 
 @dataclass(frozen=True)
 class Fork:
@@ -109,9 +113,11 @@ class _Segments:
         return self._row(node, _shares(self._nothing + DROPPED), (box[0], box[1], box[0], box[3]))
 
     def _readings(self, mark: Mark) -> Array:
-        likeliest = max(mark.choices, key=mark.choices.__getitem__)
+        likeliest = mark.seen
         row = spread([mark.choices], self._alphabet)[0] / mark.choices[likeliest] + UNLISTED
         row[-1] += INVENTED if likeliest.isalnum() else SPECK
+        # What the engine wrote stays the best reading where no grammar has a say.
+        row[self._alphabet.index(likeliest)] = 1.01 * row.max()
         return _shares(row)
 
     def _row(self, start: int, row: Array, box: Box, end: int | None = None) -> int:

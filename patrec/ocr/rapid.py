@@ -167,4 +167,4 @@ def _shipped(task: str) -> str:
 
 
 def _missing() -> InputError:
-    return InputError("the model `rapidocr` needs the extra `ocr`; from the checkout: pip install '.[ocr]'")
+    return InputError("the model `rapidocr` needs the extra `ocr`: pip install 'patrec[ocr]'")

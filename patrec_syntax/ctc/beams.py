@@ -47,8 +47,10 @@ class Beams:
         return 2 * width + 2 if width < self._widest else math.inf
 
     def lattice(self, width: float, alike: Alike = "none") -> Alignments:
-        """`alike` says which symbols may stand in for each other: "none", those that are "unnamed", which
-        keeps the best derivation of each reading, or those of "any" one terminal, which keeps the best of all.
+        """`alike` says which symbols may stand in for each other, so that only the best few are needed.
+
+        With "unnamed" each reading keeps its best derivation. With those of "any" one terminal, only the best
+        reading does.
         """
         width = width + _ROUNDING if self._is_bounded else math.inf
         kept = self._shortfalls <= width
@@ -80,7 +82,7 @@ class Beams:
 def _contenders(shortfalls: Array, width: float) -> Array:
     """Among columns that stand in for each other, the entries of the three best runs over each stretch."""
     kept = np.zeros(shortfalls.shape, np.bool_)
-    starts, columns, sums = np.arange(len(kept)), np.arange(kept.shape[1]), shortfalls
+    starts, columns, sums = np.arange(len(kept)), np.arange(shortfalls.shape[1]), shortfalls
     for length in range(1, len(kept) + 1):
         alive = sums <= width
         rows, still = alive.any(axis=1), alive.any(axis=0)

@@ -53,8 +53,8 @@ class Prefixes:
             for primitive, score in scores.items():
                 # Among ties the longest prefix goes first, which rounding must not undo.
                 own = cost if -score - cost < _TIE else -score
-                longer = (prefix, None) if primitive == SKIP else ((*prefix, primitive), entries[primitive])
-                heapq.heappush(heap, (own, depth - 1, next(arrivals), *longer))
+                longer = prefix if primitive == SKIP else (*prefix, primitive)
+                heapq.heappush(heap, (own, depth - 1, next(arrivals), longer, entries.get(primitive)))
 
     def _following(self, ends: Ends) -> tuple[dict[int, float], Entries]:
         """The best score with each next primitive, and under `SKIP` with none."""

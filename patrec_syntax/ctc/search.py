@@ -144,7 +144,7 @@ class FrameSearch(Search):
 
     def _spelled(self, derivation: Derivation) -> bytes:
         tokens = self.parser.spelling(derivation.arcs, derivation.events)
-        return tokens[tokens != 0].tobytes()
+        return bytes(tokens[tokens != 0])
 
     def _by_frames(self, derivation: Derivation) -> Derivation:
         """The same derivation over its own small lattice."""

@@ -70,7 +70,7 @@ class Frames(LazyLattice):
         return f"<Lattice of {self.length} CTC frames and {len(self.names)} columns>"
 
     @property
-    def alphabet(self) -> tuple[str, ...]:  # type: ignore[override]
+    def alphabet(self) -> tuple[str, ...]:
         return self._numbered[0]
 
     def narrowed(self, wanted: Array) -> Lattice:

@@ -182,7 +182,7 @@ class LazyLattice(Lattice):
         raise AttributeError(name)
 
     @property
-    def places(self) -> Array | None:  # type: ignore[override]
+    def places(self) -> Array | None:
         places: Array | None = self._written_out.places
         return places
 

@@ -13,7 +13,7 @@ from patrec_syntax import Edits, Grammar, Lattice
 GRAMMARS = {
     "pattern": "S -> /[ab]{2}c?/",
     "doubled": 'S -> "a" "a" "a"?',
-    "weighted and ambiguous": 'S -> "a" S [0.5] | "a" T [0.25] | "b" [0.1] | ε [0.2]\nT -> "b" [0.7] | S [0.5]',
+    "ambiguous": 'S -> "a" S [0.5] | "a" T [0.25] | "b" [0.1] | ε [0.2]\nT -> "b" [0.7] | S [0.5]',
     "heavy": 'S -> "a" S [4] | "b" S [0.5] | "c"',
     "inlined": 'S -> P P\nP -> "a" [0.3] | /[bc]/ | "a" "b" [0.5]',
     "left-linear": 'S -> S "a" | S "b" [0.5] | "c"',
@@ -89,7 +89,7 @@ def test_every_answer_is_that_of_enumeration(text, alphabet, blank):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_trellis_agrees_with_the_chart(kernels, seed):
-    grammar = Grammar.from_text(GRAMMARS[("pattern", "inlined", "weighted and ambiguous")[seed % 3]])
+    grammar = Grammar.from_text(GRAMMARS[("pattern", "inlined", "ambiguous")[seed % 3]])
     frames = Lattice.from_ctc(scores_for(seed, 14, 6, sharpness=1 + 4 * seed), "-abca ")
     fast, plain = grammar.parse(frames), grammar.parse(frames.select(slice(None)))
     assert fast.symbols == plain.symbols
