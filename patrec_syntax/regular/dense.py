@@ -33,13 +33,14 @@ class Pass(NamedTuple):
 
 
 class _Trellis(NamedTuple):
-    """At position `t`, the states alive are `state[t, : alive[t]]`, with their forward values in `value`."""
+    """At position `t`, the first `alive[t]` entries of row `t` are the states alive and their forward values."""
 
     state: Array
     value: Array
     alive: Array
     factor: Array
-    rows: Array
+    now: Array
+    other: Array
 
 
 def forward_backward(weights: Dense, corpus: Corpus, beam: float = 0.0, count: bool = True) -> Pass:
@@ -51,18 +52,19 @@ def forward_backward(weights: Dense, corpus: Corpus, beam: float = 0.0, count: b
     """
     states, rows = len(weights.final), int(corpus.lengths.max(initial=0)) + 1
     trellis = _Trellis(
-        np.empty((rows, states), np.uint32),
-        np.empty((rows, states), np.float32),
+        np.empty(rows * states, np.uint32),
+        np.empty(rows * states, np.float32),
         np.empty(rows, np.int64),
         np.empty(rows, np.float32),
-        np.empty((2, states), np.float32),
+        *np.empty((2, states), np.float32),
     )
     counts, logps, visited = Dense(*map(np.zeros_like, weights)), np.empty(len(corpus)), 0
+    flat, tallies = (Dense(*map(np.ravel, tables)) for tables in (weights, counts))
     step = math.ceil(len(corpus) / (1 + len(corpus.symbols) * states**2 // _WORK_PER_CALL)) or 1
     for start in range(0, len(corpus), step):
         strings = corpus.symbols, corpus.bounds[start:], corpus.weights[start : start + step] * count
         # Python would round differently, and EM magnifies that, so the kernel always runs compiled.
-        visited += _strings(weights, strings, np.float32(beam), trellis, counts, logps[start:], work=math.inf)
+        visited += _strings(flat, strings, np.float32(beam), trellis, tallies, logps[start:], work=math.inf)
     np.multiply(counts.moves, weights.moves, out=counts.moves)
     return Pass(counts, logps, visited)
 
@@ -91,12 +93,12 @@ _strings = Kernel(_each_string, fastmath={"reassoc", "contract"}, error_model="n
 
 @helper
 def _forward(weights: Dense, string: Array, beam: Any, trellis: _Trellis) -> float:
-    now, logp = trellis.rows[0], 0.0
+    now, logp = trellis.now, 0.0
     for state in range(len(now)):
         now[state] = weights.initial[state]
     for position in range(len(string) + 1):
         if position:
-            _read(weights.moves[string[position - 1]], trellis, position - 1, now)
+            _read(weights.moves[string[position - 1] * len(now) ** 2 :], trellis, position - 1, now)
         if position == len(string):
             for state in range(len(now)):
                 now[state] *= weights.final[state]
@@ -107,16 +109,18 @@ def _forward(weights: Dense, string: Array, beam: Any, trellis: _Trellis) -> flo
 @helper
 def _read(moves: Array, trellis: _Trellis, position: int, now: Array) -> None:
     """Add up the rows of the states that are alive, four at a time to spare loads and stores."""
-    kept, values, alive = trellis.state[position], trellis.value[position], trellis.alive[position]
+    size, alive = len(now), trellis.alive[position]
+    kept, values = trellis.state[position * size :], trellis.value[position * size :]
     for state in range(len(now)):
         now[state] = 0
     for slot in range(0, alive - 3, 4):
-        a, b, c, d = moves[kept[slot]], moves[kept[slot + 1]], moves[kept[slot + 2]], moves[kept[slot + 3]]
+        a, b = moves[kept[slot] * size :], moves[kept[slot + 1] * size :]
+        c, d = moves[kept[slot + 2] * size :], moves[kept[slot + 3] * size :]
         p, q, r, s = values[slot], values[slot + 1], values[slot + 2], values[slot + 3]
         for state in range(len(now)):
             now[state] += p * a[state] + q * b[state] + r * c[state] + s * d[state]
     for slot in range(alive & ~3, alive):
-        row, value = moves[kept[slot]], values[slot]
+        row, value = moves[kept[slot] * size :], values[slot]
         for state in range(len(now)):
             now[state] += value * row[state]
 
@@ -128,7 +132,7 @@ def _keep(now: Array, beam: Any, trellis: _Trellis, position: int) -> Any:
     for state in range(len(now)):
         scale += now[state]
     least, factor, alive = scale * beam, np.float32(1) / scale, np.uint64(0)
-    kept, values = trellis.state[position], trellis.value[position]
+    kept, values = trellis.state[position * len(now) :], trellis.value[position * len(now) :]
     for state in range(len(now)):
         kept[alive] = state
         alive += np.uint64(now[state] > least)
@@ -141,9 +145,10 @@ def _keep(now: Array, beam: Any, trellis: _Trellis, position: int) -> Any:
 @helper
 def _backward(weights: Dense, string: Array, repeats: Any, trellis: _Trellis, counts: Dense) -> None:
     """The counts of the moves are left without their own weights, which the caller multiplies in once."""
-    after, now = trellis.rows[0], trellis.rows[1]
+    after, now = trellis.other, trellis.now
     for position in range(len(string), -1, -1):
-        kept, values, factor = trellis.state[position], trellis.value[position], trellis.factor[position]
+        size, factor = len(now), trellis.factor[position]
+        kept, values = trellis.state[position * size :], trellis.value[position * size :]
         for state in range(len(now)):
             now[state] = 0
         if position == len(string):
@@ -151,11 +156,10 @@ def _backward(weights: Dense, string: Array, repeats: Any, trellis: _Trellis, co
                 now[kept[slot]] = repeats * factor * weights.final[kept[slot]]
                 counts.final[kept[slot]] += repeats * values[slot]
         else:
-            moves, counted = weights.moves[string[position]], counts.moves[string[position]]
             for slot in range(trellis.alive[position]):
-                now[kept[slot]] = factor * _retrace(
-                    moves[kept[slot]], after, values[slot], counted[kept[slot]]
-                )
+                row = (string[position] * size + kept[slot]) * size
+                onward = _retrace(weights.moves[row:], after, values[slot], counts.moves[row:])
+                now[kept[slot]] = factor * onward
         after, now = now, after
     for state in range(len(now)):
         counts.initial[state] += weights.initial[state] * after[state]

@@ -112,12 +112,14 @@ def _shortened(options: list[list[_Option]]) -> dict[int, list[_Option]]:
         return _Option(tuple(_counted(items)), target, weight, option.is_alone)
 
     named: dict[int, list[_Option]] = {}
-    pending = [0]
+    first, *others = options[0]
+    start = first.target if not (others or first.items) and first.weight == 1 and first.target != _END else 0
+    pending = [start]
     while pending:
         if (state := pending.pop()) != _END and state not in named:
             named[state] = [extended(option) for option in options[state]]
             pending += [option.target for option in named[state]]
-    return dict(sorted(named.items()))
+    return dict(sorted(named.items(), key=lambda pair: (pair[0] != start, pair[0])))
 
 
 def _is_moderate(weight: float) -> bool:

@@ -16,9 +16,9 @@ from patrec_syntax.regular.corpus import Corpus
 
 _CLASSES = string.digits, string.ascii_lowercase, string.ascii_uppercase
 _CONVINCING = 6.0
-"""Nats."""
+_CONVINCING_FOR_AN_ARC = 35.0
+"""Nats. An arc needs more, since there are many, and its symbols are seldom equally likely."""
 _RARE = 2
-_OFTEN = 40
 
 
 def has_classes(alphabet: tuple[str, ...]) -> bool:
@@ -30,7 +30,7 @@ def has_classes(alphabet: tuple[str, ...]) -> bool:
 def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus) -> Automaton:
     """Fit an automaton without jumps to the classes, and let each arc read all of its class alike.
 
-    An arc that the corpus takes often reads only the symbols that it saw, if that is no accident.
+    An arc reads only the symbols that it saw, if that is no accident.
     A class is narrowed in the same way, so strings of `a` and `b` do not bring in the other letters.
     """
     groups = list(_groups(corpus))
@@ -49,7 +49,7 @@ def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus) -> Automaton:
     counts = fine.counts(corpus)
     shared = []
     for seen in np.split(counts.arcs.round(), sizes.cumsum()[:-1]):
-        read = seen > 0 if seen.sum() >= _OFTEN and _is_narrow(seen) else np.ones(len(seen))
+        read = seen > 0 if _is_narrow(seen, _CONVINCING_FOR_AN_ARC, few=3) else np.ones(len(seen))
         shared.append(read * seen.sum() / read.sum())
     return fine.weighted(np.concatenate(shared), counts.final).normalized().trimmed()
 
@@ -61,14 +61,18 @@ def _groups(corpus: Corpus) -> Iterator[list[str]]:
         known = [symbol for symbol in members if symbol in others]
         seen = np.array([others.pop(symbol, 0.0) for symbol in members])
         if known:
-            yield known if len(known) == 1 or _is_narrow(seen) else list(members)
+            yield (
+                known
+                if len(known) == 1 or _is_narrow(seen, _CONVINCING, len(members) // 2)
+                else list(members)
+            )
     yield from ([symbol] for symbol in others)
 
 
-def _is_narrow(seen: Array) -> bool:
+def _is_narrow(seen: Array, convincing: float, few: int) -> bool:
     """Whether the symbols that were not seen are shut out, and not just missed by chance."""
-    used = np.count_nonzero(seen)
-    # Where most of a class was seen and some of it rarely, the rest is likely to be rarer still.
-    if not used or (used > len(seen) / 2 and seen[seen > 0].min() <= _RARE):
+    used = int(np.count_nonzero(seen))
+    # Where more than a few were seen and some of them rarely, the rest are likely to be rarer still.
+    if not used or (used > few and seen[seen > 0].min() <= _RARE):
         return False
-    return bool(seen.sum() * math.log(len(seen) / used) > math.log(math.comb(len(seen), used)) + _CONVINCING)
+    return bool(seen.sum() * math.log(len(seen) / used) > math.log(math.comb(len(seen), used)) + convincing)

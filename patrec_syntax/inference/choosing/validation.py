@@ -24,6 +24,8 @@ _SYMBOLS_FOR_ONE_FOLD = 20_000
 _MOST_SYMBOLS = 600_000
 """Choices are made on a part of any larger sample."""
 _MOST_ARCS = 20_000
+_TIE_BREAK = 0.05
+_FEW = 500
 
 
 class Fold(NamedTuple):
@@ -77,11 +79,16 @@ def _hand(corpus: Corpus, cards: Array) -> Corpus:
     return corpus.select(strings).weighted(repeats)
 
 
+def _sizes_charged(distinct: int) -> float:
+    """A few samples could not pay for any structure, and many would pay for every quirk of frequency."""
+    return min(max(distinct / 100, 0.4), 2.0)
+
+
 class Validation:
     """The folds of one task, on which any way of fitting an automaton can be tried.
 
     A smooth grammar is for scoring, so its size only breaks near ties. Any other is for reading and
-    rejecting, so the more samples there are, the more it is charged: at most twice its description length.
+    rejecting. Its size is set against the distinct samples only, since repeats say little about a language.
     """
 
     def __init__(self, task: Task[String]) -> None:
@@ -89,8 +96,8 @@ class Validation:
         self.corpus = Corpus.counted(task.positives, task.alphabet)
         self.negatives = Corpus.of(task.negatives, task.alphabet)
         self.folds = folds_of(self.corpus, np.random.default_rng(task.seed))
-        samples = len(task.positives)
-        self.charge = (0.05 if task.smooth else min(max(samples / 100, 0.4), 2.0)) / samples
+        samples, distinct = len(task.positives), len(self.corpus)
+        self.charge = _TIE_BREAK / max(samples, _FEW) if task.smooth else _sizes_charged(distinct) / distinct
         """Taken from the score for each nat of the grammar."""
         # A grammar that will have no background is scored with a tiny one, so that rejecting costs dearly.
         self._share = background_share(self.corpus) if task.smooth else min(samples + 1, 300) ** -4.0

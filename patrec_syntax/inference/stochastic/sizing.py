@@ -104,17 +104,9 @@ class Sizing:
         logps = forward_backward(model.weights(), self._held_out, 1e-7, count=False).logps
         logp = float(np.average(logps, weights=self._held_out.weights))
         score = logp - self._charge * NATS_PER_RULE * model.rules
-        if DEBUG:
-            print(
-                f"{'T' if model.tied else ''}{model.states}:{logp:.3f}/{score:.3f}@{self._trainer.work / 1e9:.0f}",
-                end=" ",
-            )
         if model.tied not in self._best or score > self._best[model.tied][0]:
             self._best[model.tied] = score, model
         return score
-
-
-DEBUG = 0
 
 
 def most_states(symbols: int) -> int:

@@ -5,7 +5,6 @@ grammars of `edsm` and `chunk-merge`, which are too slow to fit fold by fold, by
 """
 
 import math
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -78,11 +77,7 @@ def _may_nest(validation: Validation) -> bool:
     """Whether to look for a context-free grammar. None scores a large sample as well as an automaton does."""
     corpus, task = validation.corpus, validation.task
     is_large = len(corpus.symbols) > _MOST_SYMBOLS_TO_CHUNK * task.effort
-    return (
-        len(set(corpus.lengths.tolist())) > 2
-        and not (is_large and task.smooth)
-        and not os.environ.get("NOCHUNK")
-    )
+    return len(set(corpus.lengths.tolist())) > 2 and not (is_large and task.smooth)
 
 
 def _briefest(finalists: list[Grammar], validation: Validation) -> Grammar:

@@ -116,7 +116,7 @@ def test_a_written_grammar_scores_as_its_automaton_and_reads_back():
 def test_a_written_grammar_is_compact():
     digits = [(state, digit, state + 1, 1) for state in (0, 1) for digit in range(10)]
     automaton = Automaton.of("0123456789-", [*digits, (2, 10, 0, 0.5)], [0, 0, 0.5])
-    assert grammar_of(automaton).to_text() == 'S -> /[0-9]/ /[0-9]/ A\nA -> "-" S [0.5] | ε [0.5]\n'
+    assert grammar_of(automaton).to_text() == 'S -> /[0-9]/{2} A\nA -> "-" S [0.5] | ε [0.5]\n'
 
 
 @pytest.mark.parametrize(
