@@ -1,16 +1,22 @@
 """Time the graph parser on large graphs of many shapes, with nodes and edges in shuffled order.
 
-python benchmarks/graphs.py [EDGES]
+python benchmarks/graphs.py [EDGES] [--aids FOLDER]
+
+With the `data` folder of IAM's AIDS set, it also infers a grammar from the training molecules.
 """
 
+import argparse
 import random
-import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 import networkx as nx
 
-from patrec_syntax import Grammar
+import patrec
+from patrec_syntax import Grammar, infer
+from patrec_syntax.graphs.files import read_graphs
 
 Edges = list[tuple[int, int]]
 
@@ -18,9 +24,12 @@ TEXTBOOK = """%kind graph
 Circuit   -> Part(a b)
 Part(a b) -> "R"(a b) | Part(a m) Part(m b) | Part(a b) Part(a b)
 """
-WEIGHTED = """%kind graph
-Circuit   -> Part(a b)
-Part(a b) -> "R"(a b) [0.5] | Part(a m) Part(m b) [0.3] | Part(a b) Part(a b) [0.2]
+LAYERED = """%kind graph
+Circuit       -> Element(a b) | Series(a b)
+Element(a b)  -> "R"(a b) | Parallel(a b)
+Series(a b)   -> Element(a m) Element(m b) | Element(a m) Series(m b)
+Branch(a b)   -> "R"(a b) | Series(a b)
+Parallel(a b) -> Branch(a b) Branch(a b) | Branch(a b) Parallel(a b)
 """
 TREES = """%kind graph
 Tree      -> Below(a)
@@ -75,6 +84,52 @@ def trees(size: int, chance: random.Random) -> Iterator[tuple[str, Edges]]:
     yield "path", bundle([size])
 
 
+def alkane(size: int, chance: random.Random) -> nx.DiGraph:
+    graph, free = nx.DiGraph(), [0] * 4
+    graph.add_node(0, label="C")
+    while free:
+        atom, is_carbon = len(graph), len(graph) < size // 3
+        graph.add_node(atom, label="C" if is_carbon else "H")
+        graph.add_edge(free.pop(chance.randrange(len(free))), atom)
+        free += [atom] * 3 * is_carbon
+    return graph
+
+
+def flowchart(size: int, chance: random.Random) -> nx.MultiDiGraph:
+    """Put one statement after another on any arrow."""
+    labels, arrows = ["start", "end"], [(0, 1, "edge")]
+    while len(arrows) < size:
+        start, end, label = arrows.pop(chance.randrange(len(arrows)))
+        a, b = len(labels), len(labels) + 1
+        boxes, inner = chance.choice(
+            [
+                (["task"], [(a, end, "edge")]),
+                (["if", "join"], [(a, b, "yes"), (a, b, "no"), (b, end, "edge")]),
+                (["if", "task"], [(a, b, "yes"), (b, a, "edge"), (a, end, "no")]),
+                (
+                    ["join", "task", "if"],
+                    [(a, b, "edge"), (b, b + 1, "edge"), (b + 1, a, "no"), (b + 1, end, "yes")],
+                ),
+            ]
+        )
+        labels += boxes
+        arrows += [(start, a, label), *inner]
+    graph = nx.MultiDiGraph([(start, end, {"label": label}) for start, end, label in arrows])
+    nx.set_node_attributes(graph, dict(enumerate(labels)), "label")
+    return graph
+
+
+def with_a_jump(chart: nx.MultiDiGraph, chance: random.Random) -> nx.MultiDiGraph:
+    """Two arrows exchange their targets."""
+    jumped = chart.copy()
+    first, second = chance.sample(list(chart.edges), 2)
+    jumped.remove_edges_from([first, second])
+    jumped.add_edges_from(
+        [(first[0], second[1], chart.edges[first]), (second[0], first[1], chart.edges[second])]
+    )
+    return jumped
+
+
 def shuffled(edges: Edges, kind: type, chance: random.Random) -> nx.Graph:
     graph, nodes = kind(), sorted({node for edge in edges for node in edge})
     graph.add_nodes_from(chance.sample(nodes, len(nodes)))
@@ -94,7 +149,8 @@ def main(size: int) -> None:
     chance = random.Random(0)
     suites = [
         ("textbook", Grammar.from_text(TEXTBOOK), circuits),
-        ("weighted", Grammar.from_text(WEIGHTED), circuits),
+        ("circuit", patrec.grammar("circuit"), circuits),
+        ("layered", Grammar.from_text(LAYERED), circuits),
         ("trees", Grammar.from_text(TREES), trees),
     ]
     print(f"{'grammar':16}{'graph':24}{'edges':>6}{'directed':>18}{'undirected':>18}")
@@ -104,7 +160,50 @@ def main(size: int) -> None:
                 timed(grammar, shuffled(edges, kind, chance)) for kind in (nx.MultiDiGraph, nx.MultiGraph)
             ]
             print(f"{name:16}{shape:24}{len(edges):6} {' '.join(times)}", flush=True)
+    molecule, chart = alkane(size, chance), flowchart(size, chance)
+    for name, shape, graphs in [
+        ("alkane", "random", [molecule, molecule.to_undirected()]),
+        ("flowchart", "random", [chart]),
+        *(("flowchart", "with a jump", [with_a_jump(chart, chance)]) for _ in range(3)),
+    ]:
+        times = [timed(patrec.grammar(name), graph) for graph in graphs]
+        print(f"{name:16}{shape:24}{graphs[0].size():6} {' '.join(times)}", flush=True)
+
+
+def molecules(path: Path) -> list[nx.Graph]:
+    graphs = read_graphs(path)
+    for graph in graphs:
+        nx.set_node_attributes(
+            graph, {node: name.strip() for node, name in graph.nodes(data="symbol")}, "label"
+        )
+        nx.set_edge_attributes(graph, nx.get_edge_attributes(graph, "valence"), "label")
+    return graphs
+
+
+def inference(folder: Path) -> None:
+    parts = {name: molecules(folder / f"{name}.cxl") for name in ("train", "valid")}
+    started = time.process_time()
+    grammar = infer(parts["train"])
+    print(
+        f"{len(grammar.rules)} rules from {len(parts['train'])} molecules in {time.process_time() - started:.2f} s"
+    )
+    for name, graphs in parts.items():
+        verdicts, seconds = zip(
+            *(timed(grammar, graph).rsplit(maxsplit=2)[:2] for graph in graphs), strict=True
+        )
+        seconds = sorted(map(float, seconds))
+        print(
+            name,
+            dict(Counter(map(str.strip, verdicts))),
+            f"median {seconds[len(seconds) // 2]} s, most {seconds[-1]} s",
+        )
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("edges", type=int, nargs="?", default=1000)
+    parser.add_argument("--aids", type=Path)
+    arguments = parser.parse_args()
+    main(arguments.edges)
+    if arguments.aids:
+        inference(arguments.aids)

@@ -6,7 +6,7 @@ begins with `undirected` is an undirected graph, and `ε` has no nodes.
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from patrec_base import InputError
@@ -26,26 +26,30 @@ def read_graph(text: str) -> Any:
     >>> list(graph.nodes(data="label")), list(graph.edges(data="label"))
     ([('a', 'C'), ('b', None), ('c', None)], [('a', 'b', 'edge'), ('b', 'c', 'R')])
     """
-    opening: Any = _OPENING.match(text)
     nodes: dict[str, bool] = {}
-    primitives, offset = [], opening.end()
-    while offset < len(text):
-        item = _ITEM.match(text, offset)
-        if not item:
-            raise InputError(
-                f"at {offset}: `{text[offset : offset + 20]}` is no part of a graph; "
-                "an edge is written like R(a b), and a node's label like C(a)"
-            )
-        ends = tuple(_unquoted(name) for name in item.groups()[1:] if name)
+    primitives = []
+    for offset, label, ends in _items(text):
         nodes.update((node, nodes.get(node, False)) for node in ends)
-        if item[1] and len(ends) == 1:
+        if label and len(ends) == 1:
             if nodes[ends[0]]:
                 raise InputError(f"at {offset}: the node `{ends[0]}` already has a label")
             nodes[ends[0]] = True
-        if item[1] or len(ends) == 2:
-            primitives.append((_unquoted(item[1] or EDGE), ends))
-        offset = item.end()
-    return assemble(nodes, primitives, directed=not opening[1])
+        if label or len(ends) == 2:
+            primitives.append((label or EDGE, ends))
+    return assemble(nodes, primitives, directed=text.split(maxsplit=1)[:1] != ["undirected"])
+
+
+def are_graphs(texts: Iterable[str]) -> bool:
+    """Whether each text is a graph, and one has two edges or labels that meet, as no tree or formula would.
+
+    >>> are_graphs(["R(a b)", "R(a b) (b c)"]), are_graphs(["f(a b)", "(a b)"])
+    (True, False)
+    """
+    try:
+        graphs = [[set(ends) for _, _, ends in _items(text)] for text in texts]
+    except InputError:
+        return False
+    return any(2 in map(len, items) and len(set().union(*items)) < sum(map(len, items)) for items in graphs)
 
 
 def graph_text(graph: Any) -> str:
@@ -72,6 +76,20 @@ def item_text(symbol: str, nodes: Iterable[object]) -> str:
     """A symbol on its nodes, such as `R(a b)`."""
     inside = " ".join(_quoted(str(node)) for node in nodes)
     return (_quoted(symbol) if symbol else "") + (f"({inside})" if inside else "")
+
+
+def _items(text: str) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+    """The offset, label and nodes of each."""
+    opening: Any = _OPENING.match(text)
+    offset = opening.end()
+    while offset < len(text):
+        if not (item := _ITEM.match(text, offset)):
+            raise InputError(
+                f"at {offset}: `{text[offset : offset + 20]}` is no part of a graph; "
+                "an edge is written like R(a b), and a node's label like C(a)"
+            )
+        yield offset, _unquoted(item[1] or "''"), tuple(_unquoted(name) for name in item.groups()[1:] if name)
+        offset = item.end()
 
 
 def _quoted(name: str) -> str:

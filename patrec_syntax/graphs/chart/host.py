@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from patrec_syntax.bounds import Budget
 from patrec_syntax.graphs.chart.pieces import Pieces
-from patrec_syntax.graphs.chart.skeleton import skeleton
+from patrec_syntax.graphs.chart.skeleton import is_one_edge, skeleton
 from patrec_syntax.graphs.chart.tables import Star
 
 
@@ -52,6 +52,11 @@ class Host:
     @cached_property
     def skeleton(self) -> dict[int, set[int]]:
         return skeleton(range(self.node_count), self.edges)
+
+    @cached_property
+    def terminals(self) -> int:
+        """Two nodes between which the graph is series-parallel, as a bit set, or none."""
+        return sum(1 << node for node in self.skeleton) if is_one_edge(self.skeleton) else 0
 
     @cached_property
     def stars(self) -> dict[Star, list[int]]:

@@ -1,7 +1,7 @@
 """The ways in which each kind of step can go on towards a goal."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, combinations, islice
+from itertools import combinations, islice, pairwise
 from typing import Any, TypeAlias
 
 from patrec_syntax.graphs.chart.host import Host
@@ -25,13 +25,16 @@ _Share: TypeAlias = tuple[list[int], int, int]
 class Moves:
     """A `Choose` chooses the index of an option, a `Bind` a node, and a `Read` an atom with its reading."""
 
-    def __init__(self, tables: Tables, slacks: Mapping[Production, float], host: Host) -> None:
+    def __init__(
+        self, tables: Tables, slacks: Mapping[Production, float], host: Host, is_hasty: bool = False
+    ) -> None:
+        """If `is_hasty`, a node that could be one of the host's terminals is looked for nowhere else."""
         self.tables = tables
         self.host = host
         self._slacks = slacks
+        self._is_hasty = is_hasty
         self._pieces = host.pieces
         self._budget = host.budget
-        self._likely = sum(1 << node for node in host.skeleton)
         self._stars = [
             (tables.roles_of(star), sum(1 << node for node in nodes)) for star, nodes in host.stars.items()
         ]
@@ -48,7 +51,7 @@ class Moves:
 
     def towards(self, goal: Goal) -> Iterator[Move]:
         step = self.tables.steps[goal[0]]
-        self._budget.spend(5 + len(goal[2]) // 10)
+        self._budget.spend(3 + len(goal[2]) // 10)
         moves: Iterator[Move] = self._by_step[type(step)](step, *goal)
         return moves
 
@@ -111,7 +114,20 @@ class Moves:
                     self._pieces.cut_nodes(piece, nodes[start], nodes[end]), 1 if is_first else None
                 )
                 return (node for node in cuts if allowed >> node & 1)
-        return chain(members(allowed & self._likely), members(allowed & ~self._likely))
+        return self._likeliest_first(allowed, border)
+
+    def _likeliest_first(self, allowed: int, border: Nodes) -> Iterator[int]:
+        """The terminals of a series-parallel graph, and then the nodes with the most edges to the border."""
+        yield from members(terminals := allowed & self.host.terminals)
+        if terminals and self._is_hasty:
+            return
+        tiers = [allowed := allowed ^ terminals]
+        for node in border:
+            around = self._pieces.adjacent[node]
+            tiers = [allowed, *(more | fewer & around for fewer, more in pairwise([*tiers, 0]))]
+        for tier in reversed(tiers):
+            yield from members(allowed & tier)
+            allowed &= ~tier
 
     def _split(self, step: Split, _: int, nodes: Nodes, region: Region) -> Iterator[Move]:
         left, right = self.tables.fit(step.left), self.tables.fit(step.right)
@@ -139,10 +155,17 @@ class Moves:
 
     def _by_border(self, nodes: Nodes, region: Region) -> dict[int, list[int]]:
         """The pieces by the nodes that they touch, as a bit set of the step's own numbers for those."""
-        border, groups = self._pieces.border, dict[Nodes, list[int]]()
+        border, labels = self._pieces.border, self._pieces.labels
+        groups: dict[Nodes, list[int]] = {}
+        found = {}
         for piece in region:
-            groups.setdefault(border[piece], []).append(piece)
-        return {sum([1 << nodes.index(node) for node in touched]): own for touched, own in groups.items()}
+            if piece in labels:
+                found[-1 << nodes.index(*border[piece])] = [piece]
+            else:
+                groups.setdefault(border[piece], []).append(piece)
+        for touched, own in groups.items():
+            found[sum([1 << nodes.index(node) for node in touched])] = own
+        return found
 
     def _nodes_with(self, roles: int) -> int:
         """The nodes that can have one of these roles."""

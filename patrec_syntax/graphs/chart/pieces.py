@@ -31,6 +31,7 @@ class Pieces:
         """For each piece, its unknown nodes."""
         self.border = [tuple(sorted(set(own))) for own in ends]
         """For each piece, the known nodes that it touches."""
+        self.labels = {index for index, own in enumerate(ends) if len(own) == 1}
         self.adjacent = [0] * node_count
         self._at: list[list[tuple[int, int]]] = [[] for _ in range(node_count)]
         for index, own in enumerate(self.border):

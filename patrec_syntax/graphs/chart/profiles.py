@@ -16,7 +16,7 @@ Interval: TypeAlias = tuple[float, float]
 Profile: TypeAlias = dict[tuple[str, int], Interval]
 
 PIECES = "pieces"
-"""The pieces that touch just these nodes."""
+"""The pieces that touch just these nodes, but for node labels."""
 ROUTES = "routes"
 """The same, with an edge counting 2. So with 2 between two nodes, no third node can part them."""
 EDGES = "edges"
@@ -86,11 +86,11 @@ def _profile(step: Step, profiles: Sequence[Profile | None], before: Profile | N
 def _read(step: Read) -> Profile:
     bits = [1 << end for end in step.ends]
     border = bits[0] | bits[-1]
-    counted = [(PIECES, border), ALL_PIECES]
+    counted = [ALL_PIECES]
     if len(bits) == 1:
         counted += [(LABELS, border), (NAMED + step.label, border)]
     else:
-        counted += [(EDGES, border), (ROUTES, border), (ROUTES, border), EXCESS]
+        counted += [(PIECES, border), (EDGES, border), (ROUTES, border), (ROUTES, border), EXCESS]
         counted += [(OUT, bits[0]), (IN, bits[1]), (DEGREE, bits[0]), (DEGREE, bits[1])]
     return _sum({}, ((key, (1, 1)) for key in counted))
 
@@ -105,8 +105,9 @@ def _bound(step: Bind, inner: Profile) -> Profile:
     for mask in joined:
         borders |= {border | mask for border in borders}
     outer = {key: span for key, span in inner.items() if not key[1] & bit}
-    others = [span for (measure, _), span in outer.items() if measure == PIECES]
-    most = min(sum(high for _, high in others), inner.get(ALL_PIECES, NONE)[1] - sum(joined.values()))
+    others = [span for (measure, _), span in outer.items() if measure in (PIECES, LABELS)]
+    merged = sum(joined.values()) + inner.get((LABELS, bit), NONE)[0]
+    most = min(sum(high for _, high in others), inner.get(ALL_PIECES, NONE)[1] - merged)
     outer[ALL_PIECES] = sum(low for low, _ in others) + 1, most + 1
     one = int(len(borders) == 1), 1
     return _sum(

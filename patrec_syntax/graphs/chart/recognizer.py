@@ -56,15 +56,20 @@ class Recognizer:
         """Any derivation decides the verdict. Only if it has slack is there a second search, for the best."""
         if objection(self._ordered, self._is_series_parallel, host, range(host.node_count)):
             return None
-        moves = Moves(self._ordered, self._slacks, host)
-        chart = Chart(moves, ANY)
+        moves, failed = Moves(self._ordered, self._slacks, host), list[Goal]()
+        # Nothing marks the terminals of an undirected graph, and each rule for the start could try every pair.
+        has_guess = host.terminals and not host.is_directed
+        chart = Chart(Moves(self._ordered, self._slacks, host, is_hasty=True), ANY) if has_guess else None
+        if chart is None or chart.scores[0] == -math.inf:
+            chart = Chart(moves, ANY)
+            failed = chart.failed
         if chart.scores[0] == -math.inf:
             return None
         is_best = chart.slack[0] < BEST
         if not is_best:
             is_certain = all(sum(map(len, atom.readings.values())) == 1 for atom in host.atoms)
             with suppress(OutOfBudget):
-                chart, is_best = Chart(moves, BEST, chart.failed, self._even if is_certain else ()), True
+                chart, is_best = Chart(moves, BEST, failed, self._even if is_certain else ()), True
         choices = chart.best_choices()
         return Found(chart.scores[0], replay(self._ordered.steps, lambda _: next(choices)), is_best)
 
@@ -110,7 +115,7 @@ class Recognizer:
                 heads[index] = rules[rule].head
         goal = Chart(Moves(self._ordered, self._slacks, host), ANY).furthest(heads)
         if goal is None or not goal[1]:
-            return "no derivation covers the graph"
+            return f"no rule for {heads[goal[0]] if goal else 'the start'} finds nodes that it can begin with"
         wanted = item_text(heads[goal[0]], (names[node] for node in goal[1]))
         return (
             f"no derivation covers the graph; the furthest needs {wanted} to be {_region(goal, host, names)}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from patrec_syntax.graphs.chart.host import Host
 from patrec_syntax.graphs.chart.profiles import EXCESS, NONE, PIECES
-from patrec_syntax.graphs.chart.skeleton import is_one_edge
+from patrec_syntax.graphs.chart.skeleton import core, is_one_edge
 from patrec_syntax.graphs.chart.tables import Star, Tables
 from patrec_syntax.trees.text import shown
 
@@ -18,16 +18,18 @@ def objection(tables: Tables, is_series_parallel: bool, host: Host, names: Seque
     for star, nodes in host.stars.items():
         if not tables.roles_of(star):
             return f"no rule makes a node like {names[nodes[0]]}, which has {_described(star)}"
-    low, high = whole.get(EXCESS, NONE)
-    if not low <= len(host.edges) - host.node_count <= high:
-        wanted = _span(max(0, host.node_count + low), host.node_count + high)
-        return f"it has {_counted(len(host.edges), 'edge')}, but a graph of the grammar with as many nodes has {wanted}"
-    low, high = whole.get((PIECES, 0), NONE)
-    if not low <= (count := len(host.pieces.whole)) <= high:
-        return f"it has {_counted(count, 'connected component')}, but a graph of the grammar has {_span(low, high)}"
-    if is_series_parallel and not is_one_edge(host.skeleton):
+    if is_series_parallel and len(host.pieces.whole) == 1 and not is_one_edge(host.skeleton):
         left = listed([names[node] for node in host.skeleton])
         return f"it is not series-parallel: merging edges in series and in parallel leaves the nodes {left}"
+    low, high = whole.get((PIECES, 0), NONE)
+    if not low <= (count := len(host.pieces.whole)) <= high:
+        return f"it has {_counted(count, 'connected component')}, and the grammar allows {_span(low, high)}"
+    low, high = (host.node_count + excess for excess in whole.get(EXCESS, NONE))
+    if not low <= len(host.edges) <= high:
+        wanted = _span(max(0, low), high)
+        return f"it has {_counted(len(host.edges), 'edge')}, and for its nodes the grammar allows {wanted}"
+    if knot := [names[node] for node in core(host.skeleton, tables.width)]:
+        return f"the nodes {listed(knot)} are joined more tightly than rules of treewidth {tables.width} can"
     return None
 
 

@@ -100,7 +100,7 @@ class Chart:
                 tails.append(tail)
                 slack += slacks[tail]
             else:
-                self._moves.host.budget.spend(3)
+                self._moves.host.budget.spend(2)
                 self.edges.append(Edge(number, tails, logp, choice))
                 is_possible = True
                 slacks[number] = min(slack, slacks[number])

@@ -1,7 +1,7 @@
 """Series and parallel reduction (Duffin), of the input and of a grammar's right sides.
 
 If every right side reduces to one edge, so does every graph of the grammar, and an input that does not is
-rejected without a search. Under any grammar, the nodes that are left are the likeliest to be the start rule's.
+rejected without a search. Under any grammar, the two ends of that edge are the nodes to try first.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -33,6 +33,17 @@ def is_one_edge(around: dict[int, set[int]]) -> bool:
     return len(around) == 2 and all(
         len(others) == 1 and node not in others for node, others in around.items()
     )
+
+
+def core(around: dict[int, set[int]], width: int) -> list[int]:
+    """The nodes that each have more than `width` neighbours among them. Within that treewidth there are none."""
+    degrees = {node: len(others - {node}) for node, others in around.items()}
+    pending = [node for node, degree in degrees.items() if degree <= width]
+    for node in pending:
+        for other in around[node] - {node}:
+            degrees[other] -= 1
+            pending += [other] * (degrees[other] == width)
+    return [node for node, degree in degrees.items() if degree > width]
 
 
 def is_series_parallel(productions: Sequence[Production]) -> bool:

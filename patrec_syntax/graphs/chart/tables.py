@@ -24,6 +24,7 @@ class Fit(NamedTuple):
     """How many pieces a call can take: of those that touch each set of nodes, and in all."""
 
     by_border: dict[int, Interval]
+    """A node label has the negative of its border, since no other piece can stand in for it."""
     total: Interval
 
     def allows(self, counts: Mapping[int, int]) -> bool:
@@ -84,6 +85,8 @@ class Tables:
     def __init__(self, alternatives: Sequence[Alternative]) -> None:
         self.steps = steps_for(alternatives)
         self.profiles = profiles_of(self.steps)
+        self.width = max((step.rank for step in self.steps if isinstance(step, Bind)), default=0)
+        """No graph of the grammar has a larger treewidth."""
         self._fits: dict[Call | None, Fit] = {}
         self._guides: dict[int, Guide] = {}
         self._roles_of: dict[Star, int] = {}
@@ -104,7 +107,9 @@ class Tables:
     def fit(self, call: Call | None) -> Fit:
         if call not in self._fits:
             profile = seen_by(call, self.profiles)
-            by_border = {mask: span for (measure, mask), span in (profile or {}).items() if measure == PIECES}
+            spans = (profile or {}).items()
+            by_border = {mask: span for (measure, mask), span in spans if measure == PIECES}
+            by_border |= {-mask: span for (measure, mask), span in spans if measure == measures.LABELS}
             self._fits[call] = Fit(by_border, (1, 0) if profile is None else profile.get(ALL_PIECES, NONE))
         return self._fits[call]
 
@@ -144,7 +149,7 @@ def _role(inner: Profile, bit: int) -> Role:
 
 def _cuts(inner: Profile, rank: int, borders: Collection[int]) -> list[Cut]:
     """Those that leave one node to try come first."""
-    cuts = []
+    cuts, borders = [], [border for border in borders if border > 0]
     for start, end in permutations(range(rank), 2):
         near = 1 << rank | 1 << start
         if not any(border & near == near and border >> end & 1 for border in borders):

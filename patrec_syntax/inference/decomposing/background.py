@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from patrec_syntax.graphs.flat import flatten
+from patrec_syntax.graphs.flat import EDGE, flatten
 from patrec_syntax.inference.decomposing.extraction import node_names
 from patrec_syntax.inputs.labels import likeliest
 from patrec_syntax.regular.writing import rounded
@@ -17,6 +17,7 @@ from patrec_syntax.rules.expressions import Hyperedge, Nonterminal, Primitive
 from patrec_syntax.rules.rule import Rule
 
 TREEWIDTH = 4
+_NODE, _EDGE, _LOOP = map(Nonterminal, ("AnyNode", "AnyEdge", "AnyLoop"))
 _SHARE = 0.01
 _RARITY = 0.05
 """Each node and edge weighs this times the frequency of its label, so that what was learned scores higher."""
@@ -26,13 +27,7 @@ def smoothed(rules: Sequence[Rule], graphs: Iterable[Any]) -> list[Rule]:
     """The rules with the background as a rare alternative to their first left side."""
     start = Nonterminal("Start")
     top = [Rule(start, [Hyperedge(rules[0].left[0])], 1 - _SHARE), Rule(start, [_any(0, [])], _SHARE)]
-    return [
-        *top,
-        *rules,
-        *_primitives(graphs),
-        *(_growth(rank) for rank in range(TREEWIDTH + 1)),
-        *_endings(),
-    ]
+    return [*top, *rules, *_shapes(), *_primitives(graphs)]
 
 
 def _any(rank: int, nodes: Sequence[int]) -> Hyperedge:
@@ -40,23 +35,21 @@ def _any(rank: int, nodes: Sequence[int]) -> Hyperedge:
     return Hyperedge(Nonterminal(f"Any{len(nodes)}"), node_names(nodes, rank))
 
 
-def _addition(rank: int, parts: Iterable[Hyperedge], weight: float = 1.0) -> Rule:
-    rest = _any(rank, range(rank))
-    return Rule(rest.label, [*parts, rest], weight, nodes=rest.nodes)
-
-
-def _growth(rank: int) -> Rule:
-    """One more node, with anything between it and each set of the others."""
-    subsets = (
-        subset for size in range(min(rank + 1, TREEWIDTH)) for subset in combinations(range(rank), size)
-    )
-    node = Hyperedge(Nonterminal("AnyNode"), node_names([rank], rank))
-    return _addition(rank, [node, *(_any(rank, [*subset, rank]) for subset in reversed(list(subsets)))])
-
-
-def _endings() -> Iterator[Rule]:
+def _shapes() -> Iterator[Rule]:
+    """Edges come before new nodes, which is the quick order to try them in."""
     for rank in range(TREEWIDTH + 1):
-        yield Rule(Nonterminal(f"Any{rank}"), [], nodes=node_names(range(rank), rank))
+        rest = _any(rank, range(rank))
+        yield Rule(rest.label, [], nodes=rest.nodes)
+        if rank in (1, 2):
+            yield Rule(
+                rest.label, [Hyperedge(_LOOP if rank == 1 else _EDGE, rest.nodes), rest], nodes=rest.nodes
+            )
+        # One more node, with anything between it and each set of the others.
+        subsets = [
+            subset for size in range(min(rank + 1, TREEWIDTH)) for subset in combinations(range(rank), size)
+        ]
+        between = [_any(rank, [*subset, rank]) for subset in reversed(subsets)]
+        yield Rule(rest.label, [Hyperedge(_NODE, node_names([rank], rank)), *between, rest], nodes=rest.nodes)
 
 
 def _primitives(graphs: Iterable[Any]) -> Iterator[Rule]:
@@ -67,8 +60,8 @@ def _primitives(graphs: Iterable[Any]) -> Iterator[Rule]:
             (nodes if len(ends) == 1 else edges)[likeliest(label)] += 1
     for label, count in nodes.most_common():
         right = [Hyperedge(Primitive(label), ("a",))] if label else []
-        yield Rule(Nonterminal("AnyNode"), right, rounded(_RARITY * count / nodes.total()), nodes="a")
-    for label, count in edges.most_common():
-        for ends in ("ab", "ba", "aa"):
-            edge = Hyperedge(Primitive(label), tuple(ends))
-            yield _addition(len(set(ends)), [edge], rounded(_RARITY * count / edges.total()))
+        yield Rule(_NODE, right, rounded(_RARITY * count / nodes.total()), nodes="a")
+    for head, ends in ((_EDGE, "ab"), (_EDGE, "ba"), (_LOOP, "aa")):
+        for label, count in (edges or Counter([EDGE])).most_common():
+            weight = rounded(_RARITY * count / (edges.total() or 1))
+            yield Rule(head, [Hyperedge(Primitive(label), tuple(ends))], weight, nodes=sorted(set(ends)))

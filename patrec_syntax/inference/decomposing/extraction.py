@@ -55,7 +55,7 @@ class Extraction:
             children = [(self._name(bag, nodes), child, nodes) for child, nodes in bag.children]
             groups = Counter([(name, nodes) for name, _, nodes in children] + self._own_edges(bag))
             for (name, _), size in groups.items():
-                sizes.setdefault((name, head is _START), set()).add(size)
+                sizes.setdefault((name, not head.rank), set()).add(size)
             bags.append((head, bag, groups))
             pending += ((name, child) for name, child, _ in children)
         self._sizes = sizes
@@ -64,7 +64,7 @@ class Extraction:
             parts = [
                 part
                 for (name, nodes), size in groups.items()
-                for part in self._several(name, nodes, size, head is _START)
+                for part in self._several(name, nodes, size, not head.rank)
             ]
             self._count(
                 head,
