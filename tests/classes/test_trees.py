@@ -105,7 +105,8 @@ def test_a_saved_model_predicts_without_scikit_learn(tmp_path):
     assert "100.0% right on 20 held-out trees" in model.summary
     model.save(tmp_path / "m.patrec")
     assert patrec.load(tmp_path / "m.patrec").scores(tree) == model.scores(tree)
-    script = f"import patrec, sys; print(patrec.load(sys.argv[1]).classify({tree!r}).tree.data, 'sklearn' in sys.modules)"
+    script = f"import patrec, sys; result = patrec.load(sys.argv[1]).classify({tree!r})\n"
+    script += "print(result.tree.data, 'sklearn' in sys.modules)"
     run = subprocess.run(
         [sys.executable, "-c", script, tmp_path / "m.patrec"], capture_output=True, text=True
     )

@@ -71,7 +71,7 @@ class _Learner:
     def choose(self) -> tuple[Setting, Trial]:
         """Try each change to the usual setting once, as the budget allows, and keep those that help."""
         budget = _STEPS * self._corpus.effort
-        changes = [*_CHOICES, 1.0, 0.0]
+        changes: list[tuple[str, ...] | float] = [*_CHOICES, 1.0, 0.0]
         steps = self._counts[:, self._columns(_USUAL)].nnz * self._classes * ROUNDS
         folds = self._corpus.folds[: max(1, int(budget / (steps * len(changes))))]
         best, trial = Setting(), self._trial(Setting(), folds)
@@ -152,8 +152,8 @@ def _relevance(counts: sparse.csr_array, truth: Array, classes: int, telling: fl
     posteriors = (seen + 2 * priors) / (trees[:, None] + 2)
     information = 0.05 + (posteriors * np.log(posteriors / priors)).sum(axis=1)
     rarity = 1 + np.log(len(truth) / np.maximum(trees, 1))
-    relevance: Array = information ** (telling / 2) * rarity ** (1 - telling)
-    return relevance * (trees > 0)
+    relevance: Array = information ** (telling / 2) * rarity ** (1 - telling) * (trees > 0)
+    return relevance
 
 
 def _log_loss(trial: Trial) -> float:

@@ -17,6 +17,8 @@ Key = TypeVar("Key", bound=Hashable)
 Outcome = TypeVar("Outcome", bound=Hashable)
 
 _PRIOR_STRENGTH = 2.0
+_FOR_NOTHING_NEW = 1.5
+"""The nats in favour of a group that has all of a table's outcomes already. They matter in small samples."""
 
 
 def tables_of(pairs: Iterable[tuple[Key, Outcome]]) -> dict[Key, Counter[Outcome]]:
@@ -72,9 +74,9 @@ def _join(prior: Array, rows: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     for row in sorted(range(len(rows)), key=lambda row: -rows[row][1].sum()):
         columns, counts = rows[row]
         # The last candidate is empty: a group of its own.
-        joined[row] = group = _predicted(
-            sums[: used + 1, columns] + prior[columns], sizes[: used + 1], counts
-        ).argmax()
+        known = sums[: used + 1, columns]
+        logps = _predicted(known + prior[columns], sizes[: used + 1], counts)
+        joined[row] = group = (logps + _FOR_NOTHING_NEW * known.all(axis=1)).argmax()
         sums[group, columns] += counts
         sizes[group] += counts.sum()
         used += int(group == used)

@@ -142,7 +142,8 @@ class _Slots:
 
     def _shared(self, places: Sequence[Hashable], fillers: Sequence[Hashable]) -> dict[Hashable, str]:
         """Names for the groups of sorts that have several labels and stand in several places."""
-        labels, stands = (tables_of(zip(fillers, column, strict=True)) for column in (self._labels, places))
+        labels = tables_of(zip(fillers, self._labels, strict=True))
+        stands = tables_of(zip(fillers, places, strict=True))
         at_root = {filler for filler in stands if places[0] in stands[filler]}
         return {
             filler: START if at_root == {filler} else self._names.fresh(f"like {_commonest(labels[filler])}")
@@ -160,16 +161,11 @@ class _Slots:
         loops = {}
         for sort, pattern in self._repetitions.items():
             items = [by_slot[sort, 0, place] for place in range(pattern.head + pattern.unit + pattern.tail)]
-            unit = items[pattern.head :][: pattern.unit]
+            middle = pattern.head + pattern.unit
+            head, unit, tail = items[: pattern.head], items[pattern.head : middle], items[middle:]
             further = Nonterminal(self._names.fresh(f"more in {sort[0]}"))
             loop = Repeat(Group(((further, *unit[1:]),)) if unit[1:] else further, 0, None)
-            children = [
-                *items[: pattern.head],
-                *unit * pattern.least,
-                loop,
-                *items[pattern.head + pattern.unit :],
-            ]
-            loops[sort] = node(sort[0], children)
+            loops[sort] = node(sort[0], [*head, *unit * pattern.least, loop, *tail])
             turns = sum(
                 (pattern.turns(arity) - pattern.least) * count for arity, count in arities[sort].items()
             )

@@ -103,6 +103,12 @@ def test_generalises_to_larger_trees_and_no_near_misses(language):
     assert not grammar.check()
 
 
+def test_three_samples_show_recursion():
+    grammar = infer(["(S a b)", "(S a (S a b) b)", "(S a (S a (S a b) b) b)"])
+    assert grammar.parse("(S a (S a (S a (S a b) b) b) b)")
+    assert not grammar.parse("(S b (S a b) a)")
+
+
 @pytest.mark.parametrize("k", [2, 3, 4])
 def test_k_testable_is_its_definition(k):
     def top(tree, node, depth):
