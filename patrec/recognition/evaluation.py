@@ -93,7 +93,7 @@ class Evaluation:
         return sorted(wrong, key=lambda outcome: (outcome.verdict != "accepted", -outcome.confidence))
 
     def report(self, path: str | os.PathLike[str], title: str = "Evaluation") -> None:
-        """Write one HTML page with the confusion matrix, accuracy against rejection, and the worst mistakes."""
+        """Write one HTML page: the confusion matrix, accuracy against rejection, and the worst mistakes."""
         from patrec.report import evaluation_html, write_page
 
         write_page(path, title, evaluation_html(self, title))

@@ -1,4 +1,4 @@
-"""An evaluation as a page: its figures, the confusion matrix, accuracy against rejection, and the mistakes."""
+"""An evaluation as a page: figures, the confusion matrix, accuracy against rejection, and the mistakes."""
 
 from collections import Counter
 

@@ -11,6 +11,7 @@ from patrec.models import Classifier
 from patrec.models.policy import Loss, Policy, Priors
 from patrec.patterns import kind_of, opened
 from patrec_base import InputError
+from patrec_syntax.graphs.text import read_graph
 from patrec_syntax.inference import samples
 
 _LEARNERS = {"string": "strings", "tree": "trees", "graph": "graphs", "ink": "characters", "image": "shapes"}
@@ -33,17 +34,20 @@ def classifier_from(
         classes, priors, loss, reject_below
     )  # Found out now, and not after minutes of training.
     patterns = [opened(example.pattern) for example in labelled]
+    kind = _kind(patterns, labelled)
+    if kind == "graph":
+        patterns = [read_graph(one) if isinstance(one, str) else one for one in patterns]
     course = replace(
         course, patterns=patterns, labels=labels, extras=[example.extras for example in labelled]
     )
-    lesson: Lesson = import_module(f"patrec.classes.{_LEARNERS[_kind(patterns, labelled)]}").learn(course)
+    lesson: Lesson = import_module(f"patrec.classes.{_LEARNERS[kind]}").learn(course)
     policy = Policy.learned(lesson, labels).changed(classes, priors, loss, reject_below)
     return Classifier(lesson.matcher, policy, lesson.summary)
 
 
 def _kind(patterns: Sequence[Any], examples: Sequence[Example]) -> str:
-    """Text is a tree among trees, or where it all looks like trees."""
-    text_kind = "tree" if samples.kind_of(patterns) == "tree" else "string"
+    """Text is a tree or a graph among such, or where it all looks like one."""
+    text_kind = samples.kind_of(patterns)
     kinds = {
         text_kind if isinstance(pattern, str) else kind_of(pattern): example.name
         for pattern, example in zip(patterns, examples, strict=True)

@@ -10,6 +10,7 @@ from typing import Any
 from lark import Tree
 
 from patrec_base import InputError
+from patrec_syntax.graphs.text import are_graphs, read_graph
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
@@ -41,6 +42,8 @@ def kind_of(samples: Sequence[Any]) -> str:
         return "graph"
     if not all(isinstance(sample, str) for sample in samples):
         return "string"
+    if are_graphs(samples):
+        return "graph"
     spaced = [text for text in samples if len(text.split(maxsplit=1)) > 1]
     # A few broken trees among many are mistakes to report, and no reason to learn from strings.
     opened = spaced and all(_OPENS_TREE.match(text) for text in spaced)
@@ -118,6 +121,8 @@ def _symbols(sample: Any, cut: bool) -> String | Lattice:
 def _structure(sample: Any, kind: str) -> Any:
     if kind == "tree":
         return as_tree(sample)
+    if kind == "graph" and isinstance(sample, str):
+        return read_graph(sample)
     if kind == "graph" and not is_graph(sample):
         raise InputError(f"a graph is a networkx graph, unlike {sample!r:.60}")
     return sample

@@ -48,7 +48,7 @@ def test_lists_arrays_and_sets_are_samples():
         ({"samples": [None]}, "list of symbols"),
         ({"samples": [Lattice.from_symbols("a")]}, "inside-outside"),
         ({"samples": ["(f x)"] * 9 + ["(f x"]}, "never closed"),
-        ({"samples": [networkx.Graph(), "a"]}, "networkx graph"),
+        ({"samples": [networkx.Graph(), 3]}, "networkx graph"),
         ({"samples": ["a"], "method": "rpin"}, "did you mean `rpni`"),
         ({"samples": ["(f x)"], "method": "rpni"}, "learns from strings"),
         ({"samples": ["a"], "method": "rpni", "depth": 2}, "no option `depth`"),
