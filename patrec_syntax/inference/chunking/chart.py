@@ -1,6 +1,6 @@
 """Parsing a sample under thousands of small grammars: a sparse CKY chart for all its strings, in one call.
 
-The chart is a list of edges in which tails come before heads, so that inside, outside and Viterbi are one loop
+The chart is a list of edges in which tails come before heads, so inside, outside and Viterbi are one loop
 each. The chart parser proper would spend far longer on building its tables than this takes.
 """
 
@@ -20,7 +20,7 @@ class Steps(NamedTuple):
 
     pairs: Array
     singles: Array
-    """Each comes after those that make its right side. The last makes WHOLE of LOOSE, if nothing else does."""
+    """Each follows those that make its right side. The last makes WHOLE of LOOSE, if nothing else does."""
     labels: int
 
 

@@ -1,7 +1,7 @@
 """Whether nesting explains some strings better than an automaton does.
 
-Likelihood alone would favour the automaton, which can learn how the lengths were drawn and how deep the samples
-happen to nest. So each distinct string counts once and given its length, and the automaton must win clearly.
+Likelihood alone would favour the automaton, which can learn how the lengths were drawn and how deep the
+samples happen to nest. So each string counts once and given its length, and the automaton must win clearly.
 """
 
 from dataclasses import replace
@@ -24,7 +24,7 @@ _MOST_SLACK = 400.0
 
 
 def beats(grammar: Grammar, regular: Grammar, task: Task[String]) -> bool:
-    """Whether `grammar` embeds itself and describes the positives about as briefly as `regular`, or more so."""
+    """Whether `grammar` embeds itself, and describes the positives nearly as briefly as `regular`."""
     if not is_self_embedding(grammar):
         return False
     distinct = set(filter(None, task.positives))

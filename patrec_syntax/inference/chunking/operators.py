@@ -98,7 +98,7 @@ def _simplifications(sketch: Sketch) -> Iterator[Sketch]:
 
 
 def _agreements(sketch: Sketch) -> Iterator[Sketch]:
-    """One rule spelled out for each terminal that one or two of its names stand for, so that unseen ones go."""
+    """One rule spelled out for each terminal that one or two of its names stand for. Unseen ones go."""
     members: dict[str, list[str]] = {}
     for rule in sorted(sketch):
         if is_lexical(rule):

@@ -104,7 +104,7 @@ class Search:
         return None
 
     def _briefest(self, found: list[Scored]) -> Sketch:
-        """The best, or a smaller rival that seems to have the same language and only fits frequencies worse."""
+        """The best, or a smaller rival that seems to have the same language, with a worse fit."""
         best, alphabet = found[0].sketch, self._evidence.alphabet
         rivals = dict.fromkeys(one.sketch for one in found if rules_nats(one.sketch) < rules_nats(best))
         own = grammar_of(best, alphabet)

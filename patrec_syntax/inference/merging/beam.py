@@ -1,8 +1,8 @@
 """Beam search over red-blue moves, scored by evidence.
 
 A hypothesis scores its log posterior under a random automaton of some expected size: each two labels that a
-merge brings together are evidence for it, a merge pays for naming its target, and a promotion pays more as the
-expected states run out. Each level settles the heaviest blue state of every hypothesis in all possible ways.
+merge brings together are evidence for it, a merge pays for naming its target, and a promotion pays more as
+the expected states run out. Each level settles each hypothesis's heaviest blue state in all possible ways.
 The hypotheses form a tree of moves, and one folding walks that tree, so that none is ever copied.
 """
 
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patrec_base import Array, Kernel, helper
+from patrec_syntax.bounds import Budget
 from patrec_syntax.inference.merging.folding import CONFLICT, PROMOTE, Folding, move, next_blue, trial, undo
 
 NATS_PER_UNIT = 1 / 1024
@@ -62,7 +63,7 @@ class Beam:
     folding: Folding
     prior: Prior
     width_at: Callable[[int], int]
-    steps: int = 0
+    budget: Budget
 
     def run(self) -> None:
         nodes = len(self.folding.reds)
@@ -89,7 +90,7 @@ class Beam:
             span = level, leaf, leaves.stop
             work = len(leaves) * len(self.folding.reds)
             leaf, count, steps = _expand(self.folding, self.prior, tree, path, found, span, work=work)
-            self.steps += steps + _STEPS_PER_LEVEL
+            self.budget.spend(steps + _STEPS_PER_LEVEL)
             kept = _best(_joined(kept, _taken(found, slice(count))), self.width_at(level))
         return kept
 
@@ -121,7 +122,7 @@ def _best(moves: _Moves, width: int) -> _Moves:
 def _expand(
     folding: Folding, prior: Prior, tree: _Moves, path: _Path, found: _Moves, span: tuple[int, int, int]
 ) -> tuple[int, int, int]:
-    """Write the moves of as many leaves as fit. Gives the next leaf, the count of moves and the steps taken."""
+    """Write the moves of as many leaves as fit. Gives the next leaf, and the counts of moves and steps."""
     level, leaf, end = span
     count, steps = 0, 0
     while leaf < end and count < _ROOM and steps < _STEPS_PER_CALL:

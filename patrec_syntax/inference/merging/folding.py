@@ -21,7 +21,7 @@ CONFLICT = -1
 
 
 class Folding(NamedTuple):
-    """A partly merged tree. A label is 0 if unknown, odd to accept and even to reject; it counts as its size."""
+    """A partly merged tree. A label is 0 if unknown, odd to accept or even to reject, and counts its size."""
 
     cells: Array
     stride: int

@@ -18,7 +18,7 @@ def sample_tree(task: Task[String]) -> PrefixTree:
 
 
 def quotient(tree: PrefixTree, states: Array) -> Automaton:
-    """Node `v` becomes state `states[v]`, and the root state 0. Nodes that no string counts for are left out."""
+    """Node `v` becomes state `states[v]`, and the root state 0. Nodes without visits are left out."""
     visited = tree.visits.nonzero()[0]
     nodes = visited[1:]
     final = np.bincount(states[visited], tree.stops()[visited]).astype(np.float64)

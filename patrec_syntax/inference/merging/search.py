@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from patrec_base import Array
+from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.inference.merging.beam import NATS_PER_UNIT, Beam, Prior
 from patrec_syntax.inference.merging.dfa import Dfa
 from patrec_syntax.inference.merging.folding import Folding
@@ -36,11 +37,14 @@ _MOST_LIKENESS_CELLS = 20_000_000
 
 
 class Search:
-    """The strings of `tree` that count are positive, and the others negative."""
+    """The strings of `tree` that count are positive, and the others negative.
 
-    def __init__(self, tree: PrefixTree, seed: int, effort: float) -> None:
+    The first beam is finished whatever the effort, unless it passes `most_steps`: that raises `OutOfBudget`.
+    """
+
+    def __init__(self, tree: PrefixTree, seed: int, effort: float, most_steps: float = math.inf) -> None:
         self.tree = tree
-        self.steps = 0
+        self._work = Budget(most_steps)
         self.found: list[Dfa] = []
         self._random = np.random.default_rng(seed)
         is_positive = tree.repeats > 0
@@ -50,6 +54,10 @@ class Search:
         sizes = (surprise.clip(0.2, 3) * _DISCOUNT / NATS_PER_UNIT / 2).astype(np.int64)
         self._labels = 2 * sizes[is_positive.astype(int)] + is_positive
         self._budget = effort * (_LEAST_STEPS + _STEPS * min(sum(counts) / _LABELS_FOR_ALL_STEPS, 1) ** 3)
+
+    @property
+    def steps(self) -> int:
+        return self._work.spent
 
     @property
     def best(self) -> Dfa:
@@ -65,6 +73,13 @@ class Search:
 
     def rounds(self) -> Iterator[None]:
         """Search, and pause after each fresh beam and its refinement."""
+        try:
+            yield from self._widening()
+        except OutOfBudget:
+            if not self.found:
+                raise
+
+    def _widening(self) -> Iterator[None]:
         width, record, improved = 1, math.inf, 0
         while True:
             before = self.steps
@@ -78,7 +93,7 @@ class Search:
             left = min(self._budget, improved + self._budget * self.doubt()) - self.steps
             if left < cost / 4:
                 return
-            width = max(min(2 * width, _WIDEST, int(width * left / cost)), 1)
+            width = max(min(3 * width, _WIDEST, int(width * left / cost)), 1)
 
     def _refine(self, guide: Dfa, widest: int, steps: int) -> None:
         """Run guided beams until several in a row, and so many steps, have found nothing better."""
@@ -104,12 +119,10 @@ class Search:
             return max(min(width, _NARROW), int(width * 0.5 ** max(5 * (level / wide_levels - 1), 0)))
 
         prior, urgency = self._advice(size, guide)
-        beam = Beam(Folding.of(self.tree, self._labels, urgency), prior, width_at)
+        beam = Beam(Folding.of(self.tree, self._labels, urgency), prior, width_at, self._work)
         beam.run()
-        self.steps += (
-            beam.steps + 10 * len(self.tree) + len(beam.folding.cells) + 3000 * len(self.tree.levels)
-        )
         self.found.append(beam.folding.dfa())
+        self._work.spent += 10 * len(self.tree) + len(beam.folding.cells) + 3000 * len(self.tree.levels)
         return self.found[-1]
 
     def _advice(self, size: float, guide: Dfa | None) -> tuple[Prior, Array]:
@@ -117,7 +130,7 @@ class Search:
         urgency = self._random.uniform(1 - _JITTER, 1 + _JITTER, len(self.tree))
         if guide is None:
             return Prior(size, np.zeros(len(self.tree), np.int64), np.zeros((1, 1)), 0.0), urgency
-        self.steps += 5 * guide.table.size * len(guide)
+        self._work.spent += 5 * guide.table.size * len(guide)
         states = guide.states_of(self.tree)
         urgency /= suspicion(self.tree, states) ** self._random.uniform(0, 5)
         return Prior(size, states, likeness(guide), self._random.uniform(1.5, 5)), urgency

@@ -14,7 +14,7 @@ def learn(task: Task[String]) -> Grammar:
     for _ in track(search.rounds(), "Merging states"):
         pass
     share = search.share(search.best)
-    remark = f"The best of {len(search.found)} searches takes {share:.0%} of the labels' description length."
+    remark = f"Its description is {share:.0%} as long as that of the samples' labels."
     if not task.negatives:
         remark = "With no negative samples, nothing keeps any two states apart."
     elif search.doubt() == 1:

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -46,8 +47,8 @@ def learn(
     for negative in task.negatives:
         if learned.parse(negative):
             raise InputError(
-                f"the grammar derives the negative sample {_shown(negative)}, and inside-outside only changes "
-                "weights; to learn rules from negatives, use edsm or chunk-merge"
+                f"the grammar derives the negative {_shown(negative, task.negatives)}, and inside-outside only "
+                "changes weights; to learn rules from negatives, use edsm or chunk-merge"
             )
     if not task.smooth:
         return learned
@@ -59,7 +60,7 @@ def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
     samples, done = Counter(task.positives), -1
     for fit in track(fits(grammar, samples, rounds), "Re-estimating"):
         if not (done := done + 1):
-            first, remarks = fit.logp, _rejections(fit, samples)
+            first, remarks = fit.logp, _rejections(fit, task.positives)
     summary = (
         f"Weights by inside-outside from {task_size(task)}. "
         f"In {done} round{'s' * (done != 1)}, the log likelihood went from {first:.6g} to {fit.logp:.6g}."
@@ -67,14 +68,14 @@ def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
     return presentable(fit.grammar, "\n".join(filter(None, [grammar.comment, summary, remarks])))
 
 
-def _rejections(fit: Fit, samples: Counter[Any]) -> str:
+def _rejections(fit: Fit, samples: Sequence[Any]) -> str:
     if not fit.rejected:
         return ""
-    first = f"The first is {_shown(fit.rejected[0])}: {fit.grammar.parse(fit.rejected[0]).failure}"
-    if len(fit.rejected) == len(samples):
+    first = f"The first is {_shown(fit.rejected[0], samples)}: {fit.grammar.parse(fit.rejected[0]).failure}"
+    count = sum(map(set(fit.rejected).__contains__, samples))
+    if count == len(samples):
         raise InputError(f"the grammar derives none of the samples. {first}")
-    count = sum(samples[sample] for sample in fit.rejected)
-    message = f"Left out {count:,} of {samples.total():,} samples, which the grammar does not derive. {first}"
+    message = f"Left out {count:,} of {len(samples):,} samples, which the grammar does not derive. {first}"
     warnings.warn(message, stacklevel=5)
     return message
 
@@ -96,7 +97,7 @@ def _cut(task: Task[Any]) -> Task[Any]:
     ]
 
 
-def _shown(sample: Any) -> str:
+def _shown(sample: Any, samples: Sequence[Any]) -> str:
     if isinstance(sample, Lattice):
-        return "a lattice"
+        return f"lattice {samples.index(sample) + 1}"
     return f"`{(sample if isinstance(sample, str) else ' '.join(sample)) or 'ε':.80}`"

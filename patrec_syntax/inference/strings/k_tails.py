@@ -58,6 +58,3 @@ def _scrambled(values: Array) -> Array:
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
         values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)
     return values
-
-
-_states = states_by_tails

@@ -18,7 +18,7 @@ _STEPS_PER_CALL = 20_000_000
 
 
 def learn(task: Task[String]) -> Grammar:
-    """A deterministic automaton that fits all the samples, and is the right one if they are characteristic."""
+    """A deterministic automaton that fits the samples, and is the right one if they are characteristic."""
     tree = sample_tree(task)
     folding = Folding.of(tree, 2 + (tree.repeats > 0), np.arange(len(tree), 0.0, -1))
 
