@@ -52,7 +52,7 @@ def main(codes: Path, plates: Path) -> None:
         data = np.load(codes / f"{name}.npz")
         lines, alphabet = np.split(data["logp"], data["lengths"].cumsum()[:-1]), data["alphabet"].tolist()
         measure(
-            f"{name} under {'the pattern' if grammar is PLATE else grammar}",
+            f"{name} under {'a pattern' if grammar is PLATE else grammar}",
             lines,
             alphabet,
             data["truth"],

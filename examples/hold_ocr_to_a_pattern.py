@@ -8,7 +8,7 @@ ALPHABET = ["", *"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
 
 
 def network(doubts: list[str]) -> np.ndarray:
-    """Logits of shape (frames, columns). Each mark gets a frame with its choices, best first, then a blank."""
+    """Logits, one row a frame. Each mark gets a frame with its choices, best first, then a blank."""
     logits = np.zeros((2 * len(doubts), len(ALPHABET)))
     logits[1::2, 0] = 12
     for mark, choices in enumerate(doubts):

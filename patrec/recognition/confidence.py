@@ -46,7 +46,7 @@ def reading_share(parse: Parse, beam: float) -> float:
 def _close_to(parse: Parse, beam: float) -> Parse:
     """The same parse, without the arcs that cannot matter."""
     if isinstance(parse, Decoding):
-        return parse if parse.spells_as_read or not parse else parse.nearby
+        return parse if parse.sums_whole_readings or not parse else parse.nearby
     lattice = parse.lattice
     if parse.best is None or not lattice.logps.any():
         return parse

@@ -26,6 +26,7 @@ _ROUNDING = 1e-6
 _CONTENDERS = 3
 """A run has two neighbours whose columns it cannot take, so one of any three is free to it."""
 _FEW = 24
+_MOST_AROUND = 200
 
 
 class Beams:
@@ -59,6 +60,15 @@ class Beams:
             if len(group) > _FEW:
                 kept[:, group] = _contenders(self._shortfalls[:, group], width)
         frames, columns = kept.nonzero()
+        return self._frames.alignments(frames, self._usable[columns])
+
+    def around(self, alignment: Array, width: float) -> Alignments:
+        """For estimates: an alignment and the best few other entries, none `width` worse than its own."""
+        own = np.arange(len(alignment)), self._usable.searchsorted(alignment)
+        excess = self._shortfalls - self._shortfalls[own][:, None]
+        excess[own] = -math.inf
+        nearest = np.argsort(excess, axis=None, kind="stable")[: len(alignment) + _MOST_AROUND]
+        frames, columns = np.divmod(np.sort(nearest[excess.flat[nearest] <= width]), len(self._usable))
         return self._frames.alignments(frames, self._usable[columns])
 
     @cached_property

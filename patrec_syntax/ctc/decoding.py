@@ -57,11 +57,6 @@ class Decoding(Parse):
         """The best alignment that fits, beside the network's own best. `frames` is the whole input."""
         return (self.best or self._search).arcs.lattice
 
-    @property
-    def spells_as_read(self) -> bool:
-        """Whether a reading is just what its alignments spell, with no repair and no rotation."""
-        return self._search.edits is None and not self.grammar.closed
-
     def count(self) -> int | float:
         return self._whole.count()
 
@@ -78,13 +73,19 @@ class Decoding(Parse):
         """Exact for a finite automaton without checks. Otherwise only what is near the best is summed."""
         if self.best is None:
             return -math.inf
-        if self._search.is_screened and self.spells_as_read:
+        if self._search.is_screened and self.sums_whole_readings:
             return self._total_of_rivals()
         trellis = self._search.trellis
         return max(trellis.total(self.frames) if trellis else self.nearby.rough_total(), self.logp)
 
+    @property
+    def sums_whole_readings(self) -> bool:
+        """Whether `rough_total` has every alignment of its readings, so that `total_of` is part of it."""
+        is_as_spelled = self._search.edits is None and not self.grammar.closed
+        return is_as_spelled and (self._search.is_screened or self._search.trellis is not None)
+
     def total_of(self, symbols: list[str]) -> float:
-        """The log of the sum over the derivations of one reading, if `spells_as_read`."""
+        """The log of the sum over the derivations of one reading, with no repair or rotation."""
         columns = self._search.columns
         primitives = [columns.indices[symbol] for symbol in symbols]
         if columns.machine and self.has_trees:
@@ -103,8 +104,7 @@ class Decoding(Parse):
     @cached_property
     def nearby(self) -> Parse:
         """An ordinary parse of the arcs that come near the best derivation."""
-        beams = self._search.beams
-        return self.grammar.parse(beams.lattice(beams.ceiling - self.logp + _NEAR), *self._options)
+        return self.grammar.parse(self._search.around_best(_NEAR), *self._options)
 
     @cached_property
     def _whole(self) -> Parse:
@@ -114,8 +114,6 @@ class Decoding(Parse):
         """The sum over the best few readings that pass."""
         passing = {tuple(self.symbols): None}
         with suppress(OutOfBudget):
-            for symbols in islice(
-                self._search.rivals(self.logp - _NEAR, Budget(_RIVALS_BUDGET)), _MOST_RIVALS
-            ):
+            for symbols in islice(self._search.rivals(_NEAR, Budget(_RIVALS_BUDGET)), _MOST_RIVALS):
                 passing[tuple(symbols)] = None
         return float(np.logaddexp.reduce([self.total_of(list(symbols)) for symbols in passing]))

@@ -61,13 +61,19 @@ class FrameSearch(Search):
     def is_screened(self) -> bool:
         return self._is_screened
 
-    def rivals(self, floor: float, budget: Budget) -> Iterator[list[str]]:
-        """The readings that pass and score at least `floor`, best first."""
+    def around_best(self, width: float) -> Alignments:
+        lattice = self.best and self.best.arcs.lattice
+        assert isinstance(lattice, Alignments)
+        return self.beams.around(lattice.columns[1::2], width)
+
+    def rivals(self, width: float, budget: Budget) -> Iterator[list[str]]:
+        """The readings near the best that pass, best first."""
+        floor = self.best.logp - width if self.best else np.inf
         if self._prefixes:
             candidates = self._by_prefixes(self._prefixes, floor, budget)
         else:
-            lattice = self.beams.lattice(self.beams.ceiling - floor, "unnamed")
-            candidates = self._within(self.parser.prepare(lattice, self.edits), floor, True, budget)
+            arcs = self.parser.prepare(self.around_best(width), self.edits)
+            candidates = self._within(arcs, floor, True, budget)
         for candidate in candidates:
             if not self._fault(self.parser.confirm(candidate, budget)):
                 yield candidate.symbols
