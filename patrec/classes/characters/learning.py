@@ -1,0 +1,123 @@
+"""Learning from ink: every example is a prototype, and held-out exercises choose the cutting and the costs."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from patrec.classes.characters.bank import Bank, Cutting
+from patrec.classes.characters.costs import Costs
+from patrec.classes.characters.exercises import Exercise, differences_within, exercises_from
+from patrec.classes.characters.looks import look_of, projection_for
+from patrec.classes.characters.matcher import CharacterMatcher, class_scores, fit_of
+from patrec.classes.characters.search import Match, Search
+from patrec.classes.characters.traces import Strokes
+from patrec.classes.characters.weighing import Evidence, Likelihood
+from patrec.classes.characters.writing import Nesting, grammar_text, nestings_in
+from patrec.classes.matcher import Course, Lesson
+from patrec.classes.prototypes.texts import Originals
+from patrec.ink import as_ink
+from patrec.models.grammars import StoredGrammars
+from patrec_base import Array, InputError, LimitError
+from patrec_base.progress import track
+
+_CUTTINGS = Cutting(0.4, 0.6), Cutting(0.27, 0.6), Cutting(0.4, 0.9)
+_CLEAR_GAIN = 3.0
+"""In nats over all the exercises: what another cutting must gain on the first, to be more than luck."""
+# How many exercises shape the looks, try each cutting, settle the costs, and are held out from all that.
+_SHAPING, _TRYING, _SETTLING, _HELD_OUT = 4000, 1000, 2000, 1000
+
+
+class _Trial(NamedTuple):
+    loss: float
+    search: Search
+
+
+def lesson_from(course: Course) -> Lesson:
+    _check(course)
+    examples, nestings = zip(*_examples(course), strict=True)
+    classes, owners = np.unique(np.array(course.labels, object), return_inverse=True)
+    writers = np.unique([str(extras.get("writer")) for extras in course.extras], return_inverse=True)[1]
+    random, looks = np.random.default_rng(course.seed), np.array(list(map(look_of, examples)))
+
+    def exercises(count: int) -> list[Exercise]:
+        return exercises_from(examples, owners, writers, max(round(count * course.effort), 50), random)
+
+    projection = projection_for(looks, differences_within(exercises(_SHAPING), looks, owners))
+    trying = exercises(_TRYING)
+    trials = (
+        _weighed(
+            Search(Bank.of(list(map(cut.figure, examples, looks)), owners, cut, projection), Costs()), trying
+        )
+        for cut in _CUTTINGS
+    )
+    _, best = min(enumerate(trials), key=lambda pair: pair[1].loss + _CLEAR_GAIN * bool(pair[0]))
+    search = _weighed(best.search, exercises(_SETTLING)).search
+    texts = dict(zip(classes.tolist(), _texts(search, classes, nestings), strict=True))
+    matcher = CharacterMatcher(StoredGrammars(texts), search, Originals.of(texts))
+    return _examined(matcher, search, exercises(_HELD_OUT))
+
+
+def _check(course: Course) -> None:
+    if course.method.lower() not in ("auto", "prototypes"):
+        raise InputError(f"there is no method `{course.method}` for ink; choose from auto, prototypes")
+    if course.options:
+        raise InputError(
+            f"the method `prototypes` has no option `{next(iter(course.options))}`; it takes none"
+        )
+    if course.detector is not None:
+        raise InputError("classes of ink take no detector; to read lines of symbols with one, train a reader")
+
+
+def _examples(course: Course) -> Iterator[tuple[Strokes, list[Nesting]]]:
+    for number, (pattern, label, extras) in enumerate(
+        zip(course.patterns, course.labels, course.extras, strict=True), 1
+    ):
+        try:
+            ink = as_ink(pattern)
+            strokes, nestings = Strokes.of(ink), nestings_in(extras.get("tree") or [], len(ink))
+        except (InputError, LimitError) as error:
+            kind = LimitError if isinstance(error, LimitError) else InputError
+            raise kind(f"example {number}, of the class `{label}`: {error}") from error
+        yield strokes, [nestings[index] for index in strokes.numbers.tolist()]
+
+
+def _solved(
+    search: Search, exercises: Sequence[Exercise], purpose: str
+) -> Iterator[tuple[Exercise, list[Match], float]]:
+    """Each exercise with its matches, and the fit of the best."""
+    for exercise in track(exercises, purpose):
+        figure = search.bank.cutting.figure(exercise.strokes, exercise.look)
+        matches = search.matches(figure, exercise.allowed(len(search.bank)))
+        yield exercise, matches, fit_of(figure, -min(match.cost for match in matches))
+
+
+def _weighed(search: Search, exercises: Sequence[Exercise]) -> _Trial:
+    """With the costs that suit the alignments that it finds."""
+    evidence = [
+        Evidence.of(matches, search.bank.owners[[match.prototype for match in matches]] == exercise.truth)
+        for exercise, matches, _ in _solved(search, exercises, "Choosing costs")
+    ]
+    costs, loss = Likelihood(evidence).best(search.costs)
+    return _Trial(loss, Search(search.bank, costs))
+
+
+def _texts(search: Search, classes: Array, nestings: Sequence[Sequence[Nesting]]) -> Iterator[str]:
+    bank = search.bank
+    for index, label in enumerate(classes.tolist()):
+        own = (bank.owners == index).nonzero()[0].tolist()
+        yield grammar_text(label, {one: (bank.counts_of(one), nestings[one]) for one in own}, search.costs)
+
+
+def _examined(matcher: CharacterMatcher, search: Search, exercises: Sequence[Exercise]) -> Lesson:
+    bank, truth = search.bank, np.array([exercise.truth for exercise in exercises])
+    rows = [
+        (class_scores(bank, matches, len(matcher.grammars)), fit)
+        for _, matches, fit in _solved(search, exercises, "Checking")
+    ]
+    scores, fits = map(np.array, zip(*rows, strict=True))
+    summary = (
+        f"{len(bank):,} prototypes, in pieces {bank.cutting.piece} of a figure long; "
+        f"{(scores.argmax(axis=1) == truth).mean():.1%} right on {len(truth):,} held-out or distorted examples"
+    )
+    return Lesson(matcher, summary, scores, truth, fits, has_priors=True)

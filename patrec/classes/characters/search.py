@@ -1,0 +1,167 @@
+"""Matching one figure to the prototypes: shortlist them, order the strokes, align, warp, and align again."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from patrec.classes.characters.bank import Bank, Figure
+from patrec.classes.characters.costs import FIGURE, LONGEST, Costs, Detector, features_of
+from patrec.classes.characters.ordering import Pairing, paired
+from patrec.classes.characters.traces import Trace
+from patrec.classes.characters.warping import warped
+from patrec.classes.prototypes.alignment import INSERTED, Alignment, Prices, align
+from patrec.classes.prototypes.shortlists import shortlist
+from patrec_base import Array
+
+_PAIRED = 120
+_PARSED = 14
+_BY_LOOK_ALONE = 5
+"""Joined strokes pair badly, so this many are parsed whatever their pairing."""
+_CLASSES = 10
+
+
+class Offer(NamedTuple):
+    """The input's strokes in one order, cut into segments."""
+
+    order: Array
+    backwards: Array
+    slips: tuple[float, float]
+    """How far that is from what was written: in breaks of the order, and in ink read backwards."""
+    points: Array
+    lifted: Array
+    segments: Array
+    deletions: Array
+
+
+class Match(NamedTuple):
+    """The best reading of a figure as one prototype."""
+
+    prototype: int
+    offer: Offer
+    measures: Array
+    """Of the whole figure, one for each of the `FIGURE` costs."""
+    entry: float
+    """What those cost together."""
+    features: Array
+    """Of the prototype's symbols, as they were warped."""
+    prices: Prices
+    alignment: Alignment
+
+    @property
+    def cost(self) -> float:
+        return self.entry + self.alignment.cost
+
+
+class Search:
+    def __init__(self, bank: Bank, costs: Costs) -> None:
+        self.bank, self.costs, self._detector = bank, costs, Detector(costs)
+
+    def matches(self, figure: Figure, allowed: Array) -> list[Match]:
+        """With the likeliest of the prototypes that a mask allows."""
+        if not allowed.any():
+            return []
+        prototypes, looks, pairing = self._shortlist(figure, allowed)
+        written, *suggested = self._offers(figure.trace, pairing)
+        trace, bounds = self.bank.trace_of(prototypes)
+        trials = [
+            min(
+                (self._trial(rows, gains, offer) for offer in _distinct(written, other)),
+                key=lambda one: one[0],
+            )
+            for other, (_, rows, gains) in zip(suggested, self._symbols(trace, bounds), strict=True)
+        ]
+        _, offers, alignments = zip(*trials, strict=True)
+        points, bending = warped(trace.points, *_targets(offers, alignments, trace, bounds), 2 * bounds)
+        aspects = (self.bank.aspects[prototypes] - figure.aspect) ** 2
+        measures = np.column_stack(
+            [looks, pairing.costs, aspects, bending, [offer.slips for offer in offers]]
+        )
+        entries, matches = (measures @ self.costs[FIGURE]).tolist(), []
+        for at, (features, rows, gains) in enumerate(self._symbols(trace._replace(points=points), bounds)):
+            prices = self._prices(rows, gains, offers[at])
+            matches.append(
+                Match(
+                    int(prototypes[at]),
+                    offers[at],
+                    measures[at],
+                    entries[at],
+                    features,
+                    prices,
+                    align(prices),
+                )
+            )
+        return matches
+
+    def _shortlist(self, figure: Figure, allowed: Array) -> tuple[Array, Array, Pairing]:
+        """Prototypes, with the distances of their looks and the pairings of their strokes."""
+        bank = self.bank
+        looks = np.where(allowed, bank.distances(figure.look), np.inf)
+        near = shortlist(looks, bank.owners, _PAIRED, 2 * _CLASSES)
+        looks = looks[near]
+        pairing = paired(figure.trace.sketches(), bank.sketches[bank.strokes_of(near)], bank.sizes[near])
+        guesses = self.costs.look * looks + _GUESS * pairing.costs
+        kept = np.union1d(
+            shortlist(guesses, bank.owners[near], _PARSED, _CLASSES), looks.argsort()[:_BY_LOOK_ALONE]
+        )
+        return near[kept], looks[kept], Pairing(*(part[kept] for part in pairing))
+
+    def _offers(self, trace: Trace, pairing: Pairing) -> list[Offer]:
+        """The strokes as they were written, and then as each pairing suggests. Equal offers are one object."""
+        orders, backwards = pairing.orders()
+        numbers: dict[tuple[int, ...], int] = {}
+        rows = [list(range(0, 2 * len(trace.counts), 2)), *(2 * orders + backwards).tolist()]
+        chosen = [numbers.setdefault(tuple(row), len(numbers)) for row in rows]
+        orders, backwards = np.divmod(np.array(list(numbers)), 2)
+        whole = trace.rearranged(orders.ravel(), backwards.ravel())
+        segments = self._detector.segments(features_of(whole, LONGEST))
+        segments = (
+            segments.reshape(len(segments), LONGEST, len(orders), -1)[..., :-1].transpose(2, 0, 1, 3).copy()
+        )
+        points, lifted = whole.points.reshape(len(orders), -1), whole.lifted.reshape(len(orders), -1)[:, :-1]
+        deletions = np.where(lifted, self.costs.stray_move, self.costs.stray_ink)
+        breaks = (np.diff(orders, axis=1, prepend=-1) != 1).sum(axis=1)
+        slips = zip(np.sqrt(breaks), (backwards * np.sqrt(trace.counts[orders])).sum(axis=1), strict=True)
+        offers = list(map(Offer, orders, backwards, slips, points, lifted, segments, deletions))
+        return [offers[number] for number in chosen]
+
+    def _symbols(self, trace: Trace, bounds: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """For each prototype: the features of its symbols, and the detector's rows and gains."""
+        features = features_of(trace, 1)[:, 0]
+        rows, gains = self._detector.symbols(features, trace.lifted)
+        for start, stop in pairwise(bounds.tolist()):
+            yield features[:, start : stop - 1], rows[start : stop - 1], gains[start : stop - 1]
+
+    def _prices(self, rows: Array, gains: Array, offer: Offer) -> Prices:
+        return Prices(Detector.prices(rows, gains, offer.segments), self.costs.insertion, offer.deletions)
+
+    def _trial(self, rows: Array, gains: Array, offer: Offer) -> tuple[float, Offer, Alignment]:
+        alignment, (breaks, reversed_ink) = align(self._prices(rows, gains, offer)), offer.slips
+        return (
+            alignment.cost + self.costs.reordering * breaks + self.costs.reversal * reversed_ink,
+            offer,
+            alignment,
+        )
+
+
+_GUESS = 4.0
+
+
+def _distinct(first: Offer, second: Offer) -> tuple[Offer, ...]:
+    return (first,) if first is second else (first, second)
+
+
+def _targets(
+    offers: tuple[Offer, ...], alignments: tuple[Alignment, ...], trace: Trace, bounds: Array
+) -> tuple[Array, Array]:
+    """For each point of the prototypes: where it was found in the input, and whether it was."""
+    nowhere = np.full((1, 2), INSERTED)
+    spans = np.concatenate([part for alignment in alignments for part in (alignment.spans, nowhere)])
+    pieces = ((spans[:, 0] != INSERTED) & ~trace.lifted).nonzero()[0]
+    owners, (starts, ends) = bounds.searchsorted(pieces, "right") - 1, spans[pieces].T
+    seen = np.array([offer.points for offer in offers])
+    targets, is_known = trace.points.copy(), np.zeros(len(trace.points), bool)
+    for offset, found in enumerate([2 * starts, starts + ends, 2 * ends]):
+        targets[2 * pieces + offset], is_known[2 * pieces + offset] = seen[owners, found], True
+    return targets, is_known
