@@ -35,7 +35,7 @@ def measure(
         )
     alone, right, kept, refused, _ = np.mean(rows, axis=0)
     print(
-        f"{name:32} alone {alone:6.1%}  right {right:6.1%}  kept and right {kept:6.1%}  refused {refused:6.1%}"
+        f"{name:32} alone {alone:6.1%}  right {right:6.1%}  kept {kept:6.1%}  refused {refused:6.1%}"
         f"  median {1000 * np.median([row[-1] for row in rows]):.2f} ms"
     )
 
@@ -66,7 +66,7 @@ def main(codes: Path, plates: Path) -> None:
         outcomes = patrec.evaluate(plates / table, PLATE, model).outcomes
         right = np.mean([outcome.answer == outcome.label for outcome in outcomes])
         kept = np.mean([outcome.correct for outcome in outcomes])
-        print(f"plates from {model or 'hOCR':20} right {right:6.1%}  kept and right {kept:6.1%}")
+        print(f"plates from {model or 'hOCR':20} right {right:6.1%}  kept {kept:6.1%}")
 
 
 if __name__ == "__main__":

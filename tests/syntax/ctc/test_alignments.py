@@ -92,7 +92,7 @@ def test_the_trellis_agrees_with_the_chart(kernels, seed):
     grammar = Grammar.from_text(GRAMMARS[("pattern", "inlined", "ambiguous")[seed % 3]])
     frames = Lattice.from_ctc(scores_for(seed, 14, 6, sharpness=1 + 4 * seed), "-abca ")
     fast, plain = grammar.parse(frames), grammar.parse(frames.select(slice(None)))
-    assert fast.symbols == plain.symbols
+    assert [one.symbols for one in fast.readings(4)] == [one.symbols for one in plain.readings(4)]
     assert (fast.logp, fast.total()) == pytest.approx((plain.logp, plain.total()))
 
 
@@ -225,3 +225,8 @@ def test_no_frames_spell_the_empty_string():
 def test_bad_input_is_named(scores, alphabet, blank, message):
     with pytest.raises(InputError, match=message):
         Lattice.from_ctc(scores, alphabet, blank)
+
+
+def test_equal_scores_do_not_slow_the_search_for_a_check_digit():
+    grammar = Grammar.from_text("%check luhn\nS -> /[0-9]{16}/")
+    assert grammar.parse(Lattice.from_ctc(np.zeros((40, 11)), "-0123456789"), budget=50_000)
