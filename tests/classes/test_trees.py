@@ -80,6 +80,11 @@ def test_rejects_a_foreign_tree(model):
     assert model.classify("(all (of them) (are new))").verdict == "rejected"
 
 
+def test_one_class_rejects_a_foreign_tree():
+    model = patrec.train({"sum": [tree for tree, _ in sums(15, 0)]})
+    assert [bool(model.classify(tree)) for tree in ("(+ z (* x y))", "(x (* +) (* +))")] == [True, False]
+
+
 def test_uncertain_labels(model):
     result = model.classify(
         Tree("+", ["x", Tree({"*": 0.7, "+": 0.3}, ["x", {"y": 0.6, "q": 0.4}])]), reject=False
@@ -118,7 +123,7 @@ def test_sparsity_shrinks_the_grammars():
     assert len(small.grammars["left"].rules) < len(large.grammars["left"].rules)
 
 
-@pytest.mark.parametrize("method", ["auto", "generative"])
+@pytest.mark.parametrize("method", ["auto", "discriminative", "generative"])
 @pytest.mark.parametrize(
     "examples",
     [

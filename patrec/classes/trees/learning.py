@@ -22,8 +22,10 @@ def lesson_from(course: Course) -> Lesson:
     if course.detector is not None:
         raise InputError("trees need no detector; give a node its probabilities as its label")
     corpus = Corpus.of(course)
+    if method == "auto" and len(corpus.classes) == 1 and not course.options:
+        method = "stochastic"  # There is nothing to discriminate, but it can still reject what is foreign.
     lessons = list(_lessons(corpus, method, course.options))
-    if not len(lessons[0].truth):
+    if len(corpus.classes) == 1 or not len(lessons[0].truth):
         return lessons[0]
     best = min(lessons, key=lambda lesson: corpus.errors(lesson).mean())
     held = f"{1 - corpus.errors(best).mean():.1%} right on {len(best.truth):,} held-out trees"
