@@ -33,7 +33,7 @@ class Pass(NamedTuple):
 
 
 class _Trellis(NamedTuple):
-    """At position `t`, the first `alive[t]` entries of row `t` are the states alive and their forward values."""
+    """The first `alive[t]` entries of row `t` are the states alive at `t`, and their forward values."""
 
     state: Array
     value: Array

@@ -102,7 +102,7 @@ def _shortened(options: list[list[_Option]]) -> dict[int, list[_Option]]:
     def is_forced(state: int) -> bool:
         if state in (0, _END) or len(options[state]) > 1:
             return False
-        return entries[state] == 1 or options[state][0][:2] == ((), _END)
+        return entries[state] == 1 or not options[state][0].items
 
     def extended(option: _Option) -> _Option:
         items, target, weight = list(option.items), option.target, option.weight

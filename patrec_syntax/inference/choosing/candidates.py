@@ -20,7 +20,8 @@ LENGTHS = range(1, 13)
 ALPHAS = 1e-12, 1e-8, 1e-5, 1e-3, 0.01, 0.1, 0.7
 
 _ALERGIA_ARCS = 20_000
-_DENSE_WORK = 45e9
+_MOST_PLACES = 1000
+_DENSE_WORK = 36e9
 _DENSE_WORK_PER_SYMBOL = 3e5
 
 
@@ -30,10 +31,8 @@ def checked_size(name: str, size: object, most: int) -> int:
     return int(size)
 
 
-def k_testable(validation: Validation, k: int) -> Candidate:
-    return Candidate(
-        f"k-testable with k={k}", partial(contexts.k_testable, k=k, backs_off=validation.is_lenient)
-    )
+def k_testable(k: int, backs_off: bool) -> Candidate:
+    return Candidate(f"k-testable with k={k}", partial(contexts.k_testable, k=k, backs_off=backs_off))
 
 
 def alergia(validation: Validation, alpha: float, lone_start: bool = False) -> Candidate:
@@ -63,7 +62,9 @@ def ecgi(validation: Validation) -> Candidate:
     return Candidate("ecgi", fit)
 
 
-def left_to_right(validation: Validation, places: int) -> Candidate:
+def left_to_right(validation: Validation, places: int | None = None) -> Candidate:
+    places = places or min(chains.default_places(validation.corpus), _MOST_PLACES)
+
     def fit(corpus: Corpus) -> Automaton:
         chain = chains.fit_chain(corpus, places)
         return chain if validation.is_lenient else pruned(counted(chain, corpus), corpus)

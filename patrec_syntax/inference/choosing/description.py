@@ -8,9 +8,6 @@ from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.reading import automaton_of
 from patrec_syntax.rules.expressions import AnyOf, Group, Item, Repeat
 
-NATS_PER_RULE = 14.0
-"""About what a rule of a large right-linear grammar comes to."""
-
 _NATS_PER_WEIGHT = 2.0
 
 
@@ -21,6 +18,11 @@ def grammar_nats(grammar: Grammar) -> float:
     spelled = sum(map(_parts, distinct)) * math.log(len(grammar.primitives) + 1)
     weights = len(grammar.rules) - len(grammar.nonterminals)
     return items * math.log(len(distinct) + 2) + spelled + weights * _NATS_PER_WEIGHT
+
+
+def arcs_nats(arcs: int, states: int, symbols: int) -> float:
+    """About what `grammar_nats` comes to for an automaton, without writing its grammar."""
+    return arcs * (3 * math.log(states + symbols + 2) + _NATS_PER_WEIGHT)
 
 
 def strings_nats(grammar: Grammar, corpus: Corpus) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from patrec_base import Array, InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.choosing.description import NATS_PER_RULE, grammar_nats
+from patrec_syntax.inference.choosing.description import arcs_nats, grammar_nats
 from patrec_syntax.inference.merging.quotient import task_size
 from patrec_syntax.inference.smoothing import background, background_share, smoothed
 from patrec_syntax.inference.task import String, Task
@@ -116,11 +116,15 @@ class Validation:
         ]
         weights = np.concatenate([fold.held_out.weights for fold in self.folds])
         logp = float(np.average(np.concatenate(logps), weights=weights))
-        middling = sorted(automata, key=lambda automaton: len(automaton.weight))[len(automata) // 2]
-        arcs = len(middling.weight)
-        if self.negatives and self._accepts_negative(candidate.fit(self.corpus)):
+        # What is charged for is the grammar that would be returned, unless that takes long to fit.
+        final = candidate.fit(self.corpus) if len(automata) > 1 or self.negatives else automata[0]
+        arcs = len(final.weight)
+        if self._accepts_negative(final):
             return Trial(candidate, logp, -math.inf, arcs)
-        nats = arcs * NATS_PER_RULE if arcs > _MOST_ARCS else grammar_nats(grammar_of(middling))
+        is_huge = arcs > _MOST_ARCS
+        nats = (
+            arcs_nats(arcs, final.states, len(final.alphabet)) if is_huge else grammar_nats(grammar_of(final))
+        )
         return Trial(candidate, logp, logp - self.charge * nats, arcs)
 
     def best(self, ladder: Iterable[Candidate], patience: int = 2) -> Trial:

@@ -15,7 +15,7 @@ from patrec_syntax.inference.merging.prefix_tree import PrefixTree
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 
-_MOST_PAIRS = 1000
+_MOST_PAIRS = 300
 """Pairs of states that one test looks at, nearest first."""
 _FAINT = 0.002
 """Below a blue state, what has less than this share of its strings is not looked at."""
@@ -101,7 +101,7 @@ def _merge_some(tree: _Tree, fringe: _Fringe, bound: float, first_rank: int) -> 
         else:
             tree.target[edge] = chosen
             _fold(tree, chosen, blue, fringe.pending)
-        steps += 100 * reds[0]
+        steps += _MOST_PAIRS * reds[0]
     return True
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from patrec_syntax.inference.choosing.description import NATS_PER_RULE
+from patrec_syntax.inference.choosing.description import arcs_nats
 from patrec_syntax.inference.choosing.validation import Fold
 from patrec_syntax.inference.stochastic.estimation import pruned
 from patrec_syntax.inference.stochastic.reshaping import merged, random_model, split
@@ -103,7 +103,7 @@ class Sizing:
     def _score(self, model: Model) -> float:
         logps = forward_backward(model.weights(), self._held_out, 1e-7, count=False).logps
         logp = float(np.average(logps, weights=self._held_out.weights))
-        score = logp - self._charge * NATS_PER_RULE * model.rules
+        score = logp - self._charge * arcs_nats(model.rules, model.states, len(self._held_out.alphabet))
         if model.tied not in self._best or score > self._best[model.tied][0]:
             self._best[model.tied] = score, model
         return score

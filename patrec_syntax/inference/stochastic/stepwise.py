@@ -120,7 +120,7 @@ class Trainer:
         self.work += (
             visited * (6 + states / 10)
             + len(corpus.symbols) * (30 + states)
-            + 2 * weights.moves.size
+            + 4 * weights.moves.size
             + 60_000
         )
         return counts

@@ -15,19 +15,17 @@ from patrec_syntax.inference.choosing.description import grammar_nats, strings_n
 from patrec_syntax.inference.choosing.symbol_classes import has_classes
 from patrec_syntax.inference.choosing.validation import Candidate, Trial, Validation
 from patrec_syntax.inference.chunking.contest import beats
-from patrec_syntax.inference.stochastic.chains import default_places
 from patrec_syntax.inference.strings import chunk_merge, edsm
 from patrec_syntax.inference.task import String, Task
+from patrec_syntax.regular.corpus import Corpus
 
 _MANY_NEGATIVES = 500
-_MOST_SHOWN = 4
-_MOST_SYMBOLS_TO_CHUNK = 50_000
-_MOST_SYMBOLS_FOR_TAILS = 20_000
+_FEW_SYMBOLS = 20_000
 _LEAST_SYMBOLS_FOR_EM = 300
+_MOST_SYMBOLS_TO_CHUNK = 50_000
 _LARGEST_ALPHABET = 300
 _MOST_ALIGNED_CELLS = 2e7
-_SIMILAR_LENGTHS = 0.35
-"""The largest standard deviation, over the mean, at which strings may be copies of one shape."""
+_MOST_SHOWN = 4
 
 
 def learn(task: Task[String]) -> Grammar:
@@ -36,11 +34,14 @@ def learn(task: Task[String]) -> Grammar:
     finalists, trials = [edsm.learn(plain)] if task.negatives else [], []
     if len(set(task.negatives)) < _MANY_NEGATIVES:
         trials = [validation.best(ladder) for ladder in track(_ladders(validation), "Trying methods")]
-        trials.sort(key=lambda trial: -trial.score)
-        finalists += [validation.grammar(best.candidate) for best in trials[:1] if best.score > -math.inf]
-    grammar = _briefest(finalists, validation)
+        trials = sorted(
+            (trial for trial in trials if trial.score > -math.inf), key=lambda trial: -trial.score
+        )
+        finalists += [validation.grammar(winner.candidate) for winner in trials[:1]]
+    grammar = _briefest(finalists, validation.corpus)
     if _may_nest(validation) and (nested := chunk_merge.find(plain)) and beats(nested, grammar, task):
-        grammar = nested
+        # For scoring, it must also get the lengths and the repeats right, which `beats` overlooks.
+        grammar = _briefest([nested, grammar], validation.corpus) if task.smooth else nested
     grammar.comment = "\n".join([grammar.comment, *_account(validation, trials)])
     return validation.finished(grammar)
 
@@ -48,46 +49,50 @@ def learn(task: Task[String]) -> Grammar:
 def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
     """The methods that suit the samples and the effort. The first is preferred among equals."""
     corpus, effort = validation.corpus, validation.task.effort
-    simple = [[candidates.k_testable(validation, k) for k in candidates.LENGTHS]]
-    if len(corpus.alphabet) <= _LARGEST_ALPHABET:
-        starts = (False, True) if len(corpus.symbols) <= _MOST_SYMBOLS_FOR_TAILS else (False,)
-        simple[:0] = [
-            [candidates.alergia(validation, alpha, lone) for alpha in candidates.ALPHAS] for lone in starts
-        ]
+    is_small = len(corpus.symbols) <= _FEW_SYMBOLS * max(effort, 1)
+    is_narrow = len(corpus.alphabet) <= _LARGEST_ALPHABET
+    merging = [
+        [candidates.alergia(validation, alpha, lone_start) for alpha in candidates.ALPHAS]
+        for lone_start in ((False, True) if is_small else (False,))
+        if is_narrow
+    ]
     if has_classes(corpus.alphabet):
-        yield from (
-            map(candidates.over_classes, ladder) for ladder in simple[: -1 if validation.is_lenient else None]
-        )
-    yield from simple
-    if len(corpus.symbols) <= _MOST_SYMBOLS_FOR_TAILS * effort:
+        pieces = [candidates.k_testable(k, backs_off=False) for k in candidates.LENGTHS]
+        yield from (map(candidates.over_classes, ladder) for ladder in [*merging, pieces])
+    yield from merging
+    yield (candidates.k_testable(k, validation.is_lenient) for k in candidates.LENGTHS)
+    if is_small:
         yield map(candidates.k_tails, candidates.LENGTHS)
     cells = corpus.lengths @ corpus.lengths * len(validation.folds)
-    if (
-        corpus.lengths.std() < _SIMILAR_LENGTHS * corpus.lengths.mean()
-        and cells <= _MOST_ALIGNED_CELLS * effort
-    ):
-        yield [candidates.left_to_right(validation, default_places(corpus))]
-        if len(corpus.symbols) <= _MOST_SYMBOLS_FOR_TAILS * effort:
+    if is_narrow and _may_be_copies(corpus) and cells <= _MOST_ALIGNED_CELLS * effort:
+        yield [candidates.left_to_right(validation)]
+        if is_small:
             yield [candidates.ecgi(validation)]
     if len(corpus.symbols) >= _LEAST_SYMBOLS_FOR_EM and not validation.negatives:
         yield [candidates.baum_welch(validation)]
 
 
+def _may_be_copies(corpus: Corpus) -> bool:
+    """Whether the lengths are alike enough for the strings to be versions of one shape."""
+    lengths = corpus.lengths
+    return bool(lengths.std() < 0.35 * lengths.mean() and lengths.min() > lengths.mean() / 4)
+
+
 def _may_nest(validation: Validation) -> bool:
-    """Whether to look for a context-free grammar. None scores a large sample as well as an automaton does."""
+    """Whether to look for a context-free grammar. A large sample is scored well enough by an automaton."""
     corpus, task = validation.corpus, validation.task
     is_large = len(corpus.symbols) > _MOST_SYMBOLS_TO_CHUNK * task.effort
     return len(set(corpus.lengths.tolist())) > 2 and not (is_large and task.smooth)
 
 
-def _briefest(finalists: list[Grammar], validation: Validation) -> Grammar:
+def _briefest(finalists: list[Grammar], corpus: Corpus) -> Grammar:
     """Their likelihood is that of the very samples that they were fitted to, so each pays its full size."""
     if len(finalists) == 1:
         return finalists[0]
-    return min(finalists, key=lambda one: grammar_nats(one) + strings_nats(one, validation.corpus))
+    return min(finalists, key=lambda one: grammar_nats(one) + strings_nats(one, corpus))
 
 
 def _account(validation: Validation, trials: list[Trial]) -> Iterator[str]:
-    if shown := [trial for trial in trials[:_MOST_SHOWN] if trial.score > -math.inf]:
+    if shown := trials[:_MOST_SHOWN]:
         yield f"The best automata {validation}, in nats a string, and with a charge for size:"
         yield from (f"  {-trial.logp:.3f}, {-trial.score:.3f}: {trial.candidate.name}" for trial in shown)

@@ -10,4 +10,4 @@ def learn(task: Task[String], *, k: int | None = None) -> Grammar:
     """By default `k` is chosen by validation. A smooth grammar backs off to shorter pieces."""
     validation = Validation(task)
     lengths = candidates.LENGTHS if k is None else [candidates.checked_size("k", k, most=100)]
-    return validation.learned([candidates.k_testable(validation, length) for length in lengths])
+    return validation.learned([candidates.k_testable(length, validation.is_lenient) for length in lengths])

@@ -104,7 +104,7 @@ def test_pruning_keeps_a_faint_path_that_a_string_needs():
 def test_a_grammar_accepts_its_samples_and_rejects_unless_smooth(method):
     plain, smooth = (infer(WORDS * 3, method=method, smooth=smooth, effort=0.1) for smooth in (False, True))
     assert all(plain.parse(word) for word in WORDS)
-    assert not any(plain.parse(string) for string in ["", "cba", "ba", "cc"])
+    assert not any(plain.parse(string) for string in ["", "cba", "ba", "cca"])
     assert all(-math.inf < smooth.parse(string).total() < 0 for string in SHORT[:40])
     for grammar in plain, smooth:
         assert mass(automaton_of(grammar)) == pytest.approx(1, abs=0.01)
