@@ -42,8 +42,9 @@ def alergia(validation: Validation, alpha: float, lone_start: bool = False) -> C
     return Candidate(f"alergia with alpha={alpha:g}{' and a start of its own' * lone_start}", fit)
 
 
-def over_classes(plain: Candidate) -> Candidate:
-    return Candidate(f"{plain.name}, over classes of characters", partial(by_classes, plain.fit))
+def over_classes(plain: Candidate, joined: bool) -> Candidate:
+    name = f"{plain.name}, over {'letters and digits as one class' if joined else 'classes of characters'}"
+    return Candidate(name, partial(by_classes, plain.fit, joined=joined))
 
 
 def k_tails(k: int) -> Candidate:

@@ -5,8 +5,9 @@ Far fewer samples give away a shape than its symbols one by one, and the grammar
 
 import math
 import string
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -21,19 +22,20 @@ _CONVINCING_FOR_AN_ARC = 35.0
 _RARE = 2
 
 
-def has_classes(alphabet: tuple[str, ...]) -> bool:
-    """Whether the symbols are characters, and some class has several of them."""
+def count_classes(alphabet: tuple[str, ...]) -> int:
+    """How many classes have several of the symbols, or 0 unless those are all characters."""
     is_text = all(len(symbol) == 1 for symbol in alphabet)
-    return is_text and any(len(set(members) & set(alphabet)) > 2 for members in _CLASSES)
+    return is_text * sum(len(set(members) & set(alphabet)) > 2 for members in _CLASSES)
 
 
-def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus) -> Automaton:
+def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus, joined: bool) -> Automaton:
     """Fit an automaton without jumps to the classes, and let each arc read all of its class alike.
 
     An arc reads only the symbols that it saw, if that is no accident.
     A class is narrowed in the same way, so strings of `a` and `b` do not bring in the other letters.
+    If `joined`, the classes count as one, as the digits and letters of a hexadecimal number do.
     """
-    groups = list(_groups(corpus))
+    groups = _groups(corpus, joined)
     group_of = {symbol: index for index, group in enumerate(groups) for symbol in group}
     indices = np.array([group_of[symbol] for symbol in corpus.alphabet], np.int32)
     coarse = fit(
@@ -54,25 +56,23 @@ def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus) -> Automaton:
     return fine.weighted(np.concatenate(shared), counts.final).normalized().trimmed()
 
 
-def _groups(corpus: Corpus) -> Iterator[list[str]]:
+def _groups(corpus: Corpus, joined: bool) -> list[list[str]]:
     """The classes, and each other symbol by itself."""
-    others = dict(zip(corpus.alphabet, corpus.frequencies(), strict=True))
+    others, classes = dict(zip(corpus.alphabet, corpus.frequencies(), strict=True)), []
     for members in _CLASSES:
         known = [symbol for symbol in members if symbol in others]
         seen = np.array([others.pop(symbol, 0.0) for symbol in members])
         if known:
-            yield (
-                known
-                if len(known) == 1 or _is_narrow(seen, _CONVINCING, len(members) // 2)
-                else list(members)
-            )
-    yield from ([symbol] for symbol in others)
+            is_narrow = len(known) == 1 or _is_narrow(seen, _CONVINCING, few=len(members) // 2)
+            classes.append(known if is_narrow else list(members))
+    return ([list(chain(*classes))] if joined else classes) + [[symbol] for symbol in others]
 
 
 def _is_narrow(seen: Array, convincing: float, few: int) -> bool:
     """Whether the symbols that were not seen are shut out, and not just missed by chance."""
-    used = int(np.count_nonzero(seen))
-    # Where more than a few were seen and some of them rarely, the rest are likely to be rarer still.
-    if not used or (used > few and seen[seen > 0].min() <= _RARE):
+    (places,) = seen.nonzero()
+    used = len(places)
+    # More than a few must be one range, with none so rare that its neighbours could be rarer still.
+    if not used or (used > few and (np.ptp(places) >= used or seen[places].min() <= _RARE)):
         return False
     return bool(seen.sum() * math.log(len(seen) / used) > math.log(math.comb(len(seen), used)) + convincing)

@@ -26,6 +26,8 @@ _MOST_SYMBOLS = 600_000
 _MOST_ARCS = 20_000
 _TIE_BREAK = 0.05
 _FEW = 500
+_NATS_FOR_UNSEEN_EMPTY = 30.0
+"""People who list strings that are not empty seldom mean the empty one as well."""
 
 
 class Fold(NamedTuple):
@@ -125,6 +127,8 @@ class Validation:
         nats = (
             arcs_nats(arcs, final.states, len(final.alphabet)) if is_huge else grammar_nats(grammar_of(final))
         )
+        if self.corpus.lengths.all() and final.totals(Corpus.of([()]))[0] > -np.inf:
+            nats += _NATS_FOR_UNSEEN_EMPTY
         return Trial(candidate, logp, logp - self.charge * nats, arcs)
 
     def best(self, ladder: Iterable[Candidate], patience: int = 2) -> Trial:

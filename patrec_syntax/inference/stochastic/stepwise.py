@@ -1,7 +1,7 @@
 """Baum-Welch for a fully connected automaton, by stepwise EM: the weights move after each small batch.
 
-A model is held as its expected counts over the whole corpus. It is `tied` if a state's choice of the next
-state does not depend on the symbol that it read, which makes it a hidden Markov model, with far fewer weights.
+A model is held as its expected counts over the whole corpus. It is `tied` if the choice of the next state
+does not depend on the symbol read. That makes it a hidden Markov model, which has far fewer weights.
 """
 
 from dataclasses import dataclass

@@ -12,7 +12,7 @@ from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.choosing import candidates
 from patrec_syntax.inference.choosing.description import grammar_nats, strings_nats
-from patrec_syntax.inference.choosing.symbol_classes import has_classes
+from patrec_syntax.inference.choosing.symbol_classes import count_classes
 from patrec_syntax.inference.choosing.validation import Candidate, Trial, Validation
 from patrec_syntax.inference.chunking.contest import beats
 from patrec_syntax.inference.strings import chunk_merge, edsm
@@ -21,7 +21,7 @@ from patrec_syntax.regular.corpus import Corpus
 
 _MANY_NEGATIVES = 500
 _FEW_SYMBOLS = 20_000
-_LEAST_SYMBOLS_FOR_EM = 300
+_LEAST_SYMBOLS_FOR_EM = 150
 _MOST_SYMBOLS_TO_CHUNK = 50_000
 _LARGEST_ALPHABET = 300
 _MOST_ALIGNED_CELLS = 2e7
@@ -56,9 +56,11 @@ def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
         for lone_start in ((False, True) if is_small else (False,))
         if is_narrow
     ]
-    if has_classes(corpus.alphabet):
-        pieces = [candidates.k_testable(k, backs_off=False) for k in candidates.LENGTHS]
-        yield from (map(candidates.over_classes, ladder) for ladder in [*merging, pieces])
+    pieces = [candidates.k_testable(k, backs_off=False) for k in candidates.LENGTHS]
+    classes = count_classes(corpus.alphabet)
+    # Codes of a fixed length mix letters and digits freely, and names do not.
+    for joined in (False, True)[: classes if _lengths(corpus) <= 2 else min(classes, 1)]:
+        yield from ([candidates.over_classes(one, joined) for one in ladder] for ladder in [*merging, pieces])
     yield from merging
     yield (candidates.k_testable(k, validation.is_lenient) for k in candidates.LENGTHS)
     if is_small:
@@ -82,7 +84,11 @@ def _may_nest(validation: Validation) -> bool:
     """Whether to look for a context-free grammar. A large sample is scored well enough by an automaton."""
     corpus, task = validation.corpus, validation.task
     is_large = len(corpus.symbols) > _MOST_SYMBOLS_TO_CHUNK * task.effort
-    return len(set(corpus.lengths.tolist())) > 2 and not (is_large and task.smooth)
+    return _lengths(corpus) > 2 and not (is_large and task.smooth)
+
+
+def _lengths(corpus: Corpus) -> int:
+    return len(set(corpus.lengths.tolist()))
 
 
 def _briefest(finalists: list[Grammar], corpus: Corpus) -> Grammar:

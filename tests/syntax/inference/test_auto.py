@@ -30,6 +30,18 @@ def test_five_dates_give_the_shape_of_a_date():
     assert shape(grammar) == ['S -> /[0-9]/{4} "-" /[0-9]/{2} "-" /[0-9]/{2}']
 
 
+def test_the_empty_string_is_accepted_only_if_it_is_a_sample():
+    grammar = infer(["ab" * times for times in range(1, 6)], effort=QUICK)
+    assert grammar.parse("ab" * 9)
+    assert not grammar.parse("")
+
+
+def test_hexadecimal_digits_are_one_class():
+    rng = random.Random(0)
+    grammar = infer(["#" + word(rng, "0123456789abcdef", 6, 6) for _ in range(30)], effort=QUICK)
+    assert shape(grammar) == ['S -> "#" /[0-9a-f]/{6}']
+
+
 def test_many_samples_narrow_a_class_where_it_is_narrow():
     rng = random.Random(0)
     grammar = infer(
