@@ -1,7 +1,7 @@
 """Finding out which attributes of nodes or edges are measurements, counts and categories."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 from zlib import crc32
@@ -53,36 +53,28 @@ class Schema:
     counts: Sequence[str]
     categories: Sequence[str]
     centres: Sequence[float]
-    """Of the measures and then the counts, as are `spreads`. A missing number is taken to be central."""
+    """Of the measures and then the counts, as are `spreads`. A missing number is taken to be at its centre."""
     spreads: Sequence[float]
 
     @classmethod
-    def of(cls, rows: Iterable[Row]) -> Self:
+    def of(cls, rows: Sequence[Row]) -> Self:
         columns: dict[str, list[Any]] = {}
         for row in rows:
             for name, value in row.items():
                 columns.setdefault(name, []).append(value)
-        measures, counts, categories = {}, {}, []
+        kinds: dict[str, dict[str, Array]] = {"measure": {}, "count": {}, "category": {}}
         for name, values in sorted(columns.items()):
             numbers = np.array([number(value) for value in values])
-            numbers = numbers[~np.isnan(numbers)]
-            distinct, is_whole = len(np.unique(numbers)), not (numbers % 1).any()
-            words = sum(
-                isinstance(value, str) and bool(value.strip()) and math.isnan(number(value))
-                for value in values
-            )
-            if not distinct or words > 0.1 * len(numbers) or (is_whole and name == "label"):
-                categories.append(name)
-            elif is_whole and distinct <= min(_MOST_COUNTS, len(numbers) / 5):
-                counts[name] = numbers
-            elif distinct > 1:
-                measures[name] = numbers
-        spreads = [float(numbers.std()) for numbers in measures.values()]
+            kinds[_kind(name, values, numbers)][name] = numbers[~np.isnan(numbers)]
+        numeric = [*kinds["measure"].values(), *kinds["count"].values()]
+        # An attribute that most items lack is likely to be part of a sparse vector.
+        centres = [float(np.median(numbers)) if 2 * len(numbers) > len(rows) else 0.0 for numbers in numeric]
+        pairs = zip(kinds["measure"].values(), centres, strict=False)
+        spreads = [float(np.sqrt(((numbers - centre) ** 2).mean())) or 1.0 for numbers, centre in pairs]
         if spreads and max(spreads) < 4 * min(spreads):
             spreads = [max(spreads)] * len(spreads)  # They may well be coordinates, whose proportions matter.
-        centres = [float(np.median(numbers)) for numbers in (*measures.values(), *counts.values())]
-        spreads = [spread or 1.0 for spread in spreads] + [1.0] * len(counts)
-        return cls(list(measures), list(counts), categories, centres, spreads)
+        measures, counts, categories = map(list, kinds.values())
+        return cls(measures, counts, categories, centres, spreads + [1.0] * len(counts))
 
     def numbers(self, rows: Sequence[Row]) -> Array:
         """Shape (rows, measures and counts), standardised. NaN where one is missing."""
@@ -104,3 +96,13 @@ class Schema:
     def stem(self, row: Row) -> str:
         """What to call a node or an edge: its label, or else its first category. It may be empty."""
         return str(row.get("label" if "label" in self.categories else next(iter(self.categories), ""), ""))
+
+
+def _kind(name: str, values: Sequence[Any], numbers: Array) -> str:
+    """A few words among numbers, such as "n/a", are taken to be missing values."""
+    is_word = np.isnan(numbers) & [isinstance(value, str) and bool(value.strip()) for value in values]
+    numbers = numbers[~np.isnan(numbers)]
+    distinct, is_whole = len(np.unique(numbers)), not (numbers % 1).any()
+    if distinct < 2 or is_word.sum() > 0.1 * len(numbers) or (is_whole and name == "label"):
+        return "category"
+    return "count" if is_whole and distinct <= min(_MOST_COUNTS, len(numbers) / 5) else "measure"

@@ -5,6 +5,7 @@ to the other prototypes, and then move the weights, not too far, to make their t
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,36 @@ from patrec.classes.graphs.views import Encoded
 from patrec_base import Array
 from patrec_base.progress import track
 
-# For each round: the share of the graphs that it holds out, the most that the log of a weight may move, and
-# whether the consensus is found anew.
-_ROUNDS = (
-    [(1 / 3, 1.0, False)] * 2
-    + [(1 / 3, 1.0, step % 3 == 0) for step in range(5)]
-    + [(1, 0.5, False), (1, 0.5, True)]
-)
-PASSES = sum(share + anew / 2 for share, _, anew in _ROUNDS)
+
+class _Round(NamedTuple):
+    share: float
+    """Of the graphs, that it holds out."""
+    step: float
+    """The most that the log of a weight may move."""
+    renews_consensus: bool
+
+
+class _Trials(NamedTuple):
+    """For each held-out graph, and each of the prototypes that are looked at for it."""
+
+    unmatched: Array
+    changes: Array
+    """The two halves of `Prototypes.terms`."""
+    is_friend: Array
+    stands_for: Array
+    """The log of the number of prototypes."""
+
+
+_ROUNDS = [
+    *(_Round(1 / 3, 1.0, number in (2, 5)) for number in range(7)),
+    _Round(1, 0.5, False),
+    _Round(1, 0.5, True),
+]
+PASSES = sum(one.share + one.renews_consensus / 2 for one in _ROUNDS)
 """The work of learning, in matchings of every graph to every other."""
 _FEWEST_HELD_OUT = 150
 _FOLDS = 6
-_FRIENDS, _RIVALS, _NEAREST = 10, 15, 60
+_FRIENDS, _RIVALS, _NEAREST, _FARTHER = 10, 15, 48, 32
 _PULL = 0.1
 """Towards the weights at the start. It decides where the classes are apart under almost any."""
 
@@ -36,19 +55,19 @@ def learned_weights(prototypes: Prototypes, graphs: Sequence[Encoded], rng: np.r
     able, consensus = with_classmates(prototypes), None
     if not len(able) or len(prototypes.rule_weights) < 2:
         return start
-    for share, step, anew in track(_ROUNDS, "Learning the costs"):
+    for share, step, renews_consensus in track(_ROUNDS, "Learning the costs"):
         prototypes = prototypes.weighted(weights)
-        if anew:
+        if renews_consensus:
             consensus = Consensus.among(prototypes, graphs, sum(graph.size for graph in graphs) ** 2 / 2)
             prototypes = consensus.applied(prototypes)
-        chosen = rng.permutation(able)[: max(_FEWEST_HELD_OUT, round(share * len(able)))]
-        terms, is_friend = [], []
+        chosen, trials = rng.permutation(able)[: max(_FEWEST_HELD_OUT, round(share * len(able)))], []
         for own, others, matches in held_out(prototypes, consensus, graphs, chosen):
-            is_same = prototypes.classes == prototypes.classes[own]
-            nearest = _nearest(matches.costs, is_same)
-            terms.append(others.terms(graphs[own], matches, nearest))
-            is_friend.append(is_same[nearest])
-        weights = _improved(weights, start, step, np.array(terms), np.array(is_friend), len(able))
+            is_friend = prototypes.classes == prototypes.classes[own]
+            seen, stands_for = _looked_at(matches.costs, is_friend, rng)
+            trials.append((*others.terms(graphs[own], matches, seen), is_friend[seen], stands_for))
+        weights = _improved(
+            weights, start, step, _Trials(*map(np.array, zip(*trials, strict=True))), len(able)
+        )
     return weights
 
 
@@ -69,29 +88,39 @@ def held_out(
             yield own, others, matches
 
 
-def _nearest(costs: Array, is_same: Array) -> Array:
-    """The prototypes that count, among which are some of the true class and some of others."""
+def _looked_at(costs: Array, is_friend: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The nearest prototypes, with some of the true class and some of others, and a sample of the rest.
+
+    Without that sample it would seem best to ignore whatever made the nearest rivals near.
+    """
     order = costs.argsort(kind="stable")[:-1]
-    needed = np.concatenate([order[is_same[order]][:_FRIENDS], order[~is_same[order]][:_RIVALS]])
-    return np.concatenate([needed, order[~np.isin(order, needed)]])[:_NEAREST]
+    needed = np.concatenate([order[is_friend[order]][:_FRIENDS], order[~is_friend[order]][:_RIVALS]])
+    near, rest = np.split(np.concatenate([needed, order[~np.isin(order, needed)]]), [_NEAREST])
+    count = min(_FARTHER, len(rest))
+    stride = len(rest) / count if count else 1.0
+    far = rest[((np.arange(count) + rng.random()) * stride).astype(int)]
+    return np.concatenate([near, far]), np.log([1.0] * len(near) + [stride] * count)
 
 
-def _improved(weights: Array, start: Array, step: float, terms: Array, is_friend: Array, count: int) -> Array:
-    """`terms` has the shape (held-out graphs, nearest prototypes, weights). They stand for `count` graphs."""
+def _improved(weights: Array, start: Array, step: float, trials: _Trials, count: int) -> Array:
+    """The trials stand for `count` graphs."""
     from scipy.optimize import minimize
 
     def loss(logs: Array) -> tuple[float, Array]:
-        trial = np.exp(logs)
-        scores = -(terms @ trial)
-        friendly = np.where(is_friend, scores, -np.inf)
+        tried = np.exp(logs)
+        # Matches that cease to pay are dropped. A loss blind to that can lead to where none pays.
+        saved = np.maximum(-(trials.changes @ tried), 0.0)
+        scores = trials.stands_for + saved - trials.unmatched @ tried
+        friendly = np.where(trials.is_friend, scores, -np.inf)
         total, right = (np.logaddexp.reduce(part, axis=1, keepdims=True) for part in (scores, friendly))
-        slope = np.tensordot(np.exp(friendly - right) - np.exp(scores - total), terms, 2) * count / len(terms)
-        penalty = _PULL * ((trial - start) ** 2).sum()
-        return count * (total - right).mean() + penalty, trial * (slope + 2 * _PULL * (trial - start))
+        shares = (np.exp(friendly - right) - np.exp(scores - total)) * count / len(scores)
+        slope = np.tensordot(shares, trials.unmatched, 2) + np.tensordot(
+            shares * (saved > 0), trials.changes, 2
+        )
+        penalty = _PULL * ((tried - start) ** 2).sum()
+        return count * (total - right).mean() + penalty, tried * (slope + 2 * _PULL * (tried - start))
 
     logs = np.log(weights)
     bounds = np.column_stack([logs - step, logs + step])
-    found: Array = np.exp(
-        minimize(loss, logs, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}).x
-    )
-    return found
+    best = minimize(loss, logs, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40})
+    return np.asarray(np.exp(best.x))

@@ -37,7 +37,8 @@ class Detector:
     def untrained(cls, views: Sequence[View], vectors: Array) -> "Detector":
         """`vectors` has one row a symbol."""
         numeric, compared = sum(view.width for view in views if not view.is_category), len(_plan(views))
-        weights = np.array([1 / max(compared, 1)] * 2 * compared + [0.05, 0.2, 0.5, 0.3, 0.3])
+        # Deletion starts dear: where nothing is matched, nothing shows which views matter.
+        weights = np.array([1 / max(compared, 1)] * 2 * compared + [0.05, 0.2, 2.0, 0.4, 0.5])
         return cls(views, np.vstack([vectors.T, vectors.T[:numeric]]).copy(), np.ones(len(vectors)), weights)
 
     @property
@@ -66,7 +67,10 @@ class Detector:
         return Prices(table, np.full(len(items), self.deletion), self.insertions[start:stop])
 
     def terms(self, items: Array, starts: Array, stops: Array, images: Array) -> Array:
-        """Shape (prototypes, weights): what each weight is multiplied by in the cost of a correspondence."""
+        """What each weight is multiplied by: in the cost of matching nothing, and in what the matches change.
+
+        The shape is (2, prototypes, weights).
+        """
         prototype, item = (images >= 0).nonzero()
         symbols = starts[prototype] + images[prototype, item]
         ours, theirs = items.T[:, item], self.vectors[:, symbols]
@@ -77,11 +81,10 @@ class Detector:
         support = self.support[symbols]
         each[_MATCH], each[_DELETE], each[_INSERT] = 1, -1, -1
         each[_RARITY], each[_SUPPORT] = -np.log(support), -(support**2)
-        terms: Array = (prototype == np.arange(len(images))[:, None]) @ each.T
-        terms[:, _DELETE] += len(items)
-        terms[:, _INSERT] += stops - starts
-        terms[:, _SUPPORT] += self._running_support[stops] - self._running_support[starts]
-        return terms
+        unmatched = np.zeros((len(images), len(self.weights)))
+        unmatched[:, _DELETE], unmatched[:, _INSERT] = len(items), stops - starts
+        unmatched[:, _SUPPORT] = self._running_support[stops] - self._running_support[starts]
+        return np.array([unmatched, (prototype == np.arange(len(images))[:, None]) @ each.T])
 
     def importance(self) -> dict[str, float]:
         """For each view, what it charges at its usual distance."""

@@ -101,9 +101,9 @@ class Prototypes:
         return score / (graph.size + int(self.starts[:, -1].sum()) / len(self))
 
     def terms(self, graph: Encoded, matches: Matches, chosen: Array) -> Array:
-        """Shape (chosen prototypes, weights). Its product with the weights is their costs."""
+        """`Detector.terms` for the chosen prototypes, of nodes and edges side by side."""
         sides = zip(self.detectors, graph.vectors, self.starts, matches.images, strict=True)
-        return np.hstack(
+        return np.dstack(
             [one.terms(items, at[chosen], at[chosen + 1], images[chosen]) for one, items, at, images in sides]
         )
 

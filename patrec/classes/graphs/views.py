@@ -66,7 +66,7 @@ class Encoder:
 
     @classmethod
     def of(cls, graphs: Sequence[Structure], rng: np.random.Generator) -> Self:
-        schemas = [Schema.of(row for graph in graphs for row in graph.rows[side]) for side in (0, 1)]
+        schemas = [Schema.of([row for graph in graphs for row in graph.rows[side]]) for side in (0, 1)]
         seen = [_views(graph, schemas) for graph in graphs]
         views: list[list[View]] = [[], []]
         for side, kept in enumerate(views):
@@ -135,6 +135,8 @@ def _attribute_views(schema: Schema, rows: Sequence[Row], codes: Array) -> Itera
     numbers[is_missing] = 0.0
     if measured:
         yield "measurements", numbers[:, :measured]
+        if len(set(spreads := schema.spreads[:measured])) > 1:
+            yield "measurements in their own units", numbers[:, :measured] * spreads / max(spreads)
         yield "what is missing", _mixed(is_missing[:, :measured])[:, None]
     for column, name in enumerate([*schema.measures, *schema.counts]):
         if column >= measured or 1 < measured <= _MOST_SEPARATE:
