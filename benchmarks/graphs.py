@@ -184,9 +184,7 @@ def inference(folder: Path) -> None:
     parts = {name: molecules(folder / f"{name}.cxl") for name in ("train", "valid")}
     started = time.process_time()
     grammar = infer(parts["train"])
-    print(
-        f"{len(grammar.rules)} rules from {len(parts['train'])} molecules in {time.process_time() - started:.2f} s"
-    )
+    print(f"{len(grammar.rules)} rules in {time.process_time() - started:.2f} s")
     for name, graphs in parts.items():
         verdicts, seconds = zip(
             *(timed(grammar, graph).rsplit(maxsplit=2)[:2] for graph in graphs), strict=True

@@ -108,7 +108,7 @@ class Application:
 
 
 class GraphToken(Token):
-    """A leaf of the tree. `start_pos` is its position in the graph, and `nodes` are the nodes that it is on."""
+    """A leaf of the tree. `start_pos` is its position in the graph, and it is on `nodes`."""
 
     nodes: tuple[Hashable, ...]
     key: Hashable
@@ -148,7 +148,7 @@ class GraphDerivation(Derivation):
 
     @cached_property
     def symbols(self) -> list[str]:
-        """The labels as read: those of nodes, then those of edges, in the graph's order, then any inserted."""
+        """The labels as read: those of nodes and then of edges, in the graph's order, then any inserted."""
         return [entry.symbol for entry in self._covered]
 
     @cached_property

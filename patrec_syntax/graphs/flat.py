@@ -1,4 +1,4 @@
-"""A networkx graph of any class as the parser reads it: numbered nodes, and a list of what must be covered."""
+"""A networkx graph of any class as the parser reads it: numbered nodes, and what must be covered."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass

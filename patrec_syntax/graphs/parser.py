@@ -36,7 +36,7 @@ _MOST_PROTOTYPES = 10_000
 
 
 class GraphParser(Engine):
-    """Repairs under a finite grammar are left to another engine, which matches each of the grammar's graphs."""
+    """Repairs under a finite grammar are left to another engine, which matches each of its graphs."""
 
     def refuse_gaining_cycles(self) -> None:
         if not is_finite(self._productions):

@@ -1,4 +1,4 @@
-"""One order for the rules whose order cannot matter. It keeps the verdict and the best weight, but not counts.
+"""One order for the rules whose order cannot matter. It keeps the best weight, but not counts.
 
 Three forms of rule are known, also where a chain rule leads to them. Rearranging any of them changes neither
 the graph nor the rules used.
@@ -87,7 +87,7 @@ def _adds(one: Alternative) -> bool:
 
 
 def _is_associative(one: Alternative) -> bool:
-    """Whether each node of the left side is passed in its own place to one or both of two `X`, and no more."""
+    """Whether each node of the left side is passed in its own place to one or both of two `X`, alone."""
     pair = [part.nodes for part in one.parts if part.symbol == one.head]
     if len(pair) != 2:
         return False

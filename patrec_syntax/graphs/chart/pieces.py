@@ -1,7 +1,7 @@
 """The pieces that a graph falls into when some of its nodes are known.
 
-A piece is a node label or an edge on known nodes, or else a connected set of unknown nodes with all that is on
-them. One hyperedge of a rule derives a piece whole or not at all. Sets of nodes are integers, a bit a node.
+A piece is a node label or an edge on known nodes, or else a connected set of unknown nodes with all that is
+on them. One hyperedge of a rule derives a piece whole or not at all. Sets of nodes are integers, a bit each.
 """
 
 from collections.abc import Iterator, Sequence
@@ -65,7 +65,7 @@ class Pieces:
         return self._splits[piece, node]
 
     def cut_nodes(self, piece: int, start: int, end: int) -> Iterator[int]:
-        """The nodes that are on every path through a piece from one node of its border to another, in order."""
+        """The nodes on every path through a piece from one node of its border to another, in order."""
         inside, adjacent = self.inside[piece], self.adjacent
         entry = adjacent[start] & inside
         is_narrow = not entry & entry - 1

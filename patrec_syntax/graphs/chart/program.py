@@ -142,7 +142,7 @@ class _Planner:
 
 
 def _first_group(rank: int, parts: Sequence[Part]) -> list[int]:
-    """A primitive on known nodes, which fails soonest, or else all that unknown nodes join to the first part."""
+    """A primitive on known nodes, which fails soonest, or else all that unknown nodes join to part 0."""
     on_node: dict[int, list[int]] = {}
     for index, (symbol, nodes) in enumerate(parts):
         if isinstance(symbol, str) and max(nodes) < rank:

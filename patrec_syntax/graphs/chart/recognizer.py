@@ -57,7 +57,7 @@ class Recognizer:
         if objection(self._ordered, self._is_series_parallel, host, range(host.node_count)):
             return None
         moves, failed = Moves(self._ordered, self._slacks, host), list[Goal]()
-        # Nothing marks the terminals of an undirected graph, and each rule for the start could try every pair.
+        # Nothing marks the terminals of an undirected graph, and each start rule could try every pair.
         has_guess = host.terminals and not host.is_directed
         chart = Chart(Moves(self._ordered, self._slacks, host, is_hasty=True), ANY) if has_guess else None
         if chart is None or chart.scores[0] == -math.inf:

@@ -36,7 +36,7 @@ def is_one_edge(around: dict[int, set[int]]) -> bool:
 
 
 def core(around: dict[int, set[int]], width: int) -> list[int]:
-    """The nodes that each have more than `width` neighbours among them. Within that treewidth there are none."""
+    """Nodes that each have more than `width` neighbours among them. Within that treewidth there are none."""
     degrees = {node: len(others - {node}) for node, others in around.items()}
     pending = [node for node, degree in degrees.items() if degree <= width]
     for node in pending:

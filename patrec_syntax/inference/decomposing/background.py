@@ -1,7 +1,7 @@
 """Smoothing: rules for every graph over the samples' labels, up to some treewidth.
 
-No hyperedge-replacement grammar derives all graphs. The weights here depend only on the nodes and edges, so the
-parser need not compare the many derivations of one graph.
+No hyperedge-replacement grammar derives all graphs. The weights here depend only on the nodes and edges, so
+the parser need not compare the many derivations of one graph.
 """
 
 from collections import Counter
@@ -61,7 +61,7 @@ def _primitives(graphs: Iterable[Any]) -> Iterator[Rule]:
     for label, count in nodes.most_common():
         right = [Hyperedge(Primitive(label), ("a",))] if label else []
         yield Rule(_NODE, right, rounded(_RARITY * count / nodes.total()), nodes="a")
-    for head, ends in ((_EDGE, "ab"), (_EDGE, "ba"), (_LOOP, "aa")):
+    for head, names in ((_EDGE, "ab"), (_EDGE, "ba"), (_LOOP, "aa")):
         for label, count in (edges or Counter([EDGE])).most_common():
             weight = rounded(_RARITY * count / (edges.total() or 1))
-            yield Rule(head, [Hyperedge(Primitive(label), tuple(ends))], weight, nodes=sorted(set(ends)))
+            yield Rule(head, [Hyperedge(Primitive(label), tuple(names))], weight, nodes=sorted(set(names)))

@@ -1,7 +1,7 @@
 """A tree decomposition of each sample, made from the top down, as the parser goes.
 
-Each bag adds one node to the border of a piece. Where it can, it adds a neighbour of the border, since an edge
-then leads the parser to it. The decomposition has the least width for graphs of treewidth 2 or less.
+Each bag adds one node to the border of a piece. Where it can, it adds a neighbour of the border, since an
+edge then leads the parser to it. The decomposition has the least width for graphs of treewidth 2 or less.
 """
 
 import math
@@ -32,13 +32,12 @@ class Bag:
 
 
 def decomposed(graphs: Sequence[Any]) -> tuple[list[Bag], bool]:
-    """The root of each, and whether all are two-terminal series-parallel. The terminals are then the root's."""
+    """The root of each, and whether all are two-terminal series-parallel. If so, a root has the terminals."""
     samples = [_Sample(graph) for graph in graphs]
     terminals = [sample.terminals() for sample in samples]
-    has_terminals = all(terminals)
-    return [
-        sample.root(ends if has_terminals else ()) for sample, ends in zip(samples, terminals, strict=True)
-    ], has_terminals
+    if all(terminals):
+        return list(map(_Sample.root, samples, terminals)), True
+    return [sample.root(()) for sample in samples], False
 
 
 class _Sample:
@@ -61,45 +60,33 @@ class _Sample:
         left = skeleton(nodes, self._edges)
         if not is_one_edge(left):
             return ()
-        starts = {start for start, _ in self._edges}
-        poles = (
-            *(node for node in nodes if not self._sources[node]),
-            *(node for node in nodes if node not in starts),
-        )
-        pairs = [poles] * (self._flat.is_directed and len(poles) == 2) + [self._edges[0], tuple(left)]
+        sources = [node for node in nodes if not self._sources[node]]
+        sinks = sorted(set(nodes).difference(*self._sources))
+        pairs = [self._edges[0], tuple(left)]
+        if len(sources) == len(sinks) == 1:
+            pairs.insert(0, (*sources, *sinks))
         return next(pair for pair in pairs if is_one_edge(skeleton(nodes, self._edges, pair)))
 
     def root(self, terminals: tuple[int, ...]) -> Bag:
         root = Bag(0, tuple(self._labels[node] for node in terminals))
         parts = list(self._pieces.whole)
         for node in terminals:
-            parts = [
-                part
-                for piece in parts
-                for part in (
-                    self._pieces.split(piece, node) if self._pieces.inside[piece] >> node & 1 else [piece]
-                )
-            ]
-        pending = [(root, terminals, terminals, parts)]
+            (piece,) = (part for part in parts if self._pieces.inside[part] >> node & 1)
+            parts.remove(piece)
+            parts += self._pieces.split(piece, node)
+        pending = [(root, terminals, tuple(parts))]
         while pending:
-            bag, nodes, order, parts = pending.pop()
-            for piece in parts:
-                border = self._oriented(
-                    piece, tuple(node for node in order if node in self._pieces.border[piece])
-                )
+            bag, nodes, pieces = pending.pop()
+            # The new node comes second, so that the pieces of a chain all run the same way.
+            order = (nodes[0], nodes[-1], *nodes[1:-1]) if bag.rank else nodes
+            for piece in pieces:
+                border = tuple(node for node in order if node in self._pieces.border[piece])
                 if self._pieces.inside[piece]:
-                    new = self._next_node(piece, border)
-                    child = Bag(len(border), tuple(self._labels[node] for node in (*border, new)))
+                    border = self._oriented(piece, border)
+                    own = *border, self._next_node(piece, border)
+                    child = Bag(len(border), tuple(self._labels[node] for node in own))
                     bag.children.append((child, tuple(map(nodes.index, border))))
-                    # The new node comes second, so that the pieces of a chain all run the same way.
-                    pending.append(
-                        (
-                            child,
-                            (*border, new),
-                            (*border[:1], new, *border[1:]),
-                            list(self._pieces.split(piece, new)),
-                        )
-                    )
+                    pending.append((child, own, self._pieces.split(piece, own[-1])))
                 elif len(ends := self._flat.ends[piece]) == 2:
                     ends = ends if self._flat.is_directed else (border[0], border[-1])
                     bag.edges.append((likeliest(self._flat.labels[piece]), tuple(map(nodes.index, ends))))
@@ -117,18 +104,15 @@ class _Sample:
     def _next_node(self, piece: int, border: tuple[int, ...]) -> int:
         pieces, inside = self._pieces, self._pieces.inside[piece]
         if not border:
-            return min(
-                members(inside),
-                key=lambda node: (bool(self._sources[node]), pieces.adjacent[node].bit_count()),
-            )
+            sources = [node for node in members(inside) if not self._sources[node]]
+            return min(sources or members(inside), key=lambda node: pieces.adjacent[node].bit_count())
         if len(border) == 2 and (cut := next(pieces.cut_nodes(piece, *border), None)) is not None:
             return cut
 
         def width(node: int) -> tuple[int, int]:
             parts = [part for part in pieces.split(piece, node) if pieces.inside[part]]
-            return max((len(pieces.border[part]) for part in parts), default=0), -sum(
-                pieces.adjacent[node] >> other & 1 for other in border
-            )
+            links = sum(pieces.adjacent[node] >> other & 1 for other in border)
+            return max((len(pieces.border[part]) for part in parts), default=0), -links
 
         return min(islice(self._candidates(piece, border), 1 if len(border) == 1 else _MOST_TRIED), key=width)
 

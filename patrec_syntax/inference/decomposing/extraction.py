@@ -6,7 +6,7 @@ children that a bag has on the same nodes are counted apart from the bag, so tha
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,103 +48,87 @@ class Extraction:
     def __init__(self, roots: Sequence[Bag], scheme: Scheme) -> None:
         self.scheme = scheme
         self._counts: dict[_Name, Counter[tuple[_Part, ...]]] = {_START: Counter()}
-        bags, pending = [], [(_START, root) for root in reversed(roots)]
-        sizes: dict[tuple[_Name, bool], set[int]] = {}
-        while pending:
-            head, bag = pending.pop()
-            children = [(self._name(bag, nodes), child, nodes) for child, nodes in bag.children]
-            groups = Counter([(name, nodes) for name, _, nodes in children] + self._own_edges(bag))
-            for (name, _), size in groups.items():
-                sizes.setdefault((name, not head.rank), set()).add(size)
-            bags.append((head, bag, groups))
-            pending += ((name, child) for name, child, _ in children)
-        self._sizes = sizes
+        self._sizes: dict[tuple[_Name, bool], set[int]] = {}
+        """The numbers in which each child was seen, at the top of a component or below it."""
+        bags = list(self._grouped(roots))
         self._has_labels = any(any(bag.labels) for _, bag, _ in bags)
+        for head, _, groups in bags:
+            for (name, _), size in groups.items():
+                self._sizes.setdefault((name, head.rank == 0), set()).add(size)
         for head, bag, groups in bags:
-            parts = [
-                part
-                for (name, nodes), size in groups.items()
-                for part in self._several(name, nodes, size, not head.rank)
-            ]
-            self._count(
-                head,
-                self._primitives(bag)
-                + sorted(parts, key=lambda part: (-len(part[1]), part[1], repr(part[0]))),
-            )
+            parts = self._primitives(bag)
+            for name, nodes in sorted(groups, key=lambda group: (-len(group[1]), group[1])):
+                parts += self._several(name, nodes, groups[name, nodes], is_top=head.rank == 0)
+            self._count(head, parts)
 
     @property
     def length(self) -> float:
         """Of the rules and of the samples' derivations, in nats: the least is the best description."""
         rights = [right for counts in self._counts.values() for right in counts]
         symbol = math.log(1 + len({name for right in rights for name, _ in right}))
-        rules = sum(symbol + sum(symbol + len(nodes) * math.log(3) for _, nodes in right) for right in rights)
-        return rules - sum(
-            count * math.log(count / counts.total())
-            for counts in self._counts.values()
-            for count in counts.values()
+        length = sum(
+            symbol + sum(symbol + len(nodes) * math.log(3) for _, nodes in right) for right in rights
         )
+        for counts in self._counts.values():
+            total = counts.total()
+            length -= sum(count * math.log(count / total) for count in counts.values())
+        return length
 
     def rules(self) -> list[Rule]:
-        names = _spelled(self._counts)
-        rules = []
+        names, rules = _spelled(self._counts), []
         for head, counts in self._counts.items():
+            total, outer = counts.total(), node_names(range(head.rank), head.rank)
             for right, count in counts.most_common():
-                parts = [
-                    Hyperedge(
-                        Primitive(symbol) if isinstance(symbol, str) else names[symbol],
-                        node_names(nodes, head.rank),
-                    )
-                    for symbol, nodes in right
-                ]
-                rules.append(
-                    Rule(
-                        names[head],
-                        parts,
-                        rounded(count / counts.total()),
-                        nodes=node_names(range(head.rank), head.rank),
-                    )
-                )
+                symbols = (Primitive(one) if isinstance(one, str) else names[one] for one, _ in right)
+                parts = map(Hyperedge, symbols, (node_names(nodes, head.rank) for _, nodes in right))
+                rules.append(Rule(names[head], parts, rounded(count / total), nodes=outer))
         return rules
+
+    def _grouped(
+        self, roots: Sequence[Bag]
+    ) -> Iterator[tuple[_Name, Bag, Counter[tuple[_Name, tuple[int, ...]]]]]:
+        """Each bag with its nonterminal, and how many children it has on each tuple of nodes."""
+        pending = [(_START, root) for root in reversed(roots)]
+        while pending:
+            head, bag = pending.pop()
+            groups = Counter((self._name(bag, nodes), nodes) for _, nodes in bag.children)
+            if self.scheme.is_factored:
+                for label, nodes in bag.edges:
+                    groups[self._name(bag, nodes), nodes] += 1
+                    self._count(self._name(bag, nodes), [(label, (0, 1))])
+            yield head, bag, groups
+            pending += ((self._name(bag, nodes), child) for child, nodes in bag.children)
 
     def _name(self, bag: Bag, nodes: tuple[int, ...]) -> _Name:
         labels = tuple(bag.labels[node] for node in nodes)
         context = (labels, (bag.rank, *sorted(bag.edges)))[: self.scheme.context]
         return _Name(_STEMS.get(len(nodes), f"Part{len(nodes)}"), len(nodes), context)
 
-    def _own_edges(self, bag: Bag) -> list[tuple[_Name, tuple[int, ...]]]:
-        """When they are factored out, edges are children like any other."""
-        edges = [
-            (self._name(bag, nodes), label, nodes) for label, nodes in bag.edges if self.scheme.is_factored
-        ]
-        for name, label, _ in edges:
-            self._count(name, [(label, (0, 1))])
-        return [(name, nodes) for name, _, nodes in edges]
-
     def _primitives(self, bag: Bag) -> list[_Part]:
-        own = list(enumerate(bag.labels))[bag.rank :]
-        if not self.scheme.is_factored:
+        parts: list[_Part] = [] if self.scheme.is_factored else [*sorted(bag.edges)]
+        for node, label in list(enumerate(bag.labels))[bag.rank :]:
             # A node without a label or an edge must still be named by something.
-            lone = [(_NODE, (node,)) for node, label in own if not (label or bag.edges or bag.children)]
-            self._count(_NODE, [], len(lone))
-            return [*sorted(bag.edges), *((label, (node,)) for node, label in own if label), *lone]
-        for _, label in own if self._has_labels else ():
-            self._count(_NODE, [(label, (0,))] * bool(label))
-        return [(_NODE, (node,)) for node, _ in own if self._has_labels]
+            is_lone = not (label or bag.edges or bag.children)
+            if is_lone or (self.scheme.is_factored and self._has_labels):
+                self._count(_NODE, [(label, (0,))] if label else [])
+                parts.append((_NODE, (node,)))
+            elif label:
+                parts.append((label, (node,)))
+        return parts
 
     def _several(self, name: _Name, nodes: tuple[int, ...], size: int, is_top: bool) -> list[_Part]:
         """The parts that derive so many of one nonterminal. The top of a sample may differ from the rest."""
         inner, top = (self._sizes.get((name, place), set()) for place in (False, True))
-        is_open = (
-            self.scheme.repeats
-            and len(inner | top if len(inner) > 1 or is_top else inner) >= _COUNTS_TO_REPEAT
-        )
-        if not is_open and (is_top or len(inner) == 1):
-            return [(name, nodes)] * size
+        varies = len(inner) > 1
+        is_regular = len(inner | top) < _COUNTS_TO_REPEAT and not (varies and self.scheme.is_factored)
         plural, own = name._replace(is_plural=True), tuple(range(name.rank))
-        if is_open and is_top and len(inner) == 1:
-            plural = plural._replace(context=(name.context, "top"))
-        self._count(plural, [(name, own)] * (1 if is_open else size), size if is_open else 1)
-        self._count(plural, [(plural, own)] * 2, (size - 1) * is_open)
+        if self.scheme.repeats and not is_regular and (varies or is_top):
+            self._count(plural, [(name, own)], size)
+            self._count(plural, [(plural, own)] * 2, size - 1)
+        elif varies and not is_top:
+            self._count(plural, [(name, own)] * size)
+        else:
+            return [(name, nodes)] * size
         return [(plural, nodes)]
 
     def _count(self, head: _Name, right: Iterable[_Part], times: int = 1) -> None:

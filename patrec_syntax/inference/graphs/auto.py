@@ -1,4 +1,4 @@
-"""Of the grammars that tree decomposition gives, the shortest description that rejects the negative samples."""
+"""Of the grammars from tree decomposition, the shortest description that rejects the negative samples."""
 
 from itertools import chain
 from typing import Any

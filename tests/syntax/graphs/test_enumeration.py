@@ -17,7 +17,8 @@ NODES, ATOMS, STEPS = 4, 4, 11
 SPECIAL = {
     0: ["X X", "X Y1:m", "X e:mn"],
     1: ["X:a X:a", "X:a e:am X:m", "Y1:a X:a", "X:a Y2:am", "e:am X:m", "Y1:a"],
-    2: ["X:am X:mb", "X:ab X:ab", "X:am p:m X:mb", "X:am e:mn X:nb", "Y2:ab X:ab", "Y2:am X:mb", "Y2:ab", "Y2:am Y2:mb", "Y2:ab Y2:ab", "X:ma X:bm", "X:ba"],
+    2: ["X:am X:mb", "X:ab X:ab", "X:am p:m X:mb", "X:am e:mn X:nb", "Y2:ab X:ab", "Y2:am X:mb",
+        "Y2:ab", "Y2:am Y2:mb", "Y2:ab Y2:ab", "X:ma X:bm", "X:ba"],
     3: ["X:amc X:mbc", "X:abc X:abc", "X:abm e:mc"],
 }  # fmt: skip
 RANKS = {"S": 0, "A": 1, "B": 2, "C": 2, "D": 3}
@@ -216,18 +217,14 @@ def assert_derives(derivation, graph):
 
 @pytest.mark.parametrize("seed", range(100, 125))
 def test_samples_parse_and_keep_their_best_weight(seed):
-    """These graphs are too large to enumerate, so the rules as written are the check on the canonical order."""
+    """These graphs are too large to enumerate, so the rules as written check the canonical order."""
     try:
         grammar = random_grammar(random.Random(seed))
     except GrammarError:
         return
     for graph in grammar.sample(4, seed, max_length=14):
-        for either in (
-            graph,
-            graph.to_undirected(as_view=False)
-            if not nx.is_empty(graph) and not any(graph.has_edge(b, a) and a != b for a, b in graph.edges())
-            else graph,
-        ):
+        for either in (graph, nx.MultiGraph(list(graph.edges(data=True)))):
+            either.add_nodes_from(graph.nodes(data=True))
             parse = grammar.parse(either)
             assert_derives(parse.best, either)
             forest = grammar.engine.forest(parse.best.arcs)
@@ -238,7 +235,8 @@ def test_samples_parse_and_keep_their_best_weight(seed):
 def test_the_best_repair_is_the_best_of_all_small_changes(seed):
     chance = random.Random(seed)
     grammar = Grammar.from_text(
-        '%kind graph\nS -> P(a b)\nP(a b) -> "e"(a b) [0.5] | "f"(a b) [0.2] | P(a m) P(m b) [0.9] | "f"(a b) P(a b) [0.4]'
+        '%kind graph\nS -> P(a b)\nP(a b) -> "e"(a b) [0.5] | "f"(a b) [0.2]'
+        ' | P(a m) P(m b) [0.9] | "f"(a b) P(a b) [0.4]'
     )
     places = list(product(range(3), repeat=2))
     atoms = [(chance.choice("efg"), chance.choice(places)) for _ in range(3)]
