@@ -123,6 +123,9 @@ class Validation:
         arcs = len(final.weight)
         if self._accepts_negative(final):
             return Trial(candidate, logp, -math.inf, arcs)
+        if len(automata) > 1:
+            # Fitted to everything, a method may come out much coarser than it did on the folds.
+            logp = min(logp, float(np.average(final.totals(self.corpus), weights=self.corpus.weights)))
         is_huge = arcs > _MOST_ARCS
         nats = (
             arcs_nats(arcs, final.states, len(final.alphabet)) if is_huge else grammar_nats(grammar_of(final))

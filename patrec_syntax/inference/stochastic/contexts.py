@@ -43,8 +43,8 @@ def k_testable(corpus: Corpus, k: int, backs_off: bool = False) -> Automaton:
     source, symbol, target, weight = map(np.concatenate, zip(*columns, strict=True))
     ends = symbol == size
     final = np.bincount(source[ends], weight[ends], empty + 1)
-    counts = Automaton(corpus.alphabet, source, symbol, target, weight, final).select(~ends)
-    return counts.summed().normalized().trimmed()
+    counted = Automaton(corpus.alphabet, source, symbol, target, weight, final).select(~ends)
+    return counted.summed().normalized().trimmed()
 
 
 def _contexts(following: Array, mark: int, k: int) -> list[Array]:

@@ -30,7 +30,7 @@ class _Tree(NamedTuple):
     sibling: Array
     symbol: Array
     target: Array
-    count: Array
+    uses: Array
     visits: Array
     stops: Array
     usual: Array
@@ -65,7 +65,7 @@ def alergia(corpus: Corpus, alpha: float, most_states: int = 1000, lone_start: b
     for node in reds:
         edge = tree.first[node]
         while edge:
-            arcs.append((number[node], tree.symbol[edge], number[tree.target[edge]], tree.count[edge]))
+            arcs.append((number[node], tree.symbol[edge], number[tree.target[edge]], tree.uses[edge]))
             edge = tree.sibling[edge]
     return Automaton.of(corpus.alphabet, arcs, tree.stops[reds]).normalized()
 
@@ -111,8 +111,8 @@ def _most_frequent_blue(tree: _Tree, fringe: _Fringe) -> int:
     for rank in range(1, fringe.reds[0] + 1):
         edge = tree.first[fringe.reds[rank]]
         while edge != _NONE:
-            if tree.count[edge] > record and not fringe.is_red[tree.target[edge]]:
-                chosen, record = edge, tree.count[edge]
+            if tree.uses[edge] > record and not fringe.is_red[tree.target[edge]]:
+                chosen, record = edge, tree.uses[edge]
             edge = tree.sibling[edge]
     return chosen
 
@@ -131,7 +131,7 @@ def _evidence(tree: _Tree, red: int, blue: int, bound: float, pending: Array) ->
         while evidence > -math.inf and (ours != _NONE or theirs != _NONE):
             in_red = ours != _NONE and (theirs == _NONE or tree.symbol[ours] <= tree.symbol[theirs])
             in_blue = theirs != _NONE and (ours == _NONE or tree.symbol[theirs] <= tree.symbol[ours])
-            red_count, blue_count = tree.count[ours] * in_red, tree.count[theirs] * in_blue
+            red_count, blue_count = tree.uses[ours] * in_red, tree.uses[theirs] * in_blue
             evidence += _event(
                 red_count, blue_count, sizes, tree.usual[tree.symbol[ours if in_red else theirs]], bound
             )
@@ -179,7 +179,7 @@ def _fold(tree: _Tree, red: int, blue: int, pending: Array) -> None:
                 before, ours = ours, tree.sibling[ours]
             later = tree.sibling[theirs]
             if ours != _NONE and tree.symbol[ours] == tree.symbol[theirs]:
-                tree.count[ours] += tree.count[theirs]
+                tree.uses[ours] += tree.uses[theirs]
                 pending[waiting], pending[waiting + 1] = tree.target[ours], tree.target[theirs]
                 waiting += 2
             else:

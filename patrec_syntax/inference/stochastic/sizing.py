@@ -25,6 +25,9 @@ _NOTICEABLE = 0.003
 """Nats a string."""
 _TOLERATED = 0.002
 """The share of the score that merging may lose before it stops, since a later merge may win it back."""
+_PROMISING = 0.01
+_RIVAL = 0.003
+"""The shares by which a model may fall short of the best, and still be merged down, or grown again."""
 
 
 class Sizing:
@@ -53,7 +56,7 @@ class Sizing:
             before = self._record
             for tied in sorted(self._best, key=lambda tied: -self._best[tied][0]):
                 score, model = self._best[tied]
-                if self._has_time and self._is_near(score):
+                if self._has_time and self._is_near(score, _RIVAL):
                     self._shrink(self._regrown(model, afresh=failures == 1))
             failures = 0 if self._record > before + _NOTICEABLE else failures + 1
 
@@ -65,8 +68,8 @@ class Sizing:
     def _record(self) -> float:
         return max(score for score, _ in self._best.values())
 
-    def _is_near(self, score: float) -> bool:
-        return score > self._record - 0.01 * abs(self._record)
+    def _is_near(self, score: float, share: float) -> bool:
+        return score >= self._record * (1 + share)
 
     def _climb(self) -> Model:
         """A model one rung above the best."""
@@ -82,7 +85,7 @@ class Sizing:
     def _shrink(self, model: Model) -> None:
         record = score = self._score(model)
         while model.states > 1 and score >= record * (1 + _TOLERATED) and self._has_time:
-            if model.tied and not self._is_near(record):
+            if model.tied and not self._is_near(record, _PROMISING):
                 return
             model = _smaller(self._trainer, model)
             score = self._score(model)

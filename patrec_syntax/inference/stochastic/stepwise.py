@@ -5,6 +5,7 @@ does not depend on the symbol read. That makes it a hidden Markov model, which h
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +17,31 @@ from patrec_syntax.regular.dense import Dense, forward_backward
 from patrec_syntax.regular.layout import JUMP
 
 _SYMBOLS_PER_BATCH = 4000
-_STEPS = 400
-_LEAST_STEPS = 80
-_RATE = 0.5
-_SETTLED_RATE = 0.12
 _BEAM = 1e-4
 _PRIOR = 0.01
-_WARMTH = 0.03
-"""The share of the counts that is spread evenly at first. It fades, and meanwhile keeps every arc alive."""
 _DISCOUNT = 0.3
 """Taken from each count at the end, as a sparse prior would."""
 _LEAST_COUNT = 1e-6
 _LEAST_WEIGHT = np.float32(1e-12)
+
+
+class _Schedule(NamedTuple):
+    steps: int
+    """For a large corpus."""
+    rate: float
+    """How far the counts move towards those of one batch. It falls over the last steps."""
+    warmth: float
+    """The share of the counts that is spread evenly at first. It fades, and meanwhile keeps arcs alive."""
+    discount: float
+
+
+# By whether the model is tied, and whether it is settled.
+_SCHEDULES = {
+    (False, False): _Schedule(400, 0.5, 0.03, 0.0),
+    (True, False): _Schedule(400, 0.5, 0.003, 0.0),
+    (False, True): _Schedule(133, 0.12, 0.003, 0.0),
+    (True, True): _Schedule(133, 0.2, 0.0, 0.5),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +85,7 @@ class Model:
         """With the counts as weights, none of them 0. The start jumps to the initial states."""
         (initial, moves, final), states = self.counts, np.arange(1, self.states + 1)
         symbols = np.arange(len(alphabet))[:, None]
-        blocks = [(0, JUMP, states, initial)]
+        blocks: list[tuple[Array | int, ...]] = [(0, JUMP, states, initial)]
         if self.tied:
             moving = states + self.states
             blocks += [(states, symbols, moving, moves.sum(2)), (moving[:, None], JUMP, states, moves.sum(0))]
@@ -97,17 +111,15 @@ class Trainer:
 
     def trained(self, model: Model, is_settled: bool = False) -> Model:
         """A model that `is_settled` was trained before and has changed little, so it needs a short run."""
-        batches = len(self._batches)
-        steps = min(_STEPS, _LEAST_STEPS + 20 * batches) // (3 if is_settled else 1)
-        first_rate = _SETTLED_RATE if is_settled else _RATE
-        warmth = _WARMTH * self.symbols / (model.states * (len(self.corpus.alphabet) + 1))
-        warmth /= 10 if is_settled or model.tied else 1
+        schedule, batches = _SCHEDULES[model.tied, is_settled], len(self._batches)
+        steps = int(schedule.steps * min(0.2 + batches / 20, 1))
+        warmth = schedule.warmth * self.symbols / (model.states * (len(self.corpus.alphabet) + 1))
         model = Model(Dense(*(table.copy() for table in model.counts)), model.tied)
-        for progress in np.arange(steps) / steps:
+        for progress in np.linspace(0, 1, steps, endpoint=False).tolist():
             self._turn += 1
-            weights = model.weights(_PRIOR + warmth * max(1 - 2 * progress, 0), discount=0)
+            weights = model.weights(_PRIOR + warmth * max(1 - 2 * progress, 0), schedule.discount)
             found = self._expected(weights, self._batches[self._turn % batches])
-            rate = float(max(first_rate / (1 + 80 * first_rate * max(progress - 0.6, 0)), 1 / batches))
+            rate = max(1 / (1 / schedule.rate + 80 * max(progress - 0.6, 0)), 1 / batches)
             for table, new in zip(model.counts, found, strict=True):
                 table *= 1 - rate
                 new *= rate * batches
