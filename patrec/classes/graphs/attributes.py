@@ -53,7 +53,7 @@ class Schema:
     counts: Sequence[str]
     categories: Sequence[str]
     centres: Sequence[float]
-    """Of the measures and then the counts, as are `spreads`. A missing number is taken to be at its centre."""
+    """Of the measures and then the counts, as are `spreads`. A missing number is at its centre."""
     spreads: Sequence[float]
 
     @classmethod

@@ -86,6 +86,20 @@ class Detector:
         unmatched[:, _SUPPORT] = self._running_support[stops] - self._running_support[starts]
         return np.array([unmatched, (prototype == np.arange(len(images))[:, None]) @ each.T])
 
+    def suits(self, items: Array, symbols: int) -> bool:
+        """Whether the arrays are sound, for so many symbols and for vectors like these."""
+        blank = Detector.untrained(self.views, np.zeros((0, items.shape[1])))
+        shapes = self.vectors.shape, self.support.shape, self.weights.shape
+        return bool(
+            items.shape[1] == self.width
+            and all(view.width > 0 for view in self.views)
+            and shapes == ((len(blank.vectors), symbols), (symbols,), blank.weights.shape)
+            and (self._plan[:, 1] + self._plan[:, 2] <= len(self.vectors)).all()
+            and all(np.isfinite(array).all() for array in (items, self.vectors, self.weights))
+            and ((self.support > 0) & (self.support <= 1)).all()
+            and (self.weights >= 0).all()
+        )
+
     def importance(self) -> dict[str, float]:
         """For each view, what it charges at its usual distance."""
         charges = self.weights[:_MATCH].reshape(-1, 2) @ _shapes(1.0)

@@ -95,10 +95,7 @@ def _summary(prototypes: Prototypes, count: int) -> str:
     for side, detector in zip(("nodes", "edges"), prototypes.detectors, strict=True):
         importance = detector.importance()
         least = max(importance.values(), default=0.0) / 4
-        if chief := [
-            name
-            for name in sorted(importance, key=lambda name: -importance[name])
-            if importance[name] > least
-        ]:
-            parts.append(f"{side} compared chiefly by {', '.join(chief[:3])}")
+        ranked = sorted(importance, key=importance.__getitem__, reverse=True)[:3]
+        if chief := [name for name in ranked if importance[name] > least]:
+            parts.append(f"{side} compared chiefly by {', '.join(chief)}")
     return "; ".join(parts)

@@ -10,7 +10,7 @@ import numpy as np
 
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.prototypes import Prototypes
-from patrec.classes.graphs.symbols import detected
+from patrec.classes.graphs.symbols import SEEN, detected
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored
 from patrec.classes.trees.evidence import digests
@@ -123,7 +123,9 @@ class GraphMatcher(Matcher[Description]):
 
     def texts(self, parse: Parse, primitives: Sequence[Found], label: str) -> tuple[str, str]:
         best: Any = parse.best
-        return parse.text, text.graph_text(best.graph.source) if best else ""
+        if not best:
+            return "", ""
+        return parse.text, text.graph_text(best.graph.source.graph.get(SEEN, best.graph.source))
 
     def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
         matcher = type(self)(grammars, self._labellers, self._prototypes, self._digests)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from patrec.classes.graphs.detector import Detector
-from patrec.classes.graphs.views import Encoded, Encoder
+from patrec.classes.graphs.views import Encoded, Encoder, Structure
 from patrec.classes.matcher import Stored
 from patrec_base import Array
 from patrec_syntax.graphs.distance.comparison import Comparison
@@ -130,21 +130,10 @@ class Prototypes:
 
     def _is_sound(self) -> bool:
         nodes, edges = np.diff(self.starts)
-        for detector, count in zip(self.detectors, self.starts[:, -1], strict=True):
-            model = Detector.untrained(
-                detector.views, np.zeros((count if count == len(detector.support) else 0, detector.width))
-            )
-            pairs = [(getattr(detector, part), getattr(model, part)) for part in _PARTS]
-            if any(ours.shape != theirs.shape or not np.isfinite(ours).all() for ours, theirs in pairs):
-                return False
-            if (
-                count != len(detector.support)
-                or (detector.support <= 0).any()
-                or (detector.weights < 0).any()
-            ):
-                return False
+        probe = self.encoder.encode(Structure(([{}], [{}]), np.zeros((1, 2), int), False))
         return bool(
-            not self.starts[:, 0].any()
+            all(map(Detector.suits, self.detectors, probe.vectors, self.starts[:, -1]))
+            and not self.starts[:, 0].any()
             and min(nodes.min(), edges.min(), np.diff(self.class_starts).min() - 1) >= 0
             and (self.class_starts[0], self.class_starts[-1]) == (0, len(self))
             and self.ends.shape == (edges.sum(), 2)

@@ -4,7 +4,8 @@ A symbol is called after its label, with `#` and a number. Nodes are numbered fi
 """
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,11 @@ from patrec.classes.graphs.views import Encoded, Structure
 from patrec_syntax import Edits, Grammar, Nonterminal, Primitive, Rule
 from patrec_syntax.graphs.distance.labelled import NODE
 from patrec_syntax.graphs.flat import EDGE
+from patrec_syntax.inputs.labels import as_label
 from patrec_syntax.rules.expressions import Hyperedge
 
+SEEN = "seen"
+"""The attribute of what `detected` gives that holds the graph as it came."""
 _KINDS = NODE, EDGE
 _COMMENT = """One rule a prototype.
 Each node and edge is a symbol, which the model's detector scores by its number.
@@ -26,20 +30,10 @@ def grammar_of(prototypes: Prototypes, members: Sequence[Structure], index: int)
     """Of one class. `members` are the graphs that the prototypes were made from."""
     rules, insertions = [], {}
     for own in range(*prototypes.class_starts[index : index + 2]):
-        graph, right = members[own], []
-        places = [(node,) for node in range(len(graph.rows[0]))], graph.ends.tolist()
-        for side, (schema, detector) in enumerate(
-            zip(prototypes.encoder.schemas, prototypes.detectors, strict=True)
-        ):
-            for symbol, (row, nodes) in enumerate(
-                zip(graph.rows[side], places[side], strict=True), prototypes.starts[side, own]
-            ):
-                stem = "".join(
-                    letter for letter in schema.stem(row)[:20] if letter.isalnum() or letter in "+-=_"
-                )
-                name = f"{stem or _KINDS[side]}#{symbol + side * prototypes.starts[0, -1]}"
-                insertions[name] = float(detector.insertions[symbol])
-                right.append(Hyperedge(Primitive(name), tuple(f"v{node}" for node in nodes)))
+        right = []
+        for name, nodes, cost in _primitives(prototypes, own, members[own]):
+            insertions[name] = cost
+            right.append(Hyperedge(Primitive(name), tuple(f"v{node}" for node in nodes)))
         rules.append(Rule(Nonterminal("Prototype"), right, prototypes.rule_weights[index]))
     deletions = {kind: detector.deletion for kind, detector in zip(_KINDS, prototypes.detectors, strict=True)}
     edits = Edits(insertions, {**deletions, None: math.inf}, math.inf)
@@ -63,6 +57,18 @@ def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Iterab
         keys, items = (graph.edges, copy.edges) if side else (graph.nodes, copy.nodes)
         for key, shares in zip(keys, np.exp(-costs).tolist(), strict=True):
             label = items[key].get("label")
-            given = label if isinstance(label, dict) else {} if label is None or label == "" else {label: 1.0}
+            read = as_label(_KINDS[side] if label is None or str(label) == "" else label)
+            given = {read: 1.0} if isinstance(read, str) else dict(read)
             items[key]["label"] = given | {_KINDS[side]: 1.0} | dict(zip(own, shares, strict=True))
+    copy.graph[SEEN] = graph
     return copy
+
+
+def _primitives(prototypes: Prototypes, own: int, graph: Structure) -> Iterator[tuple[str, list[int], float]]:
+    """Each symbol of one prototype, with its nodes and the cost of inserting it."""
+    places = [[node] for node in range(len(graph.rows[0]))], graph.ends.tolist()
+    for side, schema in enumerate(prototypes.encoder.schemas):
+        first, offset = prototypes.starts[side, own], side * prototypes.starts[0, -1]
+        for symbol, (row, nodes) in enumerate(zip(graph.rows[side], places[side], strict=True), first):
+            stem = re.sub(r"[^\w+=-]", "", schema.stem(row))[:20] or _KINDS[side]
+            yield f"{stem}#{offset + symbol}", nodes, float(prototypes.detectors[side].insertions[symbol])

@@ -117,7 +117,8 @@ def test_one_example_a_class_with_no_labels_or_unseen_ones():
     inputs = [nx.cycle_graph(7), nx.star_graph(6), chain("abcdef"), nx.DiGraph()]
     assert [model.classify(graph).label for graph in inputs] == list(shapes)
     model = patrec.train([(chain("CCO"), "alcohol"), (chain("CCN"), "amine")])
-    assert [model.classify(chain(text)).label for text in ("OC?", "N?CC")] == ["alcohol", "amine"]
+    assert [model.classify(chain(text)).label for text in ("OC?", "NC?")] == ["alcohol", "amine"]
+    assert model.classify(chain("xyz")).detected == "undirected x(0) y(1) z(2) (0 1) (1 2)"
     assert "C#0" in model.grammars["alcohol"].primitives
 
 
