@@ -26,6 +26,8 @@ _MOST_SYMBOLS = 600_000
 _MOST_ARCS = 20_000
 _TIE_BREAK = 0.05
 _FEW = 500
+_PULL = 10.0
+"""The counts with which a state holds on to its weights when they are tuned."""
 _NATS_FOR_UNSEEN_EMPTY = 30.0
 """People who list strings that are not empty seldom mean the empty one as well."""
 
@@ -112,27 +114,15 @@ class Validation:
 
     def trial(self, candidate: Candidate) -> Trial:
         automata = [candidate.fit(fold.training) for fold in self.folds]
-        logps = [
-            np.logaddexp(automaton.totals(fold.held_out), math.log(self._share) + fallback)
-            for automaton, fold, fallback in zip(automata, self.folds, self._backgrounds, strict=True)
-        ]
-        weights = np.concatenate([fold.held_out.weights for fold in self.folds])
-        logp = float(np.average(np.concatenate(logps), weights=weights))
+        logp, is_small = self._held_out_logp(automata), len(automata) > 1
         # What is charged for is the grammar that would be returned, unless that takes long to fit.
-        final = candidate.fit(self.corpus) if len(automata) > 1 or self.negatives else automata[0]
-        arcs = len(final.weight)
-        if self._accepts_negative(final):
-            return Trial(candidate, logp, -math.inf, arcs)
-        if len(automata) > 1:
+        final = candidate.fit(self.corpus) if is_small or self.negatives else automata[0]
+        if is_small:
             # Fitted to everything, a method may come out much coarser than it did on the folds.
-            logp = min(logp, float(np.average(final.totals(self.corpus), weights=self.corpus.weights)))
-        is_huge = arcs > _MOST_ARCS
-        nats = (
-            arcs_nats(arcs, final.states, len(final.alphabet)) if is_huge else grammar_nats(grammar_of(final))
-        )
-        if self.corpus.lengths.all() and final.totals(Corpus.of([()]))[0] > -np.inf:
-            nats += _NATS_FOR_UNSEEN_EMPTY
-        return Trial(candidate, logp, logp - self.charge * nats, arcs)
+            own = self._tuned(final, self.corpus).totals(self.corpus)
+            logp = min(logp, float(np.average(own, weights=self.corpus.weights)))
+        score = -math.inf if self._accepts_negative(final) else logp - self.charge * self._nats(final)
+        return Trial(candidate, logp, score, len(final.weight))
 
     def best(self, ladder: Iterable[Candidate], patience: int = 2) -> Trial:
         """Try a method at growing sizes, until so many in a row have fallen short or one is huge."""
@@ -169,6 +159,31 @@ class Validation:
             return "on the sample itself"
         held = sum(round(fold.held_out.weights.sum()) for fold in self.folds)
         return f"on {len(self.folds)} folds" if len(self.folds) > 1 else f"on {held:,} held-out samples"
+
+    def _held_out_logp(self, automata: list[Automaton]) -> float:
+        logps = [
+            np.logaddexp(self._tuned(automaton, training).totals(held_out), math.log(self._share) + fallback)
+            for automaton, (training, held_out), fallback in zip(
+                automata, self.folds, self._backgrounds, strict=True
+            )
+        ]
+        weights = np.concatenate([fold.held_out.weights for fold in self.folds])
+        return float(np.average(np.concatenate(logps), weights=weights))
+
+    def _tuned(self, automaton: Automaton, corpus: Corpus) -> Automaton:
+        """Where a language is being chosen, one whose weights are even for the reader's sake loses nothing."""
+        if self.task.smooth or len(self.folds) == 1:
+            return automaton
+        counts = automaton.counts(corpus)
+        return automaton.weighted(
+            counts.arcs + _PULL * automaton.weight, counts.final + _PULL * automaton.final
+        ).normalized()
+
+    def _nats(self, automaton: Automaton) -> float:
+        if len(automaton.weight) > _MOST_ARCS:
+            return arcs_nats(len(automaton.weight), automaton.states, len(automaton.alphabet))
+        adds_empty = self.corpus.lengths.all() and automaton.totals(Corpus.of([()]))[0] > -np.inf
+        return grammar_nats(grammar_of(automaton)) + (_NATS_FOR_UNSEEN_EMPTY if adds_empty else 0.0)
 
     def _accepts_negative(self, automaton: Automaton) -> bool:
         return bool(self.negatives) and automaton.bests(self.negatives).max() > -np.inf

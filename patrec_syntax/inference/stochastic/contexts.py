@@ -48,7 +48,7 @@ def k_testable(corpus: Corpus, k: int, backs_off: bool = False) -> Automaton:
 
 
 def _contexts(following: Array, mark: int, k: int) -> list[Array]:
-    """For each length below `k`, the state at each position. The longest are numbered first, from the start."""
+    """For each length below `k`, the state at each position. The longest come first, and the start is 0."""
     previous = np.roll(following, 1)
     numbers = [np.zeros(len(following), np.int64)]
     for _ in range(k - 1):

@@ -19,6 +19,8 @@ _MOST_PAIRS = 300
 """Pairs of states that one test looks at, nearest first."""
 _FAINT = 0.002
 """Below a blue state, what has less than this share of its strings is not looked at."""
+_PRIOR = 10.0
+"""A red state predicts as if it had also seen so many symbols at their usual frequencies."""
 _STEPS_PER_CALL = 20_000_000
 _NONE = 0
 
@@ -88,11 +90,11 @@ def _merge_some(tree: _Tree, fringe: _Fringe, bound: float, first_rank: int) -> 
         edge = _most_frequent_blue(tree, fringe)
         if edge == _NONE:
             return False
-        blue, chosen, record = tree.target[edge], -1, -math.inf
+        limit = bound if reds[0] < len(reds) - 1 else math.inf
+        # Nor does a blue state join one that predicts it much worse than chance does.
+        blue, chosen, record = tree.target[edge], -1, -limit / 2
         for rank in range(first_rank, reds[0] + 1):
-            evidence = _evidence(
-                tree, reds[rank], blue, bound if reds[0] < len(reds) - 1 else math.inf, fringe.pending
-            )
+            evidence = _evidence(tree, reds[rank], blue, limit, fringe.pending)
             if evidence > record:
                 chosen, record = reds[rank], evidence
         if chosen < 0:
@@ -154,7 +156,7 @@ def _event(red: float, blue: float, sizes: tuple[float, float], usual: float, bo
         surprise = _divergence(red, sizes[0], share) + _divergence(blue, sizes[1], share)
         if surprise > bound:
             return -math.inf
-    return blue * math.log((red / usual + 1) / (sizes[0] + 1)) if blue else 0.0
+    return blue * math.log((red / usual + _PRIOR) / (sizes[0] + _PRIOR)) if blue else 0.0
 
 
 @helper
