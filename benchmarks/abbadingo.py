@@ -3,7 +3,7 @@
     python benchmarks/abbadingo.py --data DATA
     python benchmarks/abbadingo.py --states 64 --strings 1521 --count 20
 
-DATA holds `A.train.a`, `A.test.a` and their like, or a folder `abbadingo` that does. Times are processor time.
+DATA holds `A.train.a`, `A.test.a` and their like, or a folder that does. Times are processor time.
 """
 
 import argparse

@@ -6,6 +6,7 @@ put off its doubtful edges until there is more evidence.
 """
 
 import math
+from bisect import insort
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -21,7 +22,9 @@ from patrec_syntax.inference.merging.prefix_tree import PrefixTree
 
 _STEPS = 1e10
 _LEAST_STEPS = 1e6
-_LABELS_FOR_ALL_STEPS = 1200
+_NATS_FOR_ALL_STEPS = 800
+"""Labels that tell less than this can only give a small automaton away, and get a smaller budget."""
+_STEPS_PER_BEAM = 30_000
 _WIDEST = 50_000
 _GUIDED_WIDTH = 16
 _WIDEST_GUIDED = 1000
@@ -46,6 +49,7 @@ class Search:
         self.tree = tree
         self._work = Budget(most_steps)
         self.found: list[Dfa] = []
+        """Best first."""
         self._random = np.random.default_rng(seed)
         is_positive = tree.repeats > 0
         counts = [len(np.unique(tree.ends[is_positive == label])) for label in (False, True)]
@@ -53,7 +57,7 @@ class Search:
         self._label_nats = float(surprise @ counts) + 1
         sizes = (surprise.clip(0.2, 3) * _DISCOUNT / NATS_PER_UNIT / 2).astype(np.int64)
         self._labels = 2 * sizes[is_positive.astype(int)] + is_positive
-        self._budget = effort * (_LEAST_STEPS + _STEPS * min(sum(counts) / _LABELS_FOR_ALL_STEPS, 1) ** 3)
+        self._budget = effort * (_LEAST_STEPS + _STEPS * min(self._label_nats / _NATS_FOR_ALL_STEPS, 1) ** 3)
 
     @property
     def steps(self) -> int:
@@ -61,7 +65,7 @@ class Search:
 
     @property
     def best(self) -> Dfa:
-        return min(self.found, key=lambda dfa: dfa.nats)
+        return self.found[0]
 
     def share(self, dfa: Dfa) -> float:
         """An automaton's description length, over that of the labels that it explains."""
@@ -121,9 +125,10 @@ class Search:
         prior, urgency = self._advice(size, guide)
         beam = Beam(Folding.of(self.tree, self._labels, urgency), prior, width_at, self._work)
         beam.run()
-        self.found.append(beam.folding.dfa())
-        self._work.spent += 10 * len(self.tree) + len(beam.folding.cells) + 3000 * len(self.tree.levels)
-        return self.found[-1]
+        dfa = beam.folding.dfa()
+        insort(self.found, dfa, key=lambda one: one.nats)
+        self._work.spent += _STEPS_PER_BEAM + 3 * len(beam.folding.cells) + 3000 * len(self.tree.levels)
+        return dfa
 
     def _advice(self, size: float, guide: Dfa | None) -> tuple[Prior, Array]:
         """The prior, and the nodes' urgency. Each beam gets somewhat different advice."""

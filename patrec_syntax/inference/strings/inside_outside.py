@@ -47,8 +47,8 @@ def learn(
     for negative in task.negatives:
         if learned.parse(negative):
             raise InputError(
-                f"the grammar derives the negative {_shown(negative, task.negatives)}, and inside-outside only "
-                "changes weights; to learn rules from negatives, use edsm or chunk-merge"
+                f"the grammar derives the negative {_shown(negative, task.negatives)}, and inside-outside "
+                "only changes weights; to learn rules from negatives, use edsm or chunk-merge"
             )
     if not task.smooth:
         return learned
