@@ -17,6 +17,7 @@ _MOST_CHART = 3e7
 """The cells that it may take to explain one string by the parser."""
 FEW_CLASSES = 6
 _LONGEST_PROTOTYPE = 300
+_WORK_PER_MERGING_STEP = 9
 _SHORT = 60
 _FEW_SYMBOLS = 40
 
@@ -87,9 +88,13 @@ def edsm(data: Labelled) -> Candidate | None:
     if not _is_simple(data, _SHORT):
         return None
     searches = data.classes if data.classes > 2 else 1
-    work = (min(1e9, 1e5 * data.symbols) * data.effort + 2e4 * data.symbols) * searches
+    # Where the labels follow no automaton, merging takes quadratic time, so it is cut short.
+    most_steps = (1e8 / searches + 500 * data.symbols) * max(data.effort, 1)
+    work = _WORK_PER_MERGING_STEP * min(most_steps, 1e4 * data.symbols) * searches
     thorough = methods.acceptors(1 / searches)
-    return Candidate("edsm", methods.acceptors(0.03), work, is_stochastic=False, thorough=thorough)
+    return Candidate(
+        "edsm", methods.acceptors(0.03, most_steps), work, is_stochastic=False, thorough=thorough
+    )
 
 
 def chunk_merge(data: Labelled) -> Candidate | None:

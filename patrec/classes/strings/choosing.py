@@ -4,13 +4,16 @@ Candidates challenge the leader one at a time, cheapest first, and drop out afte
 them clearly behind.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from patrec.classes.strings import candidates
 from patrec.classes.strings.candidates import MOST_ARCS, Candidate
 from patrec.classes.strings.labelled import Labelled
+from patrec.classes.strings.methods import BONUS
 from patrec.classes.strings.trials import Attempt, Trial
+from patrec_base import LimitError
 from patrec_base.progress import track
 from patrec_syntax.inference.discriminative.training import Regimen
 
@@ -22,7 +25,8 @@ _KEPT_BACK = 0.45
 _ENOUGH = 1200
 """Held-out strings."""
 _MANY_ERRORS = 0.1
-_FEW_STATES = 6
+_TIGHTER = 0.3
+"""Nats a string."""
 _FOLDS_FOR_PHRASES = 2
 _FLATTER = 0.6
 """Discriminative training scales the scores by this much less than would make them honest probabilities."""
@@ -45,8 +49,7 @@ class Contest:
         data = self._data
         if self._leader is None:
             return (candidates.unproven(data),) * data.classes, None
-        may_imitate = self._leader.uses("edsm") and self._leader.states > _FEW_STATES
-        if may_imitate or self._errors > _MANY_ERRORS:
+        if self._leader.uses("edsm") or self._errors > _MANY_ERRORS:
             self._try_phrases(self._leader)
         if self._errors and self._leader.is_above_chance():
             self._challenge(self.discriminative({}), self._left)
@@ -61,7 +64,9 @@ class Contest:
             return candidates.discriminative(
                 candidates.n_gram(self._data, 2), self._data, Regimen(**options), 0
             )
-        regimen = Regimen(**{"scale": _FLATTER * max(trial.scale, 0.1), **options})
+        # N-grams learn the training strings by heart, and a wide margin only makes that worse.
+        margin = Regimen.margin if trial.candidates[0].is_chain else 1.0
+        regimen = Regimen(**{"scale": _FLATTER * max(trial.scale, 0.1), "margin": margin, **options})
         return candidates.discriminative(trial.candidates[0], self._data, regimen, trial.to_score)
 
     @property
@@ -92,11 +97,16 @@ class Contest:
             self._leader = trial
 
     def _try_phrases(self, leader: Trial) -> None:
-        """An automaton may only imitate a context-free language as far as the samples go, so it loses a tie."""
+        """An automaton may fit the labels of a context-free language, but it makes the members less likely."""
         candidate = candidates.chunk_merge(self._data)
-        if candidate and (trial := self._tried(candidate, self._allowance, _FOLDS_FOR_PHRASES)):
-            trial = trial.with_help_from(leader)
-            self._leader = trial if trial.beats(leader) or not trial.is_wrong.any() else leader
+        if not candidate or not (trial := self._tried(candidate, self._allowance, _FOLDS_FOR_PHRASES)):
+            return
+        trial = trial.with_help_from(leader)
+        is_tighter = trial.gain_over(leader, candidate) > math.log(BONUS) + _TIGHTER
+        if trial.beats(leader) or (is_tighter and trial.lead_over(leader) == 0):
+            # The search may yet fail on all the strings. What it finds there is kept for later.
+            labels = [label for label, used in enumerate(trial.candidates) if used is candidate]
+            self._leader = trial if all(map(candidate.method(self._data), labels)) else leader
 
     def _tried(self, candidate: Candidate, allowance: float, folds: int) -> Trial | None:
         """On as many folds as leave enough to learn from all the data. None if it drops out."""
@@ -105,11 +115,13 @@ class Contest:
         for fold in self._folds[:folds]:
             if rival and self._left - candidate.to_learn < floor:
                 break
-            attempt = Attempt(candidate, self._data, fold)
             self._left -= candidate.to_learn
-            if rival and (attempt.arcs > MOST_ARCS * max(self._data.effort, 1) or attempt.has_failed):
+            try:
+                attempt = Attempt(candidate, self._data, fold)
+            except LimitError:
                 return None
-            if rival and self._left - attempt.work < floor:
+            is_too_large = attempt.arcs > MOST_ARCS * max(self._data.effort, 1)
+            if rival and (attempt.has_failed or is_too_large or self._left - attempt.work < floor):
                 break
             self._left -= attempt.work
             trial = attempt.added_to(trial)

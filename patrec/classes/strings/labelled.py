@@ -52,6 +52,10 @@ class Labelled:
     def select(self, rows: Array) -> "Labelled":
         return replace(self, corpus=self.corpus.select(rows), truth=self.truth[rows])
 
+    def without(self, rows: Array) -> "Labelled":
+        """Without the repeats of those strings too, so that learning by heart gains nothing."""
+        return self.select(~np.isin(self._originals, rows))
+
     def own(self, label: int) -> Corpus:
         """The distinct strings of a class, with their repeats as weights."""
         return Corpus.counted(self._of(label), self.corpus.alphabet)
@@ -60,7 +64,7 @@ class Labelled:
         """With negatives, a string that is in several classes counts for the one that has it most often."""
         positives, negatives = self._of(label), []
         if with_negatives:
-            owners = {string: owner for (string, owner), _ in reversed(self._pairs.most_common())}
+            owners = {string: owner for (string, owner), _ in reversed(Counter(self._pairs).most_common())}
             positives = [string for string in positives if owners[string] == label] or positives
             negatives = sorted(owners.keys() - set(positives))
         symbols, work = self.corpus.alphabet, effort * self.effort
@@ -69,23 +73,23 @@ class Labelled:
     def folds(self, enough: int) -> list[Array]:
         """The rows that each fold holds out, for as many folds as it takes to hold out enough.
 
-        A string's repeats stay together, so that learning by heart gains nothing. The only string of a class
-        is in no fold.
+        A string counts once, however often it occurs. The only string of a class is in no fold.
         """
-        pairs, count = list(self._pairs), max(_FOLDS, len(self.truth) // _LARGEST_FOLD)
-        labels = np.array([label for _, label in pairs])
-        shuffled = np.random.default_rng(self.seed).permutation(len(pairs))
-        dealt = np.empty(len(pairs), np.int64)
-        dealt[shuffled[labels[shuffled].argsort(kind="stable")]] = np.arange(len(pairs)) % count
-        dealt[np.bincount(labels)[labels] == 1] = -1
-        fold_of = dict(zip(pairs, dealt.tolist(), strict=True))
-        by_row = np.array([fold_of[pair] for pair in zip(self.strings, self.truth.tolist(), strict=True)])
-        folds = [(by_row == fold).nonzero()[0] for fold in np.unique(by_row[by_row >= 0])]
+        rows = np.random.default_rng(self.seed).permutation(np.unique(self._originals))
+        rows = rows[np.bincount(self.truth[rows])[self.truth[rows]] > 1]
+        rows, count = rows[self.truth[rows].argsort(kind="stable")], max(_FOLDS, len(rows) // _LARGEST_FOLD)
+        folds = [rows[fold::count] for fold in range(min(count, len(rows)))]
         return folds[: np.cumsum([len(fold) for fold in folds]).searchsorted(enough) + 1]
 
     @cached_property
-    def _pairs(self) -> Counter[tuple[String, int]]:
-        return Counter(zip(self.strings, self.truth.tolist(), strict=True))
+    def _pairs(self) -> list[tuple[String, int]]:
+        return list(zip(self.strings, self.truth.tolist(), strict=True))
+
+    @cached_property
+    def _originals(self) -> Array:
+        """For each row, the first with the same string and class."""
+        first: dict[tuple[String, int], int] = {}
+        return np.array([first.setdefault(pair, row) for row, pair in enumerate(self._pairs)])
 
     def _of(self, label: int) -> Sequence[String]:
         return [self.strings[row] for row in (self.truth == label).nonzero()[0].tolist()]

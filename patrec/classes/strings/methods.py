@@ -1,5 +1,6 @@
 """The ways of learning a smooth model of each class. A model becomes a grammar only once it is chosen."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -31,6 +32,9 @@ Models = Callable[[int], Model | None]
 """Learns the model of one class, if it finds one."""
 Method = Callable[[Labelled], Models]
 
+BONUS = 1e9
+"""Multiplies a context-free grammar's weights. It derives no string of another class, so to be derived by it
+is far better evidence than to be likely."""
 _FAINT = 1e-9
 """The background's share where a model's own verdict is to prevail."""
 _NEED_NEGATIVES = ("rpni", "edsm")
@@ -108,14 +112,14 @@ def prototypes(data: Labelled) -> Models:
     return model
 
 
-def acceptors(effort: float) -> Method:
+def acceptors(effort: float, most_steps: float = math.inf) -> Method:
     """EDSM, for each class against the rest. Of two classes, the second takes what the first rejects."""
 
     def models(data: Labelled) -> Models:
         @cache
         def merged(label: int) -> tuple[Array, Array]:
             task = data.task(label, with_negatives=True, smooth=False, effort=effort)
-            search = Search(sample_tree(task), task.seed, task.effort)
+            search = Search(sample_tree(task), task.seed, task.effort, most_steps)
             list(search.rounds())
             return search.best.completed, np.append(search.best.accepting, False)
 
@@ -136,13 +140,13 @@ def acceptors(effort: float) -> Method:
 def phrases(effort: float) -> Method:
     """Chunking and merging, against the other classes."""
 
+    @cache
     def model(data: Labelled, label: int) -> Grammar | None:
         task = data.task(label, with_negatives=True, smooth=False, effort=effort)
         if (grammar := chunk_merge.find(task)) is None:
             return None
-        # It derives no string of another class, so to be derived is far better evidence than to be likely.
         smooth = smoothed(grammar, task.positives, task.alphabet, _FAINT)
-        return reweighted(smooth, [round(1 / _FAINT), *weights_of(smooth)[1:]], smooth.comment)
+        return reweighted(smooth, [BONUS, *weights_of(smooth)[1:]], smooth.comment)
 
     return lambda data: lambda label: model(data, label)
 

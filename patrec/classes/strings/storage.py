@@ -57,7 +57,7 @@ def unpacked(stored: Stored, vocabulary: Vocabulary) -> list[Scorer]:
 
 def _parts(arrays: dict[str, Array], name: str, dtype: type) -> Iterator[Array]:
     values, sizes = arrays[name], arrays[f"{name}-sizes"]
-    _require(values.ndim == sizes.ndim == 1 and sizes.sum() == len(values))
+    _require(values.ndim == sizes.ndim == 1 and sizes.sum() == len(values) and np.can_cast(values, dtype))
     return iter(np.split(values.astype(dtype), sizes.cumsum())[:-1])
 
 

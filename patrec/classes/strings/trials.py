@@ -33,8 +33,6 @@ class Trial:
     data: Labelled
     to_score: float
     """The work for one symbol under all the classes."""
-    states: int
-    """Of the largest automaton."""
 
     @cached_property
     def truth(self) -> Array:
@@ -65,18 +63,29 @@ class Trial:
             else replace(self, scores=self.scores[:rows], rows=self.rows[:rows])
         )
 
-    def beats(self, other: "Trial") -> bool:
-        """By accuracy. Where the difference may be chance, by the probability that goes to the true classes."""
+    def lead_over(self, other: "Trial") -> int:
+        """1 if it surely makes fewer errors, -1 if surely more, and 0 if the difference may be chance."""
         ours, theirs = self._beside(other)
         lead = _lead(ours.is_wrong, theirs.is_wrong)
-        if abs(lead) >= _SURE:
+        return (lead >= _SURE) - (lead <= -_SURE)
+
+    def beats(self, other: "Trial") -> bool:
+        """By accuracy. Where the difference may be chance, by the probability that goes to the true classes."""
+        if lead := self.lead_over(other):
             return lead > 0
+        ours, theirs = self._beside(other)
         return bool(ours.losses.mean() < (1 - _NOTICEABLE[0]) * theirs.losses.mean() - _NOTICEABLE[1])
 
     def trails(self, other: "Trial") -> bool:
         """Whether it is so far behind that more folds would not help."""
         ours, theirs = self._beside(other)
         return _lead(ours.losses, theirs.losses) < -_SURE and ours.is_wrong.sum() >= theirs.is_wrong.sum()
+
+    def gain_over(self, other: "Trial", candidate: Candidate) -> float:
+        """By how much more the classes that use a candidate usually score their own strings."""
+        ours, theirs = self._beside(other)
+        rows = np.array([one is candidate for one in self.candidates])[ours.truth].nonzero()[0]
+        return float(np.median((ours.scores - theirs.scores)[rows, ours.truth[rows]])) if len(rows) else 0.0
 
     def is_above_chance(self) -> bool:
         return _lead(self.is_wrong, self.truth != self.data.log_priors.argmax()) >= 1.5 * _SURE
@@ -92,7 +101,7 @@ class Trial:
             candidates = (*mixed.candidates[:label], candidate, *mixed.candidates[label + 1 :])
             scores = np.where(np.arange(len(candidates)) == label, ours.scores, mixed.scores)
             tried = replace(mixed, candidates=candidates, scores=scores)
-            if _lead(tried.is_wrong, mixed.is_wrong) >= _SURE:
+            if tried.lead_over(mixed) > 0:
                 mixed = tried
         return (
             mixed
@@ -114,14 +123,12 @@ class Attempt:
     """A candidate's models, learned without one fold."""
 
     def __init__(self, candidate: Candidate, data: Labelled, fold: Array) -> None:
-        training = data.select(~np.isin(np.arange(len(data.truth)), fold))
+        training = data.without(fold)
         models = candidate.method(training)
         self._data, self._fold, self._held_out = data, fold, data.select(fold)
         self._fitted = [candidate.fitted(models, training, label) for label in range(data.classes)]
         self.has_failed = all(used is not candidate for used, _ in self._fitted)
-        automata = [model for _, model in self._fitted if isinstance(model, Automaton)]
-        self.arcs = sum(len(one.weight) for one in automata)
-        self._states = max((one.states for one in automata), default=0)
+        self.arcs = sum(len(model.weight) for _, model in self._fitted if isinstance(model, Automaton))
         self._to_score = sum(work_to_score(model, data.corpus.mean_length) for _, model in self._fitted)
         self.work = self._to_score * self._held_out.symbols
         """What scoring the fold will take."""
@@ -131,7 +138,7 @@ class Attempt:
         scores = np.array([scores_under(model, self._held_out) for _, model in self._fitted]).T
         if earlier is None:
             used = tuple(candidate for candidate, _ in self._fitted)
-            return Trial(used, scores, self._fold, self._data, self._to_score, self._states)
+            return Trial(used, scores, self._fold, self._data, self._to_score)
         return replace(
             earlier, scores=np.vstack([earlier.scores, scores]), rows=np.append(earlier.rows, self._fold)
         )

@@ -11,6 +11,7 @@ import numpy as np
 
 from patrec_base import InputError
 from patrec_syntax import Lattice
+from patrec_syntax.inference.samples import is_graph
 from patrec_syntax.inference.task import String
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.regular.corpus import Corpus
@@ -81,8 +82,8 @@ class Vocabulary:
 
 
 def _symbols(x: Any) -> list[str]:
-    is_row = isinstance(x, Iterable) and not isinstance(x, bytes | dict | set) and not hasattr(x, "nodes")
-    items = list(x) if is_row else [None]
+    is_row = isinstance(x, Iterable) and not isinstance(x, bytes | dict | set) and not is_graph(x)
+    items = list(x) if is_row and getattr(x, "ndim", 1) == 1 else [None]
     if not all(isinstance(item, str | Integral) for item in items):
         raise InputError(f"this model classifies text, lists of symbols and lattices, unlike {x!r:.60}")
     return list(map(str, items))

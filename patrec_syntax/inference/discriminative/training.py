@@ -5,7 +5,7 @@ The weights that compete in one state or for one left side keep their sum, so pr
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -34,7 +34,7 @@ class Regimen:
     """By how much the true class should lead, in scaled scores."""
     freedom: float = 0.9
     """The prior's standard deviation for the shift of a log weight."""
-    rounds: int = 15
+    rounds: int = 14
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -50,18 +50,23 @@ def trained(classes: Sequence[Weights], truth: Array, regimen: Regimen) -> list[
     """New weights for each class. `truth` has the class of each sample."""
     from scipy.optimize import minimize
 
-    objective = _Objective(classes, truth, regimen)
-    turns: Iterator[int] = track(range(regimen.rounds), "Telling the classes apart")
-    found = minimize(
-        objective,
-        np.zeros(sum(len(one.initial) for one in classes)),
-        jac=True,
-        method="L-BFGS-B",
-        callback=lambda _: next(turns, None),
-        options={"maxiter": regimen.rounds, "maxfun": regimen.rounds + 2, "maxls": 4, "ftol": 2e-3},
-    )
+    objective, point = _Objective(classes, truth, regimen), np.zeros(sum(len(one.initial) for one in classes))
+    # Classes that are off the shortlist gain unchecked, so it is drawn up again midway.
+    stages = 2 if len(classes) > _RIVALS + 2 and regimen.rounds > 1 else 1
+    rounds, turns = regimen.rounds // stages, track(range(regimen.rounds), "Telling the classes apart")
+    options = {"maxiter": rounds, "maxfun": rounds + 2, "maxls": 4, "ftol": 1e-3}
+    for _ in range(stages):
+        objective.enlist(point, _RIVALS if stages > 1 else None)
+        point = minimize(
+            objective,
+            point,
+            jac=True,
+            method="L-BFGS-B",
+            callback=lambda _: next(turns, None),
+            options=options,
+        ).x
     list(turns)
-    return objective.weights(found.x)
+    return objective.weights(point)
 
 
 class _Objective:
@@ -71,7 +76,7 @@ class _Objective:
         shares = (self._is_true.sum(axis=0) + 1) / (len(truth) + len(classes))
         self._offsets = np.log(shares) - regimen.margin * self._is_true
         self._cuts = np.cumsum([len(one.initial) for one in classes])[:-1]
-        self._contests = self._shortlist()
+        self._contests = np.zeros_like(self._is_true)
 
     def __call__(self, point: Array) -> tuple[float, Array]:
         """The loss and its gradient."""
@@ -89,15 +94,15 @@ class _Objective:
         parts = np.split(point * _FIRST_STEP * self._regimen.freedom, self._cuts)
         return [_shifted(one, one.spread(part)) for one, part in zip(self._classes, parts, strict=True)]
 
-    def _shortlist(self) -> Array:
-        """For each sample, its class and that class's close rivals. None for one that has no rival."""
-        scores = self._scores([one.initial for one in self._classes], np.ones_like(self._is_true))
-        own = scores[self._is_true][:, None]
-        others = np.where(self._is_true, -np.inf, scores)
-        ranks = (-others).argsort(axis=1, kind="stable").argsort(axis=1)
-        rivals = (ranks < _RIVALS) & (others > own - _HOPELESS) & (own > -np.inf)
-        contests: Array = rivals | (self._is_true & rivals.any(axis=1, keepdims=True))
-        return contests
+    def enlist(self, point: Array, most: int | None) -> None:
+        """Add each sample's class and its rivals to the contests: all of them, or so many of the close ones."""
+        scores = self._scores(self.weights(point), np.ones_like(self._is_true))
+        own, others = scores[self._is_true][:, None], np.where(self._is_true, -np.inf, scores)
+        rivals = (others > -np.inf) & (own > -np.inf)
+        if most is not None:
+            ranks = (-others).argsort(axis=1, kind="stable").argsort(axis=1)
+            rivals &= (ranks < most) & (others > own - _HOPELESS)
+        self._contests |= rivals | (self._is_true & rivals.any(axis=1, keepdims=True))
 
     def _scores(self, weights: Sequence[Array], wanted: Array) -> Array:
         scores = np.full(wanted.shape, -np.inf)
