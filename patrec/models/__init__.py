@@ -4,6 +4,6 @@ from patrec.models.classifier import Classifier
 from patrec.models.ink_reader import InkReader
 from patrec.models.loading import load
 from patrec.models.model import Model
-from patrec.models.reader import NOT_A_SYMBOL, SPECK, Reader
+from patrec.models.reader import NOT_A_SYMBOL, SPECK, UNLABELLED, Reader
 
-__all__ = ["NOT_A_SYMBOL", "SPECK", "Classifier", "InkReader", "Model", "Reader", "load"]
+__all__ = ["NOT_A_SYMBOL", "SPECK", "UNLABELLED", "Classifier", "InkReader", "Model", "Reader", "load"]

@@ -24,6 +24,9 @@ NOT_A_SYMBOL = "<not a symbol>"
 SPECK = "<speck>"
 """The class of dirt. Its arcs skip the segment."""
 
+UNLABELLED = "<unlabelled>"
+"""The class of marks that the labels of lines leave out, such as a dash after an amount. Its arcs skip too."""
+
 LEAST_PROBABILITY = 1e-12
 # In nats: an arc is dropped if the best path through it is this far behind the best of all.
 _BEAMS = (30.0, 15.0, 7.0, 3.0)
@@ -74,7 +77,9 @@ class Reader:
         self.detector = detector
         self.grammars = dict(grammars or {})
         self._classes = [str(label) for label in detector.classes_]
-        self.alphabet = tuple(label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK))
+        self.alphabet = tuple(
+            label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK, UNLABELLED)
+        )
         self._inputs = Inputs.suiting(detector, features, paper, ink, margin)
 
     def __repr__(self) -> str:
@@ -101,10 +106,11 @@ class Reader:
         symbols = np.column_stack([columns[label] for label in self.alphabet])
         if NOT_A_SYMBOL not in columns:
             symbols *= symbol_odds(segments, self.alphabet)
-        specks = columns[SPECK] if SPECK in columns else speck_odds(segments, self.alphabet)
+        skipped = [columns[name] for name in (SPECK, UNLABELLED) if name in columns]
+        specks = sum(skipped) if skipped else speck_odds(segments, self.alphabet)
         logps: Floats = np.log(np.maximum(np.column_stack([symbols, specks]), LEAST_PROBABILITY))
-        # No grammar may get its way by ignoring a real stroke.
-        logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
+        if UNLABELLED not in columns:  # No grammar may get its way by ignoring a real stroke.
+            logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
         return logps
 
     def _probabilities(self, segments: Segments) -> Floats:

@@ -1,8 +1,11 @@
 """Learning models from labelled examples.
 
-A reader learns from lines, and makes them itself out of single symbols:
+`request` sees what the data are, and hands them on:
 
-    glyphs ─► composing ─► camera ─► harvest ─► reader
+    classes of any kind        classifier ─► patrec.classes
+    images of single symbols   glyphs ─► composing ─► camera ─► harvest ─► reader
+    images of lines            labels ─► image_lines
+    ink                        labels ─► strokes ─► ink_reader
 """
 
 from patrec.training.camera import photograph

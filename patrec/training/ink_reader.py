@@ -16,13 +16,13 @@ from patrec.patterns import opened
 from patrec.recognition.result import strokes_of
 from patrec.training.fitting import fitted
 from patrec.training.glyphs import usual_place
-from patrec.training.labels import align, cut_labels, label_grammar
+from patrec.training.labels import align, cut_labels
+from patrec.training.language import label_grammar
 from patrec.training.strokes import GroupTable, MarkedInk
 from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_stat import make_detector, scorer_of
 from patrec_syntax import Lattice
-from patrec_syntax.inference.samples import cut_texts
 from patrec_syntax.inference.task import String
 
 _ROWS_A_SYMBOL = 40
@@ -40,9 +40,7 @@ def ink_reader_from(examples: Sequence[Example], estimator: Any, effort: float, 
     """`estimator` is None for the default, a network that grows with the data."""
     rng = np.random.default_rng(seed)
     marked, unmarked = _sorted_out(examples)
-    texts = [label for _, label in unmarked] + cut_texts(
-        one.label for one in examples if one.extras.get("symbols")
-    )
+    texts = [label for _, label in unmarked] + [tuple(one.symbols.values()) for one in marked]
     singles = [
         MarkedInk(line, {tuple(range(len(line))): label[0]}) for line, label in unmarked if len(label) == 1
     ]
@@ -57,9 +55,7 @@ def ink_reader_from(examples: Sequence[Example], estimator: Any, effort: float, 
         quick, _ = _reader(marked + aligned, None, effort / 6, rng)
         aligned = list(_aligned(unmarked, quick))
     reader, shares = _reader(marked + aligned, estimator, effort, rng)
-    return InkReader(
-        reader.detector, {"line": label_grammar(filter(None, texts), shares)} if any(texts) else {}
-    )
+    return InkReader(reader.detector, {"line": label_grammar(texts, shares)} if texts else {})
 
 
 def _sorted_out(examples: Sequence[Example]) -> tuple[list[MarkedInk], list[Labelled]]:
@@ -72,8 +68,8 @@ def _sorted_out(examples: Sequence[Example]) -> tuple[list[MarkedInk], list[Labe
         for example, line in lines
         if example.label and not example.extras.get("symbols")
     ]
-    sides = np.array([line.points.max(axis=(0, 1)) for _, line in others]).reshape(-1, 2) + 0.01
-    labels = cut_labels([label for label, _ in others], (sides[:, 0] / sides[:, 1]).tolist())
+    sides = [line.points.max(axis=(0, 1)) + 0.01 for _, line in others]
+    labels = cut_labels([label for label, _ in others], lambda index: sides[index][0] / sides[index][1])
     return marked, [(line, label) for (_, line), label in zip(others, labels, strict=True)]
 
 

@@ -9,12 +9,11 @@ from numpy.random import Generator
 
 from patrec.datasets import Example
 from patrec.images import FEATURES, Unreadable
-from patrec.images.features import PATCH_SHAPE
 from patrec.images.morphology import Pixels
 from patrec.models import NOT_A_SYMBOL, Reader
 from patrec.training.camera import photograph
 from patrec.training.composing import MarkedLine, compose
-from patrec.training.fitting import fitted
+from patrec.training.fitting import fitted, view_of
 from patrec.training.glyphs import SymbolSet
 from patrec.training.harvest import harvest
 from patrec_base import InputError
@@ -44,8 +43,7 @@ def train_reader(lines: Iterable[MarkedLine], estimator: Any, seed: int = 0) -> 
 
     An estimator with an `image_shape` parameter sees `patches`, and any other sees `gradients`.
     """
-    sees_patches = hasattr(estimator, "image_shape")
-    features, shape = ("patches", {"image_shape": PATCH_SHAPE}) if sees_patches else ("gradients", {})
+    features, shape = view_of(estimator)
     return Reader(fitted(estimator, *_table(lines, features, np.random.default_rng(seed)), **shape), features)
 
 

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from patrec.classes.matcher import Course
-from patrec.datasets import Data, read_examples
+from patrec.datasets import Data, Example, read_examples
+from patrec.images import Unreadable, find_line
 from patrec.models import Classifier, InkReader, Reader
 from patrec.models.policy import Loss, Priors
 from patrec.patterns import kind_of, opened
 from patrec.training.classifier import classifier_from
+from patrec.training.image_lines import line_reader_from
 from patrec.training.ink_reader import ink_reader_from
+from patrec.training.labels import cut_labels
 from patrec.training.reader import DEFAULT_DETECTOR, reader_from
 from patrec_base import InputError
 from patrec_stat import make_detector
@@ -55,17 +58,40 @@ def train(
                 "a method, priors, a loss and reject_below are for classes, and a reader has none"
             )
         estimator = _estimator(DEFAULT_DETECTOR if detector is None else detector, given, seed)
-        examples = read_examples(data)
-        if kind_of(opened(examples[0].pattern)) == "ink":
-            return ink_reader_from(
-                examples, estimator if given or detector is not None else None, effort, seed
-            )
-        return reader_from(examples, estimator, lines, seed)
+        return _reader(
+            read_examples(data), estimator, detector is not None or bool(given), lines, effort, seed
+        )
     if lines is not None:
         raise InputError("only a reader composes lines: add --reader (reader=True)")
     estimator = None if detector is None else _estimator(detector, given, seed)
     course = Course((), (), (), method, estimator, given if detector is None else {}, seed, effort)
     return classifier_from(read_examples(data), course, priors, loss, reject_below)
+
+
+def _reader(
+    examples: list[Example], estimator: Any, is_chosen: bool, lines: int | None, effort: float, seed: int
+) -> Reader | InkReader:
+    """Unless the user chose the estimator, lines get a network that suits them."""
+    kind = kind_of(opened(examples[0].pattern))
+    if kind == "ink":
+        return ink_reader_from(examples, estimator if is_chosen else None, effort, seed)
+    if kind != "image":
+        raise InputError(f"{examples[0].name} is text or a structure, and a reader learns from images or ink")
+    labelled = [example for example in examples if example.label]
+    labels = cut_labels([example.label for example in labelled], lambda index: _aspect(labelled[index]))
+    if any(len(label) > 1 for label in labels):
+        return line_reader_from(
+            list(zip(labelled, labels, strict=True)), estimator if is_chosen else None, effort, seed
+        )
+    return reader_from(examples, estimator, lines, seed)
+
+
+def _aspect(example: Example) -> float:
+    try:
+        height, width = find_line(example.pattern).ink.shape
+    except Unreadable:
+        return 1.0
+    return float(width / height)
 
 
 def _estimator(detector: Any, options: Mapping[str, Any], seed: int) -> Any:

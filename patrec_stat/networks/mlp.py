@@ -67,7 +67,7 @@ class MultilayerPerceptron(BackPropagated):
     """The hidden units are "linear", "logistic", "tanh" or "relu".
 
     With `anneal`, all the `epochs` are run while the learning rate falls to nothing, which suits very many
-    rows. Only a block of them is converted at a time, so rows of uint8 stay small.
+    rows. Only a block of them is converted at a time, so rows of uint8 or float32 stay small.
     """
 
     activation: Literal["linear", "identity", "logistic", "tanh", "relu"] = "relu"
@@ -101,4 +101,4 @@ class MultilayerPerceptron(BackPropagated):
         return network_layers(network)
 
     def _demands(self) -> dict[str, Any]:
-        return super()._demands() | ({"dtype": [np.float64, np.uint8]} if self.anneal else {})
+        return super()._demands() | ({"dtype": [np.float64, np.float32, np.uint8]} if self.anneal else {})

@@ -14,7 +14,8 @@ from patrec.ink import as_ink
 from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import candidates, group_strokes
 from patrec.ink.line import standard_line
-from patrec.training.labels import cut_labels, label_grammar
+from patrec.training.labels import cut_labels
+from patrec.training.language import label_grammar
 from patrec_base import InputError, kernel_mode
 
 
@@ -113,8 +114,12 @@ def test_marked_symbols_and_single_symbols_teach_too(example):
 
 
 def test_labels_are_lines_only_where_the_ink_is_as_long():
-    assert cut_labels(["plus", "plus", "7"], [1, 1.1, 0.6]) == [("plus",), ("plus",), ("7",)]
-    assert cut_labels(["120", "55", "7"], [2.2, 1.5, 0.6]) == [("1", "2", "0"), ("5", "5"), ("7",)]
+    assert cut_labels(["plus", "plus", "7"], [1, 1.1, 0.6].__getitem__) == [("plus",), ("plus",), ("7",)]
+    assert cut_labels(["120", "55", "7"], [2.2, 1.5, 0.6].__getitem__) == [
+        ("1", "2", "0"),
+        ("5", "5"),
+        ("7",),
+    ]
 
 
 def test_the_grammar_of_labels_prefers_what_it_saw_and_allows_the_rest():

@@ -1,0 +1,179 @@
+"""Learning to read from images of labelled lines, with no boxes: Viterbi training.
+
+The parser lays each label over the segments of its line, and the detector is fitted again to what it found.
+The shipped model gives the first alignment, and its convolutions are the features of all later ones.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from patrec.datasets import Example
+from patrec.images import FEATURES, Segments, Unreadable, find_line, load_image, segment
+from patrec.images.morphology import rim
+from patrec.models import NOT_A_SYMBOL, SPECK, UNLABELLED, Reader, load
+from patrec.models.reader import LEAST_PROBABILITY
+from patrec.models.shapes import symbol_odds
+from patrec.training.fitting import fitted, view_of
+from patrec.training.labels import align
+from patrec.training.language import label_grammar
+from patrec_base import Array, InputError
+from patrec_base.progress import track
+from patrec_stat import Scorer, make_detector, scorer_of
+from patrec_stat.scoring.stage import run
+from patrec_syntax import Lattice
+from patrec_syntax.inference.task import String
+
+_ROUNDS = 4
+_FEWEST_LINES, _MOST_LINES = 200, 1500
+_ROWS_SEEN = 400_000
+_WRONG_KEPT = 0.25
+_NEAR_MISS = 0.85
+_SHARE_DOUBTED = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class _Harvest:
+    """What one line has to teach."""
+
+    codes: Array
+    rows: Array | None
+    """The same segments as the user's detector sees them."""
+    labels: Array
+    misfit: float
+
+
+def line_reader_from(
+    lines: Sequence[tuple[Example, String]], estimator: Any, effort: float, seed: int
+) -> Reader:
+    """`estimator` is None for the default, which is new last layers on the shipped network."""
+    rng, shipped = np.random.default_rng(seed), scorer_of(cast(Reader, load("handwriting")).detector)
+    alphabet = sorted({symbol for _, label in lines for symbol in label})
+    features, form = view_of(estimator)
+    count = max(1, round(effort * np.clip(len(lines), _FEWEST_LINES, _MOST_LINES)))
+    order = rng.permutation(len(lines))
+    head: Scorer | None = None
+    kept: list[_Harvest] = []
+    for number in range(_ROUNDS):
+        teacher = _Teacher(shipped, head, alphabet, None if estimator is None else features)
+        turns = track(range(number * count, (number + 1) * count), f"Aligning labels, round {number + 1}")
+        found = [
+            one
+            for turn in turns
+            for one in teacher.harvest(*lines[order[turn % len(lines)]], turn >= len(lines), rng)
+        ]
+        if not found:
+            raise InputError("no label could be laid over its image: each must show one line of writing")
+        # Guesses at symbols that the shipped model lacks are good enough to start from, and no more.
+        is_guesswork = number == 1 and not set(alphabet) <= set(shipped.classes_)
+        kept = ([] if is_guesswork else kept) + _trusted(found)
+        labels = np.concatenate([one.labels for one in kept])
+        is_last = number == _ROUNDS - 1
+        if not is_last or estimator is None:
+            head = _head(np.concatenate([one.codes for one in kept], dtype=np.float32), labels, is_last, seed)
+    if missing := sorted(set(alphabet) - set(labels.tolist())):
+        raise InputError(f"nothing was learned of {', '.join(missing)}: check the images that have it")
+    grammars = {
+        "line": label_grammar(
+            [label for _, label in lines], {name: (labels == name).sum() for name in alphabet}
+        )
+    }
+    if head is not None and estimator is None:
+        return Reader(
+            Scorer(head.classes_, shipped.n_features_in_, (shipped.stages[0], *head.stages)),
+            "patches",
+            grammars=grammars,
+        )
+    return Reader(
+        fitted(estimator, np.concatenate([one.rows for one in kept]), labels, **form),
+        features,
+        grammars=grammars,
+    )
+
+
+@dataclass(frozen=True)
+class _Teacher:
+    """Aligns by the `head` that was last fitted, or before there is one by the shipped model."""
+
+    shipped: Scorer
+    head: Scorer | None
+    alphabet: list[str]
+    features: str | None
+
+    def harvest(self, example: Example, label: String, is_repeat: bool, rng: Generator) -> Iterator[_Harvest]:
+        """Nothing if the label cannot be laid over the line."""
+        image = load_image(example.pattern)
+        try:
+            segments = segment(find_line(_distorted(image, rng) if is_repeat else image))
+        except Unreadable:
+            return
+        everything = np.arange(len(segments))
+        codes = run(self.shipped.stages[:1], FEATURES["patches"](segments, everything).astype(np.float32))
+        logps = np.log(np.maximum(self._probabilities(segments, codes), LEAST_PROBABILITY))
+        lattice = Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), everything[:, None])
+        if alignment := align(lattice, label):
+            assert lattice.places is not None
+            chosen, names = _labelled(segments, lattice.places[alignment[0], 0], label, rng)
+            rows = FEATURES[self.features](segments, chosen) if self.features else None
+            yield _Harvest(
+                codes[chosen].astype(np.float16), rows, names, lattice.best_ahead()[0] - alignment[1]
+            )
+
+    def _probabilities(self, segments: Segments, codes: Array) -> Array:
+        """Of each symbol of the alphabet, and last of a mark that labels leave out."""
+        scorer = self.head or Scorer(self.shipped.classes_, codes.shape[1], self.shipped.stages[1:])
+        columns = dict(zip(scorer.classes_.tolist(), scorer.predict_proba(codes).T, strict=True))
+        left_out = [
+            name for name in (SPECK, UNLABELLED, *".,:-=") if name in columns and name not in self.alphabet
+        ]
+        skip = sum(columns[name] for name in left_out) + 1e-3 * columns.get(NOT_A_SYMBOL, np.ones(len(codes)))
+        guesses = 0.05 * symbol_odds(segments, self.alphabet) * np.ones((1, len(self.alphabet)))
+        return np.column_stack(
+            [*(columns.get(name, guess) for name, guess in zip(self.alphabet, guesses.T, strict=True)), skip]
+        )
+
+
+def _labelled(segments: Segments, right: Array, label: String, rng: Generator) -> tuple[Array, Array]:
+    """The segments to learn from, and their labels. `right` has the segment of each symbol."""
+    ink, theirs = segments.members * segments.pieces.areas, segments.members[right]
+    shared = ink @ theirs.T
+    overlaps = shared / (ink.sum(axis=1)[:, None] + ink[right].sum(axis=1) - shared)
+    names = np.where(shared.any(axis=1), NOT_A_SYMBOL, UNLABELLED).astype(object)
+    # A segment that is nearly a symbol is neither right nor wrong.
+    kept = (overlaps.max(axis=1) < _NEAR_MISS) & (
+        (names == UNLABELLED) | (rng.random(len(names)) < _WRONG_KEPT)
+    )
+    names[right], kept[right] = label, True
+    return kept.nonzero()[0], names[kept].astype(str)
+
+
+def _trusted(found: list[_Harvest]) -> list[_Harvest]:
+    """Without the lines that fit worst, whose labels may be wrong, unless they alone have some symbol."""
+    ranked = sorted(found, key=lambda one: one.misfit)
+    kept = ranked[: len(ranked) - int(_SHARE_DOUBTED * len(ranked))]
+    seen = {name for one in kept for name in one.labels}
+    return kept + [one for one in ranked[len(kept) :] if not seen.issuperset(one.labels)]
+
+
+def _head(codes: Array, labels: Array, is_last: bool, seed: int) -> Scorer:
+    epochs = int(np.clip(_ROWS_SEEN / (1 if is_last else 4) // len(codes), 2, 10))
+    network = make_detector(
+        "mlp", hidden=256, ridge=0.1, anneal=True, epochs=epochs, calibrate=False, random_state=seed
+    )
+    return scorer_of(network.fit(codes, labels))
+
+
+def _distorted(image: Image.Image, rng: Generator) -> Image.Image:
+    """Slanted, stretched and tilted a little, on paper of its own colour."""
+    axes = np.eye(2) + rng.normal(0, [[0.1, 0.15], [0.015, 0.04]])
+    extent = np.ceil(np.abs(axes) @ image.size).astype(int)
+    back = np.linalg.inv(axes)
+    matrix = np.column_stack([back, np.divide(image.size, 2) - back @ extent / 2]).ravel().tolist()
+    paper = tuple(np.median(rim(np.atleast_3d(np.asarray(image))), axis=0).astype(int).tolist())
+    return image.transform(
+        tuple(extent.tolist()), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=paper
+    )

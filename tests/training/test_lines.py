@@ -1,0 +1,38 @@
+import contextlib
+import io
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+import patrec
+from patrec_base import InputError
+
+
+@pytest.fixture(scope="module")
+def example():
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        names = runpy.run_path(Path(__file__).parents[2] / "examples" / "learn_from_lines.py")
+    return SimpleNamespace(**names, printed=printed.getvalue())
+
+
+def test_new_symbols_are_learned_from_labels_and_unlabelled_marks_are_skipped(example, tmp_path):
+    assert example.printed == "K2X47\n"
+    example.model.save(tmp_path / "codes.patrec")
+    result = patrec.recognize(example.photograph("70EE"), model=tmp_path / "codes.patrec")
+    assert (result.verdict, result.text, result.label) == ("accepted", "70EE", "line")
+
+
+def test_any_detector_learns_from_lines(example):
+    lines = [(example.photograph(label), label) for label in ("247", "720", "0042", "774", "2024")]
+    model = patrec.train(lines, reader=True, detector="knn", effort=0.03)
+    assert patrec.recognize(example.photograph("4270"), model=model, reject=False).text == "4270"
+
+
+def test_lines_that_cannot_be_aligned_are_an_error():
+    with pytest.raises(InputError, match="one line of writing"):
+        patrec.train(
+            [(Image.new("L", (90, 30), 255), label) for label in ("1 2", "3 4")], reader=True, effort=0.01
+        )
