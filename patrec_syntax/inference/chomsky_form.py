@@ -46,7 +46,7 @@ def from_random_starts(task: Task[String], nonterminals: int, rounds: int) -> Gr
         known = {rule.right for rule in rules if rule.head == "S"}
         anything = [(names[0], names[0]), *(tuple(right) for right in rights if len(right) == 1)]
         rules += [Rule(names[0], right, _RARE) for right in anything if right not in known]
-        rules.sort(key=lambda rule: names.index(rule.left[0]))
+        rules.sort(key=lambda rule: names.index(Nonterminal(rule.head)))
     if empty := task.positives.count(()) / len(task.positives):
         rules = [Rule("Start", [names[0]], 1 - empty), Rule("Start", [], empty), *rules]
     grammar = Grammar(rules)

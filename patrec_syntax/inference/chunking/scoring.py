@@ -50,7 +50,7 @@ class _Binarised:
         label = dict(zip(self.pieces, count(FIRST_FREE), strict=False)) | {TOP: WHOLE}
         self.loose = loose = len(self.rules) + 1
         pairs = [(LOOSE, LOOSE, PIECE, loose + 2)]
-        singles = []
+        singles: list[tuple[int, int, int, int]] = []
         for number, rule in enumerate(self.rules, 1):
             for end in range(3, len(rule)):
                 if (prefix := rule[1:end]) not in label:
@@ -83,10 +83,11 @@ class Sample:
         self._flat = kernels.Strings(labels, np.cumsum([0, *self._lengths]), np.zeros(len(strings), np.int64))
         cells = (self._lengths.max(initial=0) + 1) * _MOST_LABELS
         room = _EDGES_PER_SYMBOL * len(labels) + 2 * cells
-        nodes, by_position = np.zeros((2, room), np.uint32), np.zeros((2, cells), np.uint32)
-        self._chart = kernels.Chart(
-            np.zeros((room, 4), np.uint32), *nodes, *by_position, *np.zeros((2, room)), np.zeros(3, np.int64)
-        )
+        starts, earlier = np.zeros((2, room), np.uint32)
+        by_start, by_end = np.zeros((2, cells), np.uint32)
+        inside, outside = np.zeros((2, room))
+        edges, sizes = np.zeros((room, 4), np.uint32), np.zeros(3, np.int64)
+        self._chart = kernels.Chart(edges, starts, earlier, by_start, by_end, inside, outside, sizes)
         self._work = int(self._lengths @ self._lengths) + 100 * len(labels)
 
     def score(self, sketch: Sketch, surcharge: float) -> Scored | None:

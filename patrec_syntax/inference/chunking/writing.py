@@ -22,9 +22,9 @@ _LETTERS = "SABCDEFGHJKLMNPRTUVWXYZ"
 def tidied(sketch: Sketch) -> Sketch:
     """The same language, without names that stand for one short thing, and with lists grouped one way."""
     for head in heads(sketch):
-        own = [rule for rule in sketch if rule[0] == head]
+        only, *others = (rule for rule in sketch if rule[0] == head)
         uses = sum(rule[1:].count(head) for rule in sketch)
-        if len(own) == 1 and head not in own[0][1:] and (uses == 1 or len(own[0]) == 2):
+        if not others and head not in only[1:] and (uses == 1 or len(only) == 2):
             sketch = inlined(sketch, head)
     for head in heads(sketch):
         own = {rule for rule in sketch if rule[0] == head}

@@ -35,7 +35,7 @@ class Dfa:
     @cached_property
     def completed(self) -> Array:
         """The table, with a last row for the state that rejects everything."""
-        return np.vstack([self.table, np.full(self.table.shape[1], -1)]) % (len(self) + 1)
+        return np.pad(self.table % (len(self) + 1), ((0, 1), (0, 0)), constant_values=len(self))
 
     def states_of(self, tree: PrefixTree) -> Array:
         """The row of `completed` that each prefix leads to."""

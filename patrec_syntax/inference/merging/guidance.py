@@ -36,5 +36,6 @@ def suspicion(tree: PrefixTree, states: Array) -> Array:
     for level in reversed(tree.levels):
         np.add.at(later, tree.parent[level], later[level] + own[level])
         usual[level] = tree.visits[level] * later[level].sum() / max(tree.visits[level].sum(), 1)
-    ratios: Array = (np.bincount(edge, later) + _PRIOR) / (np.bincount(edge, usual) + _PRIOR)
-    return ratios.take(edge)
+    ratios = (np.bincount(edge, later) + _PRIOR) / (np.bincount(edge, usual) + _PRIOR)
+    doubts: Array = ratios[edge]
+    return doubts
