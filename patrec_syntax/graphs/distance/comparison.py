@@ -114,7 +114,7 @@ class Comparison:
         price_bundles(
             a, b, edge_change, self._bundle_task, bundle_change, work=4 * len(a.member) * len(b.example)
         )
-        return Problem(a, b, node_change, bundle_change, 1e-10 * largest), edge_change
+        return Problem(a, b, node_change, bundle_change, 1e-13 * float(ban)), edge_change
 
     def _grow(self, graph: int, budget: Budget) -> None:
         """Try several seeds. This finds what an assignment misses where many nodes look alike."""
