@@ -25,7 +25,7 @@ _MOST_SYMBOLS = 600_000
 """Choices are made on a part of any larger sample."""
 _MOST_ARCS = 20_000
 _TIE_BREAK = 0.05
-_FEW = 500
+_FEW = 2500
 _PULL = 10.0
 """The counts with which a state holds on to its weights when they are tuned."""
 _NATS_FOR_UNSEEN_EMPTY = 30.0
@@ -171,7 +171,7 @@ class Validation:
         return float(np.average(np.concatenate(logps), weights=weights))
 
     def _tuned(self, automaton: Automaton, corpus: Corpus) -> Automaton:
-        """Where a language is being chosen, one whose weights are even for the reader's sake loses nothing."""
+        """Where a language is being chosen, weights that were kept even for the reader lose nothing."""
         if self.task.smooth or len(self.folds) == 1:
             return automaton
         counts = automaton.counts(corpus)
