@@ -16,7 +16,7 @@ from patrec_base import Array
 class Cutting(NamedTuple):
     """How ink becomes primitives."""
 
-    piece: float = 0.4
+    piece: float = 0.3
     """The length of a primitive, in a figure about 1 across."""
     squareness: float = 0.6
 

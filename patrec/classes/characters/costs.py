@@ -17,27 +17,27 @@ class Costs(NamedTuple):
     """In nats. Training starts from these values, and stays near them unless the data says otherwise."""
 
     # Of the whole figure.
-    look: float = 8.0
-    sketch: float = 2.0
-    aspect: float = 1.5
-    stretch: float = 10.0
-    warp: float = 15.0
+    look: float = 6.0
+    sketch: float = 2.5
+    aspect: float = 1.2
+    stretch: float = 8.0
+    warp: float = 13.0
     reordering: float = 0.7
     reversal: float = 1.0
     # Of edits.
     insertion: float = 0.7
     stray_ink: float = 0.5
-    stray_move: float = 1.0
+    stray_move: float = 1.5
     # Of reading a segment, which is a gain times `sqrt(1 + distance) - 1`.
-    piece_gain: float = 0.7
+    piece_gain: float = 0.65
     move_gain: float = 0.4
     # Of the squares in that distance.
-    place: float = 25.0
-    heading: float = 2.5
-    chord: float = 25.0
+    place: float = 15.0
+    heading: float = 2.7
+    chord: float = 17.0
     airborne: float = 3.0
-    lifts: float = 10.0
-    tips: float = 0.7
+    lifts: float = 17.0
+    tips: float = 0.6
 
 
 FIGURE, EDITS, GAINS, SQUARES = slice(0, 7), slice(7, 10), slice(10, 12), slice(12, 18)

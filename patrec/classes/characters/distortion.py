@@ -1,5 +1,7 @@
 """Copies of a character as other hands might write it: out of shape, and with slips of the pen."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.random import Generator
 
@@ -17,7 +19,7 @@ def distorted(strokes: Strokes, random: Generator) -> Strokes:
     # Strokes that follow one another tend to make a component, which moves as one.
     cuts = [0, *(1 + (random.random(len(lines) - 1) < 0.3).nonzero()[0]).tolist(), len(lines)]
     moved = []
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         run = _joined([_unsteady(line, random, strength) for line in lines[start:stop]])
         moved += run._replace(points=_nudged(run.points, random, 0.025 * strength, 0.08 * strength)).split()
     whole = _joined(moved)

@@ -1,4 +1,4 @@
-"""Learning from ink: every example is a prototype, and held-out exercises choose the cutting and the costs."""
+"""Learning from ink: each example is a prototype, and exercises choose the cutting and the costs."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from patrec.models.grammars import StoredGrammars
 from patrec_base import Array, InputError, LimitError
 from patrec_base.progress import track
 
-_CUTTINGS = Cutting(0.4, 0.6), Cutting(0.27, 0.6), Cutting(0.4, 0.9)
+_CUTTINGS = Cutting(), Cutting(piece=0.2), Cutting(squareness=0.9)
 _CLEAR_GAIN = 3.0
 """In nats over all the exercises: what another cutting must gain on the first, to be more than luck."""
 # How many exercises shape the looks, try each cutting, settle the costs, and are held out from all that.
@@ -84,19 +84,17 @@ def _examples(course: Course) -> Iterator[tuple[Strokes, list[Nesting]]]:
 
 def _solved(
     search: Search, exercises: Sequence[Exercise], purpose: str
-) -> Iterator[tuple[Exercise, list[Match], float]]:
-    """Each exercise with its matches, and the fit of the best."""
+) -> Iterator[tuple[Exercise, list[Match]]]:
     for exercise in track(exercises, purpose):
         figure = search.bank.cutting.figure(exercise.strokes, exercise.look)
-        matches = search.matches(figure, exercise.allowed(len(search.bank)))
-        yield exercise, matches, fit_of(figure, -min(match.cost for match in matches))
+        yield exercise, search.matches(figure, exercise.allowed(len(search.bank)))
 
 
 def _weighed(search: Search, exercises: Sequence[Exercise]) -> _Trial:
     """With the costs that suit the alignments that it finds."""
     evidence = [
         Evidence.of(matches, search.bank.owners[[match.prototype for match in matches]] == exercise.truth)
-        for exercise, matches, _ in _solved(search, exercises, "Choosing costs")
+        for exercise, matches in _solved(search, exercises, "Choosing costs")
     ]
     costs, loss = Likelihood(evidence).best(search.costs)
     return _Trial(loss, Search(search.bank, costs))
@@ -111,13 +109,12 @@ def _texts(search: Search, classes: Array, nestings: Sequence[Sequence[Nesting]]
 
 def _examined(matcher: CharacterMatcher, search: Search, exercises: Sequence[Exercise]) -> Lesson:
     bank, truth = search.bank, np.array([exercise.truth for exercise in exercises])
-    rows = [
-        (class_scores(bank, matches, len(matcher.grammars)), fit)
-        for _, matches, fit in _solved(search, exercises, "Checking")
-    ]
-    scores, fits = map(np.array, zip(*rows, strict=True))
+    scores, fits = np.empty((len(truth), len(matcher.grammars))), np.empty(len(truth))
+    for row, (_, matches) in enumerate(_solved(search, exercises, "Checking")):
+        scores[row] = class_scores(bank, matches, len(matcher.grammars))
+        fits[row] = fit_of(matches, scores[row].max())
     summary = (
         f"{len(bank):,} prototypes, in pieces {bank.cutting.piece} of a figure long; "
-        f"{(scores.argmax(axis=1) == truth).mean():.1%} right on {len(truth):,} held-out or distorted examples"
+        f"{(scores.argmax(axis=1) == truth).mean():.1%} right on {len(truth):,} held-out or distorted"
     )
     return Lesson(matcher, summary, scores, truth, fits, has_priors=True)

@@ -20,6 +20,7 @@ from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
 
+_ALLOWANCE = 15
 _BRANCHES = 5
 """An edited grammar is offered the input as so many of its prototypes."""
 
@@ -39,9 +40,9 @@ def class_scores(bank: Bank, matches: Sequence[Match], classes: int) -> Array:
     return scores
 
 
-def fit_of(figure: Figure, score: float) -> float:
-    """The score for each step of the pen, with an allowance for what the figure costs as a whole."""
-    return score / (len(figure.trace.points) / 2 + 30)
+def fit_of(matches: Sequence[Match], score: float) -> float:
+    """A score for each primitive of the best match, with an allowance for the figure as a whole."""
+    return score / (len(min(matches, key=lambda one: one.cost).alignment.spans) + _ALLOWANCE)
 
 
 class CharacterMatcher(Matcher[Description]):
@@ -54,7 +55,8 @@ class CharacterMatcher(Matcher[Description]):
         self._search, self._bank, self._originals = search, search.bank, originals
         self._classes = originals.among(self.grammars)
         self._allowed = np.isin(self._bank.owners, self._classes)
-        self._places = {label: place for place, label in enumerate(self.grammars)}
+        self._labels = list(self.grammars)
+        self._places = {label: place for place, label in enumerate(self._labels)}
         self._edited = {
             label: self._prototypes(label)
             for label, place in self._places.items()
@@ -76,7 +78,7 @@ class CharacterMatcher(Matcher[Description]):
         return scores
 
     def fit(self, description: Description, index: int, score: float) -> float:
-        return fit_of(description.figure, score)
+        return fit_of(self._matches(description, self._labels[index]), score)
 
     def parse(self, description: Description, label: str, in_full: bool = False) -> tuple[Parse, Reading]:
         """Under one class's grammar. Unless `in_full`, the lattice lacks arcs that are known to lose."""

@@ -7,7 +7,7 @@ import numpy as np
 from patrec_base import Array, Kernel
 from patrec_syntax.graphs.distance.assignment import NONE, Assignment, assign, room_for
 
-_UNPAIRED = 0.2
+_UNPAIRED = 0.3
 """The cost of a stroke without a partner, on either side, beside distances in a figure about 1 across."""
 _BACKWARDS = 0.03
 _SHAPE = 1.5

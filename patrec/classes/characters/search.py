@@ -15,8 +15,11 @@ from patrec.classes.prototypes.alignment import INSERTED, Alignment, Prices, ali
 from patrec.classes.prototypes.shortlists import shortlist
 from patrec_base import Array
 
-_PAIRED = 120
-_PARSED = 14
+_PAIRED = 150
+"""So many prototypes are paired by their look alone, and so many by their look and number of strokes."""
+_MISCOUNT = 0.4
+_PAIRING = 1.0
+_PARSED = 16
 _BY_LOOK_ALONE = 5
 """Joined strokes pair badly, so this many are parsed whatever their pairing."""
 _CLASSES = 10
@@ -98,17 +101,18 @@ class Search:
         """Prototypes, with the distances of their looks and the pairings of their strokes."""
         bank = self.bank
         looks = np.where(allowed, bank.distances(figure.look), np.inf)
-        near = shortlist(looks, bank.owners, _PAIRED, 2 * _CLASSES)
+        counted = looks + _MISCOUNT * np.abs(bank.sizes - len(figure.trace.counts))
+        near = np.union1d(*(shortlist(one, bank.owners, _PAIRED, 2 * _CLASSES) for one in (looks, counted)))
         looks = looks[near]
         pairing = paired(figure.trace.sketches(), bank.sketches[bank.strokes_of(near)], bank.sizes[near])
-        guesses = self.costs.look * looks + _GUESS * pairing.costs
+        guesses = looks + pairing.costs * _PAIRING
         kept = np.union1d(
             shortlist(guesses, bank.owners[near], _PARSED, _CLASSES), looks.argsort()[:_BY_LOOK_ALONE]
         )
         return near[kept], looks[kept], Pairing(*(part[kept] for part in pairing))
 
     def _offers(self, trace: Trace, pairing: Pairing) -> list[Offer]:
-        """The strokes as they were written, and then as each pairing suggests. Equal offers are one object."""
+        """The strokes as written, and then as each pairing suggests. Equal offers are one object."""
         orders, backwards = pairing.orders()
         numbers: dict[tuple[int, ...], int] = {}
         rows = [list(range(0, 2 * len(trace.counts), 2)), *(2 * orders + backwards).tolist()]
@@ -143,9 +147,6 @@ class Search:
             offer,
             alignment,
         )
-
-
-_GUESS = 4.0
 
 
 def _distinct(first: Offer, second: Offer) -> tuple[Offer, ...]:

@@ -1,4 +1,4 @@
-"""Ink as one path of steps: normalised by its moments, cut at equal distances, with the moves between strokes.
+"""Ink as one path of steps: normalised by its moments, cut evenly, with the moves between strokes.
 
 Points are complex numbers here, with y as the imaginary part.
 """

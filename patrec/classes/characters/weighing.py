@@ -78,13 +78,18 @@ class Likelihood:
         )
         return Costs(*(float(f"{cost:.3g}") for cost in np.exp(found.x))), float(found.fun)
 
+    def totals(self, costs: Array) -> tuple[Array, Array]:
+        """The cost of each match, and for each segment that was read the root in its cost."""
+        roots = np.sqrt(1 + self._all.squares @ costs[SQUARES].astype(np.float32))
+        totals = self._all.counts @ costs[FIGURE.start : EDITS.stop]
+        return totals + np.bincount(
+            self._matches, costs[GAINS][self._kinds] * (roots - 1), len(totals)
+        ), roots
+
     def loss(self, logs: Array) -> tuple[float, Array]:
         """And its gradient, at the logarithms of some costs."""
-        costs, evidence, linear = np.exp(logs), self._all, slice(FIGURE.start, EDITS.stop)
-        roots = np.sqrt(1 + evidence.squares @ costs[SQUARES].astype(np.float32))
-        gains = costs[GAINS][self._kinds]
-        totals = evidence.counts @ costs[linear]
-        totals += np.bincount(self._matches, gains * (roots - 1), len(totals))
+        costs, evidence = np.exp(logs), self._all
+        (totals, roots), gains = self.totals(costs), costs[GAINS][self._kinds]
         shares = np.exp(np.minimum.reduceat(totals, self._firsts)[self._examples] - totals)
         shares /= np.add.reduceat(shares, self._firsts)[self._examples]
         right = np.add.reduceat(shares * evidence.is_right, self._firsts)

@@ -17,7 +17,7 @@ INK, MOVE = "ink", "move"
 Nesting = tuple[tuple[int, str], ...]
 """The components that hold a stroke, outermost first, each with a number of its own."""
 
-_LEGEND = '# "7" is example 7 as a whole, "7.2.1" the first piece of its stroke 2, and "7.2-3" the move to stroke 3.'
+_LEGEND = '# "7" is example 7 as a whole, "7.2.1" piece 1 of its stroke 2, and "7.2-3" the move to stroke 3.'
 
 
 def symbols_of(prototype: int, counts: Sequence[int]) -> list[str]:
@@ -50,8 +50,8 @@ def nestings_in(tree: Any, strokes: int) -> list[Nesting]:
             found.setdefault(int(node), above)
         else:
             raise InputError(
-                f'its `tree` must be made of {{"element": name, "children": [...]}} and stroke numbers from 0 to '
-                f"{strokes - 1}, unlike {node!r:.60}"
+                'its `tree` must be made of {"element": name, "children": [...]} '
+                f"and stroke numbers from 0 to {strokes - 1}, unlike {node!r:.60}"
             )
     return [found.get(stroke, ()) for stroke in range(strokes)]
 

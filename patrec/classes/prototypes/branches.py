@@ -46,7 +46,7 @@ class Branch:
 
 
 def lattice_of(branches: Sequence[Branch]) -> tuple[Lattice, Array]:
-    """The branches side by side, and the branch of each arc. Spans count steps, and a first arc's is empty."""
+    """The branches side by side, and the branch of each arc. Spans count steps; a first arc's is empty."""
     alphabet, numbers = numbered(name for branch in branches for name in branch.names)
     last = 1 + sum(len(branch.strays) for branch in branches)
     rows, node, name = [], 1, 0

@@ -21,7 +21,7 @@ def edits_text(insertion: float, deletions: Mapping[str, float]) -> list[str]:
 
 
 def prototypes_in(grammar: Grammar, count: int) -> Array:
-    """The prototypes whose symbols a grammar uses. A symbol is its prototype's number, or that and a dot first.
+    """The prototypes whose symbols a grammar uses. A symbol starts with its prototype's number.
 
     >>> prototypes_in(Grammar.from_text('S -> "7" "7.1a" | "3.2b" "x" "99"'), 10).tolist()
     [3, 7]
