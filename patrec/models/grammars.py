@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from hashlib import sha256
 from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -49,6 +50,11 @@ class StoredGrammars(Mapping[str, Grammar]):
 
     def texts(self) -> dict[str, str]:
         return {name: one if isinstance(one, str) else one.to_text() for name, one in self._given.items()}
+
+
+def digests(texts: Iterable[str]) -> list[str]:
+    """They tell whether a grammar is still the one that a model's arrays were derived from."""
+    return [sha256(text.encode(errors="surrogatepass")).hexdigest() for text in texts]
 
 
 def export_grammars(grammars: Mapping[str, Grammar], folder: str | os.PathLike[str]) -> list[Path]:

@@ -13,8 +13,7 @@ from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.symbols import SEEN, detected
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored
-from patrec.classes.trees.evidence import digests
-from patrec.models.grammars import StoredGrammars
+from patrec.models.grammars import StoredGrammars, digests
 from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse

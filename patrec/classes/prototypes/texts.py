@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from patrec.classes.trees.evidence import digests
-from patrec.models.grammars import StoredGrammars
+from patrec.models.grammars import StoredGrammars, digests
 from patrec_base import Array
 from patrec_syntax import Grammar
 from patrec_syntax.notation.writer import quoted

@@ -1,9 +1,8 @@
 """The weights that the classes' grammars give to fragments, as a table for summing their derivations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from typing import Self
 
 import numpy as np
@@ -90,8 +89,3 @@ class Evidence:
     @cached_property
     def _families(self) -> list[str]:
         return list(dict.fromkeys(fragment[0] for fragment in self.fragments))
-
-
-def digests(texts: Iterable[str]) -> list[str]:
-    """They tell whether a grammar is still the one that a column of the table stands for."""
-    return [sha256(text.encode(errors="surrogatepass")).hexdigest() for text in texts]

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from patrec.classes.matcher import Matcher, Stored
-from patrec.classes.trees.evidence import Evidence, digests
+from patrec.classes.trees.evidence import Evidence
 from patrec.classes.trees.fragments import described
-from patrec.models.grammars import StoredGrammars
+from patrec.models.grammars import StoredGrammars, digests
 from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
