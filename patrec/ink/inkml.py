@@ -10,7 +10,7 @@ import numpy as np
 
 from patrec.ink.strokes import Ink, as_ink
 from patrec_base import Array, InputError
-from patrec_syntax.graphs.files.markup import descendants, name_of, read_xml
+from patrec_base.markup import descendants, name_of, read_xml
 
 _XML_ID = "http://www.w3.org/XML/1998/namespace}id"
 _VALUE = re.compile(

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 import networkx as nx
 from networkx.readwrite.graphml import GraphMLReader
 
+from patrec_base.markup import children, descendants, name_of, read_xml
 from patrec_syntax.graphs.files.assembly import check_ends, one_direction, reading, simplified
-from patrec_syntax.graphs.files.markup import children, descendants, name_of, read_xml
 
 _NAMESPACE = f"{{{GraphMLReader.NS_GRAPHML}}}"
 

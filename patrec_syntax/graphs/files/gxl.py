@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 import networkx as nx
 
 from patrec_base import InputError
+from patrec_base.markup import children, descendants, name_of, read_xml
 from patrec_syntax.graphs.files.assembly import assemble, one_direction, reading
-from patrec_syntax.graphs.files.markup import children, descendants, name_of, read_xml
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _LINK = "http://www.w3.org/1999/xlink}href"

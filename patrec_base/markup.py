@@ -5,7 +5,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from patrec_base import InputError, decode
+from patrec_base.errors import InputError
+from patrec_base.files import decode
 
 # An editor that saves a file in another of the usual encodings leaves the declaration as it was.
 _UNUSUAL_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf|us-ascii|iso-8859-1\b)""", re.I)
