@@ -24,8 +24,8 @@ _SYMBOLS_FOR_ONE_FOLD = 20_000
 _MOST_SYMBOLS = 600_000
 """Choices are made on a part of any larger sample."""
 _MOST_ARCS = 20_000
-_TIE_BREAK = 0.05
-_FEW = 2500
+_TIE_BREAK = 0.01
+_FEW = 500
 _PULL = 10.0
 """The counts with which a state holds on to its weights when they are tuned."""
 _NATS_FOR_UNSEEN_EMPTY = 30.0
