@@ -13,8 +13,8 @@ from patrec_syntax.inference.stochastic.sizing import afresh
 MOST_ARCS = 400_000
 """In all the classes' automata together. More would take too long to write, and to read back."""
 _LONGEST_CONTEXT = 8
-_MOST_CHART = 3e7
-"""The cells that it may take to explain one string by the parser."""
+_MOST_CELLS = 1e7
+"""Of the alignments that classifying one string may take."""
 FEW_CLASSES = 6
 _LONGEST_PROTOTYPE = 300
 _WORK_PER_MERGING_STEP = 9
@@ -63,7 +63,7 @@ def alignments(data: Labelled) -> Iterator[Candidate]:
     length, size = data.corpus.mean_length + 1, len(data.corpus.alphabet)
     if 2.5 * length * (size + 6) * data.classes <= MOST_ARCS and length <= _LONGEST_PROTOTYPE:
         yield Candidate("left-to-right", methods.chains, 250 * length * data.symbols, is_chain=True)
-    if length * data.symbols / data.classes <= _MOST_CHART:
+    if length * data.symbols <= _MOST_CELLS:
         yield _canonical(data)
 
 
@@ -77,7 +77,7 @@ def languages(data: Labelled) -> Iterator[Candidate]:
     merged = methods.each_alone(lambda corpus, _: alergia(corpus, 0.05, 200))
     yield Candidate("alergia", merged, 3000 * data.symbols)
     nodes = length + share / 8
-    if 2 * nodes * size * data.classes <= MOST_ARCS and length * nodes <= _MOST_CHART / 10:
+    if 2 * nodes * size * data.classes <= MOST_ARCS and length * nodes <= _MOST_CELLS / 3:
         grown = methods.each_alone(lambda corpus, seed: Growth(corpus, seed).tolerant(), is_smooth=True)
         yield Candidate("ecgi", grown, (3 * nodes + 3e5 / length) * data.symbols)
     yield from (_baum_welch(data, states) for states in (4, 12) if share >= 10 * states**2)

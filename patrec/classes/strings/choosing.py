@@ -33,7 +33,7 @@ _FLATTER = 0.6
 
 
 class Contest:
-    """The search of `auto`. With `stochastic_only`, among the methods whose weights can be trained further."""
+    """The search of `auto`. With `stochastic_only`, among methods whose weights can be trained on."""
 
     def __init__(self, data: Labelled, stochastic_only: bool = False) -> None:
         self._data, self._folds = data, data.folds(_ENOUGH)
@@ -97,7 +97,7 @@ class Contest:
             self._leader = trial
 
     def _try_phrases(self, leader: Trial) -> None:
-        """An automaton may fit the labels of a context-free language, but it makes the members less likely."""
+        """An automaton may fit the labels of a context-free language, but makes its members less likely."""
         candidate = candidates.chunk_merge(self._data)
         if not candidate or not (trial := self._tried(candidate, self._allowance, _FOLDS_FOR_PHRASES)):
             return

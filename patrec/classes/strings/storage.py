@@ -1,4 +1,7 @@
-"""Scorers as plain arrays, so that a loaded model need not read its grammars. Kernels trust what passes here."""
+"""Scorers as plain arrays, so that a loaded model need not read its grammars.
+
+Kernels check no index, so all that is unpacked is checked here.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +35,10 @@ def packed(scorers: Sequence[Scorer]) -> Stored:
             weights += [scorer.prototypes.corpus.weights]
         else:
             forms.append(_PARSER)
-    arrays = {"wholes": np.concatenate(wholes).astype(np.int32), "weights": np.concatenate(weights)}
+    arrays: dict[str, Array] = {
+        "wholes": np.concatenate(wholes).astype(np.int32),
+        "weights": np.concatenate(weights),
+    }
     for name, parts in ("wholes", wholes), ("weights", weights):
         arrays[f"{name}-sizes"] = np.array([len(part) for part in parts[1:]], np.int64)
     edits = [Grammar([Rule("S", [])], edits=costs.edits).to_text() for costs in shared]

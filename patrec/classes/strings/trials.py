@@ -70,7 +70,7 @@ class Trial:
         return (lead >= _SURE) - (lead <= -_SURE)
 
     def beats(self, other: "Trial") -> bool:
-        """By accuracy. Where the difference may be chance, by the probability that goes to the true classes."""
+        """By accuracy. Where the difference may be chance, by the probability of the true classes."""
         if lead := self.lead_over(other):
             return lead > 0
         ours, theirs = self._beside(other)
@@ -91,7 +91,7 @@ class Trial:
         return _lead(self.is_wrong, self.truth != self.data.log_priors.argmax()) >= 1.5 * _SURE
 
     def with_help_from(self, other: "Trial") -> "Trial":
-        """Itself or, if that is better, the other with this one's method for the classes where it surely helps."""
+        """Itself or, if better, the other with this one's method for the classes where it surely helps."""
         if self.data.classes > FEW_CLASSES or not all(
             one.can_mix for one in self.candidates + other.candidates
         ):

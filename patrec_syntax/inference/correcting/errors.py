@@ -1,4 +1,4 @@
-"""How strings are corrupted: the probability of each edit, from how often it was made, and those as `Edits`."""
+"""How strings are corrupted: from counts of edits to their probabilities, and from those to costs."""
 
 from collections.abc import Mapping
 

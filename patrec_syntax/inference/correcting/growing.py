@@ -59,7 +59,7 @@ class Growth:
     def tolerant(self) -> Automaton:
         """With the edits as arcs, so that it accepts every string.
 
-        State `2n - 1` reads node `n`'s symbol, another or none. State `2n` reads extra symbols, then moves on.
+        State `2n - 1` reads node `n`'s symbol, another or none. State `2n` reads extra symbols and moves on.
         """
         source, target, weight, final = self._moves()
         moves = Automaton((), source, source, target, weight, final).normalized()
@@ -131,7 +131,7 @@ def _coarse(probabilities: Array) -> Array:
 
 @Kernel
 def _align(string: Array, graph: tuple[Array, Array, Array], table: Array, seen: Array, places: Array) -> int:
-    """Row `n` of the table has the edits from each prefix to a path that ends in node `n`. Gives the steps."""
+    """Row `n` of the table has the edits from each prefix to a path up to node `n`. Gives the steps."""
     first, sources, symbols = graph
     width, last = len(string) + 1, len(symbols) - 1
     for column in range(width):

@@ -24,7 +24,7 @@ def discriminate(
     freedom: float = Regimen.freedom,
     rounds: int = Regimen.rounds,
 ) -> dict[str, Grammar]:
-    """The same rules, with weights under which each sample's `total()` is more often highest in its own class.
+    """The same rules, with weights under which a sample's `total()` is more often highest in its own class.
 
     Args:
         grammars: of type 2 or 3, by the name of their class.

@@ -1,4 +1,4 @@
-"""A grammar's rule weights for discriminative training: on its automaton if it has one, or else on the parser."""
+"""A grammar's rule weights for discriminative training: on its automaton, or else on the parser."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,7 @@
 """Maximum conditional likelihood with a margin (boosted MMI), by L-BFGS on expected counts.
 
 The unknowns are shifts of the log weights, with a Gaussian prior that pulls them towards the given weights.
-The weights that compete in one state or for one left side keep their sum, so probabilities stay probabilities.
+The weights of one state, or of one left side, keep their sum, so probabilities stay probabilities.
 """
 
 import math
@@ -95,7 +95,7 @@ class _Objective:
         return [_shifted(one, one.spread(part)) for one, part in zip(self._classes, parts, strict=True)]
 
     def enlist(self, point: Array, most: int | None) -> None:
-        """Add each sample's class and its rivals to the contests: all of them, or so many of the close ones."""
+        """Add each sample's class to the contests, with all its rivals or so many of the close ones."""
         scores = self._scores(self.weights(point), np.ones_like(self._is_true))
         own, others = scores[self._is_true][:, None], np.where(self._is_true, -np.inf, scores)
         rivals = (others > -np.inf) & (own > -np.inf)

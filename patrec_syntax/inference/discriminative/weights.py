@@ -1,4 +1,4 @@
-"""One class's weights as a vector, with the scores and expected counts of the samples under any such vector."""
+"""One class's weights as a vector, with the samples' scores and expected counts under any such vector."""
 
 import math
 from abc import ABC, abstractmethod

@@ -11,6 +11,7 @@ from patrec_syntax.inference.correcting.errors import NOTHING, Channel
 from patrec_syntax.inference.correcting.growing import Growth
 from patrec_syntax.inference.correcting.prototypes import Prototypes
 from patrec_syntax.regular.corpus import Corpus
+from patrec_syntax.regular.writing import grammar_of
 
 
 def strings(count, longest, seed, alphabet="abc"):
@@ -88,8 +89,6 @@ def test_ecgi_aligns_each_string_with_the_nearest_path(kernels):
 
 
 def language_of(growth):
-    from patrec_syntax.regular.writing import grammar_of
-
     return grammar_of(growth.exact()).shortest(10_000)
 
 

@@ -30,7 +30,8 @@ def test_the_automaton_counts_rules_as_the_parser_does(text):
     quick, slow = rule_weights(grammar, [*TEXTS, "a b", "ax"]), RuleWeights(grammar, [*TEXTS, "a b", "ax"])
     assert type(quick) is not RuleWeights
     rows = np.arange(len(TEXTS) + 2)
-    assert quick.totals(quick.initial, rows) == pytest.approx(totals := slow.totals(slow.initial, rows))
+    totals = slow.totals(slow.initial, rows)
+    assert quick.totals(quick.initial, rows) == pytest.approx(totals)
     rows = rows[np.isfinite(totals)]
     assert quick.counts(quick.initial, rows, np.cos(rows)) == pytest.approx(
         slow.counts(slow.initial, rows, np.cos(rows))
