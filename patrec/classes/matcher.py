@@ -37,7 +37,10 @@ class Matcher(ABC, Generic[Description]):
 
     @abstractmethod
     def fit(self, description: Description, index: int, score: float) -> float:
-        """How well the class at `index` explains the pattern, whatever the pattern's size. More is better."""
+        """How well the class at `index` explains the pattern, whatever the pattern's size. More is better.
+
+        `-inf` has the pattern rejected, however few examples there were to set a bound by.
+        """
 
     @abstractmethod
     def explain(self, description: Description, label: str) -> tuple[Parse, tuple[Found, ...]]:

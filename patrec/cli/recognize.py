@@ -94,7 +94,7 @@ def _results(recognizer: "Recognizer", files: tuple[str, ...]) -> "Iterator[_Nam
             try:
                 yield name, recognizer(pattern), len(files) == len(found) == 1
             except (PatrecError, OSError) as fault:
-                yield name, fault, False
+                yield name, fault if file in explain(fault) else InputError(f"{name}: {fault}"), False
 
 
 def _reported(results: "Iterator[_Named]", path: Path) -> "Iterator[_Named]":

@@ -54,9 +54,9 @@ def _object(line: str, path: Path, number: int) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise InputError(f'{path}:{number}: a line must be an object like {{"file": "a.png", "label": "1"}}')
     keyed = {_key(key): value for key, value in row.items()}
-    if isinstance(keyed.get("strokes"), list):  # Ink is the one place where numbers are numbers.
+    if "strokes" in keyed or "nodes" in keyed:  # Only in ink and graphs are numbers numbers.
         numeric = {_key(key): value for key, value in json.loads(line).items()}
-        keyed |= {key: numeric[key] for key in ("strokes", "symbols", "tree") if key in numeric}
+        keyed |= {key: numeric[key] for key in numeric if key not in ("label", "file", "text")}
     return keyed
 
 
@@ -106,6 +106,10 @@ def _pattern(row: Mapping[str, Any]) -> Any:
     strokes, text, tree = row.get("strokes"), row.get("text"), row.get("tree")
     if strokes or strokes == []:
         return as_ink(json.loads(strokes) if isinstance(strokes, str) else strokes)
+    if isinstance(row.get("nodes"), list):
+        from patrec_syntax.graphs.files.node_link import from_node_link
+
+        return from_node_link(dict(row))
     if tree and not text:
         return as_tree(tree)
     if isinstance(text, str) or (isinstance(text, list) and all(isinstance(item, str) for item in text)):

@@ -124,7 +124,8 @@ class Classifier:
 
     def _objection(self, description: Any, scores: Array, confidence: float) -> str | None:
         best, least = int(scores.argmax()), self.policy.least_fit
-        if least is not None and self.matcher.fit(description, best, float(scores[best])) < least:
+        fit = self.matcher.fit(description, best, float(scores[best]))
+        if fit == -np.inf or (least is not None and fit < least):
             return "it fits every class far worse than the training examples did"
         if confidence < self.policy.least_confidence:
             return f"its confidence is under {self.policy.least_confidence:.1%}"

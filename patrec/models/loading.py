@@ -38,6 +38,10 @@ def load(source: str | os.PathLike[str]) -> Model | Classifier:
 def _named(name: str) -> Model | Classifier:
     if name in _SHIPPED:
         return load(_SHIPPED[name])
+    if name == "outline":
+        from patrec.shapes.outline import Outline
+
+        return Outline.shipped()
     if name == "rapidocr":
         from patrec.ocr.rapid import RapidOcr
 
@@ -46,7 +50,7 @@ def _named(name: str) -> Model | Classifier:
 
     plugins = entry_points(group=_GROUP)
     if name not in plugins.names:
-        names = ", ".join([*_SHIPPED, "rapidocr", *sorted(plugins.names)])
+        names = ", ".join([*_SHIPPED, "outline", "rapidocr", *sorted(plugins.names)])
         raise InputError(f"there is no model file {name!r} and no model of that name; the names are: {names}")
     model = plugins[name].load()()
     if not isinstance(model, Model | Classifier):

@@ -25,7 +25,7 @@ SPECK = "<speck>"
 """The class of dirt. Its arcs skip the segment."""
 
 UNLABELLED = "<unlabelled>"
-"""The class of marks that the labels of lines leave out, such as a dash after an amount. Its arcs skip too."""
+"""The class of marks that the labels of lines leave out, like a dash after an amount. Its arcs skip too."""
 
 LEAST_PROBABILITY = 1e-12
 # In nats: an arc is dropped if the best path through it is this far behind the best of all.

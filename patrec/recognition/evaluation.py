@@ -121,6 +121,11 @@ def evaluate(
     labels = [example.label for example in examples]
     if not grammars:
         raise InputError("these examples need a grammar or a trained model")
+    if recognizer.classifier and recognizer.grammars.keys().isdisjoint(labels) and any(labels):
+        known = ", ".join(recognizer.grammars)
+        raise InputError(
+            f"no label, such as `{max(labels)}`, is a class of the model, whose classes are {known:.200}"
+        )
     tracked = track(examples, "Recognising")
     if recognizer.classifier or not recognizer.grammars.keys().isdisjoint(labels):
         return Evaluation(tuple(_outcome(recognizer, example, None) for example in tracked), True)

@@ -12,6 +12,7 @@ from patrec.patterns import IMAGE_SUFFIXES, Unreadable, kind_of, opened
 from patrec.recognition.alphabets import anything, compare_alphabets
 from patrec.recognition.decision import decide_among
 from patrec.recognition.result import Recognition
+from patrec.shapes.alphabet import is_outline_grammar
 from patrec_base import InputError
 from patrec_syntax import Grammar
 
@@ -43,7 +44,8 @@ class Recognizer:
 
     def __init__(self, grammar: Grammars | None = None, model: Any = None, reject: bool = True) -> None:
         self._given = {} if grammar is None else classes(grammar)
-        self._model = model
+        is_of_shapes = model is None and self._given and all(map(is_outline_grammar, self._given.values()))
+        self._model = "outline" if is_of_shapes else model
         self._reject = reject
 
     @cached_property
@@ -93,9 +95,9 @@ class Recognizer:
         return self.grammars if self.classifier else self._grammars_for_model
 
     def _each_figure(self, x: Any) -> Recognition:
-        """A model of shapes has `figures`, which cuts an image into patterns, largest first."""
+        """A model of shapes has `figures`, which cuts an image or ink into patterns, largest first."""
         source = self.classifier.matcher if self.classifier else self._model is not None and self.model
-        if kind_of(x) != "image" or not hasattr(source, "figures"):
+        if kind_of(x) not in ("image", "ink") or not hasattr(source, "figures"):
             return self._recognize(x)
         results = tuple(map(self._recognize, source.figures(x)))
         return replace(results[0], figures=results)
@@ -105,9 +107,8 @@ class Recognizer:
             return self.classifier.classify(x, self._reject)
         if (kind := kind_of(x)) not in ("image", "ink"):
             if not self.grammars:
-                raise InputError(
-                    f"a {kind} needs a grammar or a trained model; an image needs a file that exists"
-                )
+                hint = ", and an image needs a file that exists" if isinstance(x, str) else ""
+                raise InputError(f"a {kind} needs a grammar or a trained model{hint}")
             return decide_among(self.grammars, x, self._reject, from_model=False)
         grammars = self.prepare()
         result = decide_among(grammars, self._reader.lattice(x), self._reject, from_model=True)

@@ -30,9 +30,9 @@ from patrec_syntax.inference.task import String
 
 _ROUNDS = 4
 _FEWEST_LINES, _MOST_LINES = 200, 1500
-_ROWS_SEEN = 400_000
-_WRONG_KEPT = 0.25
-_NEAR_MISS = 0.85
+_ROWS_SEEN = 600_000
+_WRONG_KEPT = 0.12
+_NEAR_MISS = 0.8
 _SHARE_DOUBTED = 0.03
 
 
@@ -117,7 +117,9 @@ class _Teacher:
         lattice = Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), everything[:, None])
         if alignment := align(lattice, label):
             assert lattice.places is not None
-            chosen, names = _labelled(segments, lattice.places[alignment[0], 0], label, rng)
+            # Of the many wrong segments, those that now pass for symbols have most to teach.
+            is_wanted = rng.random(len(segments)) < _WRONG_KEPT + 2 * np.exp(logps.max(axis=1))
+            chosen, names = _labelled(segments, lattice.places[alignment[0], 0], label, is_wanted)
             rows = FEATURES[self.features](segments, chosen) if self.features else None
             yield _Harvest(
                 codes[chosen].astype(np.float16), rows, names, lattice.best_ahead()[0] - alignment[1]
@@ -137,16 +139,15 @@ class _Teacher:
         )
 
 
-def _labelled(segments: Segments, right: Array, label: String, rng: Generator) -> tuple[Array, Array]:
+def _labelled(segments: Segments, right: Array, label: String, is_wanted: Array) -> tuple[Array, Array]:
     """The segments to learn from, and their labels. `right` has the segment of each symbol."""
-    ink, theirs = segments.members * segments.pieces.areas, segments.members[right]
-    shared = ink @ theirs.T
-    overlaps = shared / (ink.sum(axis=1)[:, None] + ink[right].sum(axis=1) - shared)
+    ink = segments.members * segments.pieces.areas
+    shared, sizes = ink @ segments.members[right].T, ink[right].sum(axis=1)
+    overlaps = shared / (ink.sum(axis=1)[:, None] + sizes - shared)
     names = np.where(shared.any(axis=1), NOT_A_SYMBOL, UNLABELLED).astype(object)
-    # A segment that is nearly a symbol is neither right nor wrong.
-    kept = (overlaps.max(axis=1) < _NEAR_MISS) & (
-        (names == UNLABELLED) | (rng.random(len(names)) < _WRONG_KEPT)
-    )
+    # A segment that is nearly a symbol is neither right nor wrong, unless it swallows a thin neighbour.
+    is_near = (overlaps.max(axis=1) > _NEAR_MISS) & ((shared > sizes / 2).sum(axis=1) == 1)
+    kept = ~is_near & ((names == UNLABELLED) | is_wanted)
     names[right], kept[right] = label, True
     return kept.nonzero()[0], names[kept].astype(str)
 
@@ -162,7 +163,7 @@ def _trusted(found: list[_Harvest]) -> list[_Harvest]:
 def _head(codes: Array, labels: Array, is_last: bool, seed: int) -> Scorer:
     epochs = int(np.clip(_ROWS_SEEN / (1 if is_last else 4) // len(codes), 2, 10))
     network = make_detector(
-        "mlp", hidden=256, ridge=0.1, anneal=True, epochs=epochs, calibrate=False, random_state=seed
+        "mlp", hidden=256, ridge=0.04, anneal=True, epochs=epochs, calibrate=False, random_state=seed
     )
     return scorer_of(network.fit(codes, labels))
 

@@ -1,6 +1,6 @@
 """The grammar of a reader's training labels: a mixture of bigram models, with Kneser and Ney's smoothing.
 
-Lines come in sorts, such as sums of figures and formulas in x and y, and what follows a symbol depends on the sort.
+Lines come in sorts, such as sums of figures and formulas in x, and what follows a symbol depends on the sort.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence

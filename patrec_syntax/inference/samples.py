@@ -46,8 +46,9 @@ def kind_of(samples: Sequence[Any]) -> str:
         return "graph"
     spaced = [text for text in samples if len(text.split(maxsplit=1)) > 1]
     # A few broken trees among many are mistakes to report, and no reason to learn from strings.
-    opened = spaced and all(_OPENS_TREE.match(text) for text in spaced)
-    return "tree" if opened and sum(map(is_bracketed, spaced)) >= 0.8 * len(spaced) else "string"
+    opened = [text for text in spaced if _OPENS_TREE.match(text)]
+    enough = 0.5 if len(opened) == len(spaced) else 0.8
+    return "tree" if sum(map(is_bracketed, opened)) > enough * len(spaced) else "string"
 
 
 def is_graph(x: object) -> bool:

@@ -2,12 +2,15 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from patrec_base import InputError, decode, read_text
 from patrec_syntax.graphs.files import SUFFIXES, read_graphs
+from patrec_syntax.inputs.trees import is_bracketed
 
 _TOO_MANY_FOR_CHANCE = 5
 
@@ -52,8 +55,16 @@ def entries_in(text: str, name: str) -> list[Entry]:
         raise InputError(f"{name} is not a text file")
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     return _competition_entries(lines, name) or [
-        Entry("" if line.strip() == "ε" else line, number) for number, line in lines
+        Entry("" if line.strip() == "ε" else line, number) for number, line in _whole_trees(lines)
     ]
+
+
+def _whole_trees(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A tree may go on over further lines, if those are indented or only close it."""
+    starts = [at for at, (_, line) in enumerate(lines) if not at or not (line[0].isspace() or line[0] == ")")]
+    for start, end in pairwise([*starts, len(lines)]):
+        joined = " ".join(line.strip() for _, line in lines[start:end]) if end - start > 1 else ""
+        yield from [(lines[start][0], joined)] if joined and is_bracketed(joined) else lines[start:end]
 
 
 def _competition_entries(lines: list[tuple[int, str]], name: str) -> list[Entry] | None:

@@ -151,3 +151,9 @@ def test_a_folder_of_text_has_one_pattern_a_line(tmp_path):
         (tmp_path / name).write_text(text, "utf-8")
     found = [(one.pattern, one.label) for one in read_examples(tmp_path)]
     assert found == [("aa", "even"), ("", "even"), ("a", "odd")]
+
+
+def test_a_row_may_be_a_graph(tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"label": 1.0, "nodes": [{"id": 0, "x": 2.5}], "edges": []}')
+    (example,) = read_examples(tmp_path / "rows.jsonl")
+    assert (example.label, dict(example.pattern.nodes)) == ("1.0", {0: {"x": 2.5}})

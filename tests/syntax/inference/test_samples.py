@@ -50,7 +50,7 @@ def test_lists_arrays_and_sets_are_samples():
         ({"samples": ["(f x)"] * 9 + ["(f x"]}, "never closed"),
         ({"samples": [networkx.Graph(), 3]}, "networkx graph"),
         ({"samples": ["a"], "method": "rpin"}, "did you mean `rpni`"),
-        ({"samples": ["(f x)"], "method": "rpni"}, "learns from strings"),
+        ({"samples": ["(f x)"], "method": "edsm"}, "learns from strings"),
         ({"samples": ["a"], "method": "rpni", "depth": 2}, "no option `depth`"),
         ({"samples": ["a"], "kind": "ink"}, "string, tree or graph"),
         ({"samples": ["a"], "seed": -1}, "seed"),
@@ -73,6 +73,7 @@ def test_each_kind_has_auto():
         ("aa\n\nε\n  \n", (["aa", ""], [])),
         ("3 1\n1 0\n1 2 a a\n0 1 a\n", ([[], ["a", "a"]], [["a"]])),
         ("3 2\n0\n2 0 1 \n1 1\n\n", ([[], ["0", "1"], ["1"]], [])),
+        ("(S\n  (N x)\n  y\n)\n(a\n b\n", (["(S (N x) y )", "(a", " b"], [])),
         ("1 2\n1 2 3\n3 4\n", (["1 2", "1 2 3", "3 4"], [])),
     ],
 )
