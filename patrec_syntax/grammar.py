@@ -17,7 +17,7 @@ from patrec_syntax.rules.chomsky import Classification, classify
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, Place, did_you_mean, error
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive, Symbol, distinct_items
-from patrec_syntax.rules.kinds import KINDS, Kind, require_form
+from patrec_syntax.rules.kinds import KINDS, Kind, kind_shown, require_form
 from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
 from patrec_syntax.rules.rule import Rule
 
@@ -43,7 +43,7 @@ class Grammar:
         rules: Iterable[Rule],
         start: str | Symbol | None = None,
         *,
-        kind: Kind = "string",
+        kind: Kind | None = None,
         primitives: Iterable[str] = (),
         closed: bool = False,
         edits: Edits | None = None,
@@ -58,7 +58,7 @@ class Grammar:
         """
         Args:
             start: by default, the left side of the first rule.
-            kind: what the rules derive: "string", "tree" or "graph".
+            kind: what the rules derive: "string", "tree" or "graph". By default, their form tells.
             primitives: the declared alphabet. Primitives that the rules use need not be in it.
             closed: the pattern is a ring, and may be read from any starting point.
             edits: the costs that `parse(x, edits=True)` uses.
@@ -70,14 +70,14 @@ class Grammar:
         """
         if isinstance(rules, str):
             raise InputError("Grammar takes a list of Rules; for text, use Grammar.from_text")
-        if kind not in KINDS:
+        if kind is not None and kind not in KINDS:
             raise InputError(f'the kind of a grammar is "string", "tree" or "graph", not {kind!r}')
-        self.kind = kind
         self.rules = tuple(rules)
         self._items = _items_of(self.rules)
         if Symbol in map(type, self._items):
             self.rules = resolve_names(self.rules)
             self._items = _items_of(self.rules)
+        self.kind = kind or kind_shown(self.rules, self._items)
         self.declared = tuple(dict.fromkeys(primitives))
         self.closed = closed
         self.edits = edits

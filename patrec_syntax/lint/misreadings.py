@@ -56,9 +56,11 @@ def _idle_groups(source: Source, lines: Lines) -> Iterator[Diagnostic]:
     for line in lines.rules:
         for start, end in _groups_without_choice(line):
             looks_like_textbook = end - start <= 2 or _spaced(line[start], line[start + 1])
-            if looks_like_textbook and line[end + 1].type not in ("REPEAT", "COUNT"):
+            looks_like_tree = line[start - 1].type == "QUOTED" and not _spaced(line[start - 1], line[start])
+            if (looks_like_textbook or looks_like_tree) and line[end + 1].type not in ("REPEAT", "COUNT"):
                 message = "these brackets only group, and are not primitives"
                 hint = 'write "(" and ")" for the primitives, or else leave the brackets out'
+                hint += "; for them to hold children, add `%kind tree`" * looks_like_tree
                 yield _warning("unquoted-brackets", message, source.place(line[start], line[end]), hint)
 
 

@@ -131,7 +131,7 @@ class RuleBuilder:
         return Hyperedge(self.symbol(label), tuple(map(name_of, bracketed[1:-1])))
 
     def _no_regex(self, token: Token) -> GrammarError:
-        hint = 'write a group, as in ("R"(a b) | "C"(a b))' if self._kind == "graph" else None
+        hint = 'write a group, as in ("R"(a b) | "C"(a b))'
         return self._source.error("syntax", "a regex cannot stand here", token, hint)
 
     def symbol(self, token: Token) -> Symbol:
@@ -169,6 +169,8 @@ class RuleBuilder:
         before = [token.type for token in tokens[:index]]
         if "ARROW" not in before and found.type != "ARROW":
             hint = "a rule is `left -> right`; to go on with the rule above, start the line with `|`"
+            if found == "(" and before[-1:] == ["NAME"] and self._kind == "string":
+                hint = "for a left side to have nodes, the file needs the line `%kind graph`"
             return self._source.error("syntax", "expected `->`", found, hint)
         if found.type == "ARROW":
             message = "each rule needs a line of its own" if before else "the rule has no left side"

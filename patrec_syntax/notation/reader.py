@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from patrec_syntax.notation.files import read_source
 from patrec_syntax.notation.skimming import DIRECTIVE_LINE, skim
 from patrec_syntax.notation.slips import refuse_slips
 from patrec_syntax.notation.tokens import Lines, Source
-from patrec_syntax.rules.diagnostics import did_you_mean
+from patrec_syntax.rules.diagnostics import GrammarError, did_you_mean
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import Nonterminal
 from patrec_syntax.rules.kinds import Kind
@@ -49,7 +50,8 @@ def _leading_comment(text: str) -> str:
 class _Reader:
     def __init__(self, text: str, path: Path | None, files: dict[Path, Grammar | None]) -> None:
         """`files` holds the imports so far. One that is still being read is None."""
-        self._source = Source(text.replace("\r\n", "\n").replace("\r", "\n"), str(path or "<text>"))
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self._source = Source(text, str(path or "<text>"))
         self._path = path
         self._files = files
         self._imports: list[Grammar] = []
@@ -69,14 +71,20 @@ class _Reader:
         for directive, *words in lines.directives:
             self._directive(directive, words)
         declared = dict.fromkeys(map(name_of, lines.declared))
-        own = None
-        if is_long and not lines.signs:
-            own = skim(self._source, RuleBuilder(self._source, False, declared, self._kind), self._kind)
-        own = own or self._rules(Lines(self._source, notation()) if is_long else lines, declared)
+        if is_long:
+            builder = RuleBuilder(self._source, False, declared, self._kind)
+            # A skimmed symbol has the place of its first use, so the full reader must locate a fault.
+            with suppress(GrammarError):
+                if not lines.signs and (skimmed := skim(self._source, builder, self._kind)):
+                    return self._assembled(skimmed, declared, imported)
+            lines = Lines(self._source, notation())
+        return self._assembled(self._rules(lines, declared), declared, imported)
+
+    def _assembled(self, own: list[Rule], declared: Collection[str], imported: bool) -> Grammar:
         return Grammar(
             own + self._imported_rules(),
             self._start or (None if own or not self._imports else self._imports[0].start),
-            kind=lines.kind,
+            kind=self._kind,
             primitives=[*declared, *(name for grammar in self._imports for name in grammar.declared)],
             closed="closed" in self._flags,
             whole_words="words" in self._flags,

@@ -13,12 +13,12 @@ from lark import Token
 from patrec_syntax.bounds import limits
 from patrec_syntax.notation.builder import RuleBuilder, notation
 from patrec_syntax.notation.tokens import Source
-from patrec_syntax.rules.diagnostics import GrammarError, Place
+from patrec_syntax.rules.diagnostics import Place
 from patrec_syntax.rules.expressions import Branch, Group, Hyperedge, Repeat
 from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
-DIRECTIVE_LINE = re.compile(r"[^\S\n]*%[a-z]")
+DIRECTIVE_LINE = re.compile(r"(?:[\s\ufeff\u200b]*\s)?%[a-z]")
 _LABELS = ("QUOTED", "NAME", "ANGLED", "REGEX")
 
 
@@ -27,12 +27,16 @@ class _NotPlain(Exception):
 
 
 def skim(source: Source, builder: RuleBuilder, kind: Kind) -> list[Rule] | None:
-    """The rules of a file in the standard style, or None if it needs the full reader."""
+    """The rules of a file in the standard style, or None if it needs the full reader.
+
+    Raises:
+        GrammarError: a word is wrong, though the full reader may find an earlier fault.
+    """
     skimmer = _Skimmer(source, builder, kind)
     try:
         for number, line in enumerate(source.lines, 1):
             skimmer.read(number, line)
-    except (_NotPlain, GrammarError):
+    except _NotPlain:
         return None
     return skimmer.rules if skimmer.is_standard else None
 

@@ -6,6 +6,7 @@ from operator import or_
 from typing import TYPE_CHECKING
 
 import numpy as np
+from lark import Tree
 
 from patrec_base import Array, InputError, collector_paused
 from patrec_syntax.forest.forest import Forest
@@ -46,6 +47,8 @@ def as_lattice(x: Iterable[object] | Lattice) -> Lattice:
         return x
     if hasattr(x, "is_multigraph"):
         raise InputError("a string grammar cannot parse a graph: that takes `%kind graph` or `%kind tree`")
+    if isinstance(x, Tree):
+        raise InputError("a string grammar cannot parse a tree: that takes `%kind tree`")
     if isinstance(x, bytes | dict | set) or not isinstance(x, Iterable) or getattr(x, "ndim", 1) != 1:
         raise InputError(f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice")
     return Lattice.from_symbols(x)

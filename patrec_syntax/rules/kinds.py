@@ -29,6 +29,14 @@ _FOREIGN: dict[Kind, set[type]] = {
 }
 
 
+def kind_shown(rules: Sequence[Rule], items: Sequence[Item]) -> Kind:
+    """The kind whose own forms the rules use. `items` are all that they hold."""
+    forms = set(map(type, items))
+    if Hyperedge in forms or any(rule.nodes for rule in rules):
+        return "graph"
+    return "tree" if forms & {Branch, AnyLabel} else "string"
+
+
 def require_form(rules: Sequence[Rule], items: Sequence[Item], kind: Kind) -> None:
     """Raises `GrammarError` at a rule that this kind cannot have. `items` are all that the rules hold."""
     has_foreign = not _FOREIGN[kind].isdisjoint(map(type, items))
@@ -74,7 +82,8 @@ def _require_nodes(rule: Rule, edge: Symbol | Hyperedge, ranks: dict[str, int]) 
         message = (
             f"`{name}` is on {rank} node{'s' * (rank != 1)} here, but on {ranks[name]} in its first rule"
         )
-        raise _at(edge.label, rule, "wrong-rank", message)
+        hint = None if rank else f"the bracket with its nodes touches the symbol: {name}(…)"
+        raise _at(edge.label, rule, "wrong-rank", message, hint)
     elif len(set(edge.nodes)) < rank:
         hint = 'only a primitive can make a loop, as "e"(a a) does'
         raise _at(edge.label, rule, "repeated-node", f"the nodes of `{name}` must be distinct", hint)

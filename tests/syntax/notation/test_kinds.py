@@ -1,7 +1,9 @@
 """Reading, writing and checking the rules of tree and graph grammars."""
 
 import pytest
+from lark import Tree
 
+from patrec_base import InputError
 from patrec_syntax import Grammar, GrammarError, Nonterminal, Primitive, Rule
 from patrec_syntax.rules.expressions import AnyLabel, Branch, Group, Hyperedge, Repeat
 
@@ -73,7 +75,7 @@ def test_errors_are_located(kind, rules, code, line, column):
 
 def test_a_rule_of_another_kind_is_refused():
     with pytest.raises(GrammarError, match="no rule of a string grammar"):
-        Grammar([Rule("S", [Branch(Primitive("f"), (Primitive("x"),))])])
+        Grammar([Rule("S", [Branch(Primitive("f"), (Primitive("x"),))])], kind="string")
 
 
 @pytest.mark.parametrize(
@@ -104,3 +106,29 @@ def test_a_regex_may_hold_a_slash():
     grammar = Grammar([Rule("S", [AnyLabel(r"1/[2/]\.")])], kind="tree")
     assert Grammar.from_text(grammar.to_text()) == grammar
     assert grammar.parse("1/2.")
+
+
+@pytest.mark.parametrize("text", [TREES, GRAPHS, "%kind graph\n%primitives\nS(a) -> ε", "S -> a S | ε"])
+def test_rules_alone_tell_their_kind(text):
+    grammar = Grammar.from_text(text)
+    assert Grammar(grammar.rules, grammar.start) == grammar
+
+
+def test_a_forgotten_kind_is_named():
+    with pytest.raises(GrammarError, match="%kind graph"):
+        Grammar.from_text(GRAPHS.removeprefix("%kind graph"))
+    with pytest.raises(InputError, match="%kind tree"):
+        Grammar.from_text('Sum -> "+"(Sum Sum) | "x"').parse(Tree("x", []))
+    (found,) = Grammar.from_text('Sum -> "+"(Sum Sum) | "x"').check()
+    assert "%kind tree" in found.hint
+
+
+def test_a_space_before_the_nodes_is_named():
+    with pytest.raises(GrammarError, match="touches the symbol"):
+        Grammar.from_text('%kind graph\nS -> P (a b)\nP(a b) -> "R"(a b)')
+
+
+def test_a_string_rule_with_no_arrow_is_refused_at_its_regex():
+    with pytest.raises(GrammarError, match="expected `->`") as fault:
+        Grammar.from_text('digit /[0-9]/ -> "a"')
+    assert fault.value.column == 7

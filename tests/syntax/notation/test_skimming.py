@@ -20,7 +20,7 @@ def outcome(text):
     try:
         grammar = Grammar.from_text(text)
     except GrammarError as fault:
-        return fault.diagnostics[0].code
+        return [(found.code, found.place) for found in fault.diagnostics]
     return grammar, grammar.examples, [(rule.place, rule.left[0].place) for rule in grammar.rules]
 
 
@@ -40,6 +40,18 @@ def test_damaged_files_are_read_alike(text, monkeypatch):
         new = rng.choice([*" \n\t()|*?,\"'#%/[]_Sε", "", "", "->"])
         texts.append(text[:at] + new + text[at + rng.randrange(3) :])
     assert_read_alike(texts, monkeypatch)
+
+
+def test_a_fault_is_located_where_it_is_and_not_at_the_first_use_of_its_symbol(monkeypatch):
+    faults = ['%kind graph\nS -> "R"(a b)\nS -> "R"', '%kind graph\nS -> "R"(a b)\nS -> a']
+    assert_read_alike([*faults, '%kind tree\nS -> "f"(S) | "x"\nS -> S("x")'], monkeypatch)
+
+
+@pytest.mark.parametrize("mark", ["\ufeff", "\ufeff ", "\u200b\t"])
+def test_an_invisible_mark_hides_no_directive(mark, monkeypatch):
+    text = f'{mark}%start B\nA -> "a"\nB -> "b"'
+    assert Grammar.from_text(text).start == "B"
+    assert_read_alike([text], monkeypatch)
 
 
 def test_library_files_are_read_alike(monkeypatch):
