@@ -111,7 +111,7 @@ def _inputs(texts: tuple[str, ...], files: tuple[str, ...], whole: bool, kind: s
     if not texts and not files:
         raise click.UsageError("give some TEXT, or -f FILE, or - for standard input")
     for text in texts:
-        is_file = text == "-" or (kind == "graph" and _is_graph_file(text))
+        is_file = text == "-" or (kind != "string" and _is_graph_file(text))
         yield from _read(text, whole, kind) if is_file else [_Input(text, text, None)]
     for file in files:
         yield from _read(file, whole, kind)

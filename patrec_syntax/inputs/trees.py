@@ -1,6 +1,6 @@
 r"""The input tree: ordered, labelled and flat, so that nothing recurses over it.
 
-As text, a tree is `(label child child)`, and a leaf needs no brackets. `label(child child)` is read too.
+As text, a tree is `(label child child)` or the term `label(child, child)`, and a leaf needs no brackets.
 A backslash escapes only a bracket, whitespace or itself, so quotes and `1\/2` are what they look like.
 """
 
@@ -17,6 +17,8 @@ from patrec_syntax.inputs.labels import Label, as_label, likeliest
 from patrec_syntax.trees.tree import ParseTree
 
 _TOKEN = re.compile(r"[()]|(?:[^\s()\\]+|\\[\s()\\]?)+")
+_TERM = re.compile(r"\s*(?:[^\s()\\]|\\.)+\(")
+_SEPARATOR = re.compile(r"(?<=[^\s(,]),")
 _ESCAPED = re.compile(r"\\([\s()\\])")
 _SPECIAL = re.compile(r"[\s()]|\\(?=[\s()\\]|\Z)")
 
@@ -84,7 +86,7 @@ class FlatTree:
         """Where each label lies in `text`. Without text, node `v` lies from `v` to `v + 1`."""
         if self.text is None:
             return [(node, node + 1) for node in range(len(self))]
-        return [match.span() for match in _TOKEN.finditer(self.text) if match[0] not in ("(", ")")]
+        return [match.span() for match in _TOKEN.finditer(_spaced(self.text)) if match[0] not in ("(", ")")]
 
     def children(self, node: int) -> list[int]:
         children, child = [], node + 1
@@ -224,7 +226,7 @@ def _from_text(text: str) -> FlatTree:
 
 def _nodes(text: str) -> Iterator[tuple[str, bool]]:
     """Each label, with whether a bracket opens its children, and each `)`."""
-    tokens = _TOKEN.findall(text)
+    tokens = _TOKEN.findall(_spaced(text))
     if tokens[:2] == ["(", "("] and tokens[-1] == ")":
         tokens = tokens[1:-1]  # The Penn Treebank puts a bracket without a label around each tree.
     # The bracket stands before its label, or in a term after it.
@@ -234,6 +236,11 @@ def _nodes(text: str) -> Iterator[tuple[str, bool]]:
             raise _malformed(text, "a `(` has no label")
         if token != "(":
             yield token, neighbour == "("
+
+
+def _spaced(text: str) -> str:
+    """In a term, a comma that touches the child before it stands for a space."""
+    return _SEPARATOR.sub(" ", text) if _TERM.match(text) else text
 
 
 def _malformed(text: str, fault: str) -> InputError:

@@ -78,3 +78,10 @@ def test_the_best_repair_of_a_graph_is_shown_where_others_cannot_be_listed():
     result = run("parse", "graph.grammar", "Q(a b)", "--correct", "--top", "2", "--count")
     assert "Q(a b) → R(a b)" in result.stdout
     assert result.exit_code == 3
+
+
+def test_a_file_of_graphs_may_be_named_as_a_tree():
+    tree = networkx.DiGraph([("+", 1), ("+", 2)])
+    networkx.set_node_attributes(tree, {1: "x", 2: "x"}, "label")
+    networkx.write_graphml(tree, "sum.graphml")
+    assert run("parse", "tree.grammar", "sum.graphml").exit_code == 0

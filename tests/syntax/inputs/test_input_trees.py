@@ -56,3 +56,12 @@ def test_bad_graphs_and_labels_are_refused(x):
 def test_an_undirected_tree_hangs_from_its_root():
     assert str(as_tree(networkx.Graph([("a", "b"), ("b", "c")], root="b"))) == "(b a c)"
     assert len(as_tree(networkx.path_graph(5000))) == 5000
+
+
+def test_commas_part_the_children_of_a_term_and_are_labels_elsewhere():
+    text = "f(x, g(y,z), w)"
+    tree = as_tree(text)
+    assert tree == as_tree("(f x (g y z) w)")
+    assert [text[start:end] for start, end in tree.spans] == list(tree.labels)
+    assert as_tree("(S (CD 1,000) (, ,))").labels == ("S", "CD", "1,000", ",", ",")
+    assert as_tree("S(x ,(,))").labels == ("S", "x", ",", ",")
