@@ -37,9 +37,9 @@ _EXPANSION = 1e-7
 def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[Any]:
     """Random patterns, without end. The length of a tree is its number of nodes."""
     if grammar.kind == "graph":
-        from patrec_syntax.graphs import generation
+        from patrec_syntax.graphs import sampling
 
-        return generation.samples(grammar, seed, max_length)
+        return sampling.samples(grammar, seed, max_length)
     if grammar.kind == "tree":
         return _trees(_drawn(_TreeSampler(bracket_grammar(grammar), seed, max_length)))
     return _drawn((_TreeSampler if grammar.chomsky_type >= 2 else _FormSampler)(grammar, seed, max_length))

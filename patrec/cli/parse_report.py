@@ -81,14 +81,15 @@ def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterato
     if parse.failure:
         yield from _refusal(text, parse, parse.failure)
         return
-    notes = [f"logp {parse.logp:.4g}"] if parse.logp else []
+    is_best = not parse.best or parse.best.is_best
+    notes = [f"logp {'' if is_best else '≥ '}{parse.logp:.4g}"] if parse.logp else []
     if extras.count is not None:
         count = "infinitely many" if extras.count == math.inf else extras.count
         notes.append(f"{count} derivation{'s' * (count != 1)}{' of all repairs' * asked.repairs}")
     head = _brief(text) + (f" → {_brief(parse.text)}" if parse.edits else "")
     yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
     yield from (f"  {printable(str(edit))}" for edit in parse.edits)
-    if parse.best and not parse.best.is_best:
+    if not is_best:
         yield "  the budget did not suffice to rule out a better derivation"
     if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
         yield str(parse.steps)

@@ -123,7 +123,10 @@ class GraphDerivation(Derivation):
     outline: Outline
     corrections: Sequence[Edit] = ()
     is_best: bool = True
-    """False if the budget sufficed to find this derivation, but not to rule out a better one."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickled tree has no `meta`, so it is built again.
+        return {name: value for name, value in vars(self).items() if name not in ("tree", "placed_tree")}
 
     @cached_property
     def applications(self) -> list[Application]:
@@ -179,7 +182,7 @@ class GraphDerivation(Derivation):
             source.is_directed()
         ]()
         kept = dict.fromkeys(self.applications[0].nodes)
-        for node in {**dict.fromkeys(node for node in source if node in kept), **kept}:
+        for node in {**dict.fromkeys(node for node in self.graph.nodes if node in kept), **kept}:
             graph.add_nodes_from(
                 [(node, {k: v for k, v in source.nodes.get(node, {}).items() if k != "label"})]
             )
@@ -190,7 +193,8 @@ class GraphDerivation(Derivation):
                 graph.add_edge(*nodes, label=symbol)
             else:
                 key: Any = self.graph.keys[position]
-                graph.add_edges_from([(*key, {**source.edges[key], "label": symbol})])
+                attributes = source.get_edge_data(*key, default={})  # Its owner may have removed it since.
+                graph.add_edges_from([(*key, {**attributes, "label": symbol})])
         return graph
 
     @cached_property

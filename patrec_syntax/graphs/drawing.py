@@ -42,6 +42,7 @@ class _Row:
         if self.children and not self.is_open:
             return f"{left} ⇒ … {len(self.application.edges)} edges"
         right = [item_text(one.symbol, one.nodes) for one in self.own]
+        right += [str(child.application) for child in self.children if self.own]
         if len(right) > _MOST_NAMED:
             right[_MOST_NAMED:] = ["…"]
         return f"{left} → {' '.join(right) or 'ε'}" if right or not self.children else left

@@ -1,17 +1,14 @@
-"""Making graphs from a grammar: random ones by weight, the smallest, and all those of a finite grammar.
+"""Listing the graphs of a grammar: the smallest, and all those of a finite grammar.
 
 The size of a graph is the number of its nodes, node labels and edges together.
 """
 
 import heapq
-import math
-import random
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from patrec_base import InputError
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.bounds import Budget
 from patrec_syntax.digraphs import components_of
 from patrec_syntax.graphs.derivation import Covered, Outline, Use, outline_of
 from patrec_syntax.graphs.flat import assemble
@@ -19,10 +16,6 @@ from patrec_syntax.graphs.productions import ROOT, Production, by_head, children
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
-
-_USUAL_SIZE = 100
-_FREE_TRIES = 30
-_STEPS_PER_PART = 50
 
 
 class Expansion(NamedTuple):
@@ -38,16 +31,6 @@ class Expansion(NamedTuple):
         covered = [(entry.symbol, entry.nodes) for entry in self.outline if isinstance(entry, Covered)]
         labelled = [nodes for _, nodes in covered if len(nodes) == 1]
         return assemble(range(self.node_count), covered) if len(set(labelled)) == len(labelled) else None
-
-
-def samples(grammar: "Grammar", seed: int, max_length: int | None) -> Iterator[Any]:
-    """Random graphs, without end. `max_length` bounds their size."""
-    sampler = _Sampler(productions_of(grammar.rules, grammar.start), seed, max_length)
-    try:
-        while True:
-            yield sampler.draw()
-    except OutOfBudget as fault:
-        raise OutOfBudget(f"found no graph of size {sampler.max_size} or less: {fault}") from None
 
 
 def shortest(grammar: "Grammar", max_length: int | None = None) -> Iterator[Any]:
@@ -85,7 +68,7 @@ def expansions(
                 production, chosen = chosen
                 sequence.append(production)
             budget.spend(4 * len(sequence))
-            yield _expand(reversed(sequence))
+            yield expand(reversed(sequence))
             continue
         for production in options[pending[0]]:
             budget.spend(4)
@@ -93,16 +76,17 @@ def expansions(
             for child in reversed(production.children):
                 rest = child, rest
             heapq.heappush(
-                heap, (size + _growth(production, least), next(arrivals), rest, (production, chosen))
+                heap, (size + growth(production, least), next(arrivals), rest, (production, chosen))
             )
 
 
-def _growth(production: Production, least: dict[int, tuple[int, Production]]) -> int:
+def growth(production: Production, least: dict[int, tuple[int, Production]]) -> int:
     """How much larger the least graph becomes when this production is chosen."""
     return production.size + sum(least[child][0] for child in production.children) - least[production.head][0]
 
 
-def _expand(sequence: Iterable[Production]) -> Expansion:
+def expand(sequence: Iterable[Production]) -> Expansion:
+    """The productions are those of a leftmost derivation."""
     uses, total = [], 0
     pending: list[list[int]] = [[]]
     for production in sequence:
@@ -116,57 +100,6 @@ def _expand(sequence: Iterable[Production]) -> Expansion:
             if isinstance(symbol, int)
         )
     return Expansion(sum(use.production.logp for use in uses), outline_of(uses), total)
-
-
-class _Sampler:
-    """Chooses among productions in proportion to their weights.
-
-    A try that grows too large is dropped, which keeps the proportions. If most do, as when the weights favour
-    recursion, later tries pass over each production that could not fit.
-    """
-
-    def __init__(self, productions: Sequence[Production], seed: int, max_size: int | None) -> None:
-        self._random = random.Random(seed)
-        self._least = smallest(productions)
-        if not self._least:
-            raise InputError("the grammar derives no graph at all")
-        self._options = {
-            head: [(one, _growth(one, self._least)) for one in own]
-            for head, own in by_head(productions).items()
-        }
-        least = self._least[ROOT][0]
-        self.max_size = max(_USUAL_SIZE, 2 * least) if max_size is None else max_size
-        if least > self.max_size:
-            raise InputError(f"the grammar's smallest graph has size {least}, more than {max_size}")
-
-    def draw(self) -> Any:
-        budget, tries = Budget(), 0
-        while True:
-            sequence = self._try(budget, steered=tries >= _FREE_TRIES)
-            if sequence and (graph := _expand(sequence).graph) is not None:
-                return graph
-            tries += 1
-            budget.spend(_STEPS_PER_PART)
-
-    def _try(self, budget: Budget, steered: bool) -> list[Production] | None:
-        sequence: list[Production] = []
-        pending, room = [ROOT], self.max_size - self._least[ROOT][0]
-        while pending:
-            head = pending.pop()
-            budget.spend(2)
-            if len(sequence) > _STEPS_PER_PART * (self.max_size + 10):
-                production, growth = self._least[head][1], 0  # Rules that add nothing could go on for ever.
-            else:
-                options = [option for option in self._options[head] if option[1] <= room or not steered]
-                ((production, growth),) = self._random.choices(
-                    options, [math.exp(one.logp) for one, _ in options]
-                )
-            room -= growth
-            if room < 0:
-                return None
-            sequence.append(production)
-            pending += reversed(production.children)
-        return sequence
 
 
 def _as_simple_graph(graph: Any) -> Any:

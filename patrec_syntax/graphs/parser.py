@@ -1,6 +1,7 @@
 """The parser of one graph grammar, as `Grammar.parse` sees it."""
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -20,7 +21,7 @@ from patrec_syntax.graphs.flat import flatten
 from patrec_syntax.graphs.generation import expansions, is_finite
 from patrec_syntax.graphs.labelling import GraphArcs
 from patrec_syntax.graphs.productions import Production, productions_of
-from patrec_syntax.graphs.repairs import Repair, Repairs
+from patrec_syntax.graphs.repairs import Repair, Repairs, can_have
 from patrec_syntax.graphs.text import read_graph
 from patrec_syntax.inputs.edits import Edit, Edits
 from patrec_syntax.inputs.labels import lattice_of, likeliest
@@ -33,6 +34,10 @@ from patrec_syntax.parsing.failure import Failure, either
 from patrec_syntax.trees.text import shown
 
 _MOST_PROTOTYPES = 10_000
+_NOT_BEST = (
+    "a graph was accepted, but the budget ended before a better derivation was ruled out, "
+    "so its logp is only a lower bound; a larger budget may find the best"
+)
 
 
 class GraphParser(Engine):
@@ -52,15 +57,17 @@ class GraphParser(Engine):
     def best(self, arcs: Any) -> Derivation | None:
         if not isinstance(arcs, GraphArcs):
             return self._matcher.best(arcs)
-        budget = Budget(arcs.budget)
-        if arcs.edits and _reshapes(arcs.edits):
-            repair = Repairs(self._recognizer, arcs, arcs.edits, self._potentials(arcs.edits)).best(budget)
-            return repair and self._derivation(arcs, repair)
-        atoms = arcs.atoms(self._recognizer)
-        found = (
-            self._recognizer.best(arcs.host(atoms, budget)) if all(atom.readings for atom in atoms) else None
-        )
-        return found and self._derivation(arcs, Repair(found, atoms, []))
+        repair = self._best_repair(arcs, Budget(arcs.budget))
+        if repair and not repair.found.is_best:
+            warnings.warn(_NOT_BEST, stacklevel=4)
+        return repair and self._derivation(arcs, repair)
+
+    def finds(self, graph: Any, budget: int) -> bool:
+        """Whether so many steps suffice to find some derivation of a graph."""
+        arcs: Any = self.prepare(graph, None)
+        with suppress(OutOfBudget):
+            return self._recognizer.derives(arcs.host(arcs.atoms(self._recognizer), Budget(budget)))
+        return False
 
     def forest(self, arcs: Any) -> Forest:
         if not isinstance(arcs, GraphArcs):
@@ -94,7 +101,9 @@ class GraphParser(Engine):
         if not isinstance(arcs, GraphArcs):
             return self._matcher.failure(arcs)
         if arcs.edits:
-            return Failure("no repair is allowed that fits")
+            if can_have(self._productions, len(arcs.graph.nodes), Budget(math.inf)):
+                return Failure("no repair is allowed that fits")
+            return Failure("no graph of the grammar has as many nodes, and a repair here cannot change those")
         atoms, graph = arcs.atoms(self._recognizer), arcs.graph
         for (ends, readings, _), label in zip(atoms, map(likeliest, graph.labels), strict=True):
             if not readings:
@@ -131,6 +140,15 @@ class GraphParser(Engine):
     def _matcher(self) -> Engine:
         assert self._prototypes
         return self._prototypes
+
+    def _best_repair(self, arcs: GraphArcs, budget: Budget) -> Repair | None:
+        if arcs.edits and _reshapes(arcs.edits):
+            return Repairs(self._recognizer, arcs, arcs.edits, self._potentials(arcs.edits)).best(budget)
+        atoms = arcs.atoms(self._recognizer)
+        if not all(atom.readings for atom in atoms):
+            return None
+        found = self._recognizer.best(arcs.host(atoms, budget))
+        return found and Repair(found, atoms, [])
 
     def _potentials(self, edits: Edits | None) -> Potentials:
         found = (

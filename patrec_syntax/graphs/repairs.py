@@ -7,17 +7,20 @@ the number of possible changes to the power of the number that are needed.
 
 import heapq
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import chain, combinations, permutations
 from operator import attrgetter
 from typing import NamedTuple
 
 from patrec_syntax.bounds import Budget, OutOfBudget
 from patrec_syntax.graphs.chart.host import Atom
+from patrec_syntax.graphs.chart.pieces import members
 from patrec_syntax.graphs.chart.potentials import NODE, ROUNDING, Potentials
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
 from patrec_syntax.graphs.labelling import GraphArcs, atom_of
-from patrec_syntax.graphs.productions import ROOT
+from patrec_syntax.graphs.productions import ROOT, Production
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP
 
@@ -59,7 +62,7 @@ class Repairs:
 
     def best(self, budget: Budget) -> Repair | None:
         """Raises `OutOfBudget` if the budget ends before any repair is found."""
-        best, logp = None, -math.inf
+        best, logp, productions = None, -math.inf, self._recognizer.productions
         try:
             for loss, changes in _cheapest_sets(self._changes()):
                 if logp >= self._ceiling - loss - ROUNDING:
@@ -68,6 +71,8 @@ class Repairs:
                 repair = self._try(changes, budget)
                 if repair and repair.found.logp > logp + ROUNDING:
                     best, logp = repair, repair.found.logp
+                if not (best or changes or can_have(productions, len(self._arcs.graph.nodes), budget)):
+                    break
         except OutOfBudget:
             if best is None:
                 raise
@@ -109,6 +114,23 @@ class Repairs:
     def _value(self, atom: Atom) -> float:
         values = (own[0].logp + self._bound[name, len(atom.ends)] for name, own in atom.readings.items())
         return max(values, default=-math.inf)
+
+
+def can_have(productions: Sequence[Production], node_count: int, budget: Budget) -> bool:
+    """Whether some derivation makes exactly so many nodes. A set of counts is an integer, a bit each."""
+    counts, wanted, has_grown = Counter[int](), 1 << node_count, True
+    while has_grown and not counts[ROOT] & wanted:
+        has_grown = False
+        for production in reversed(productions):
+            made = 1 << len(production.names) - production.rank
+            for child in production.children:
+                few, many = sorted((made, counts[child]), key=int.bit_count)
+                budget.spend(1 + few.bit_count() // 4)
+                made = reduce(int.__or__, (many << count for count in members(few)), 0)
+            if new := made & 2 * wanted - 1 & ~counts[production.head]:
+                counts[production.head] |= new
+                has_grown = True
+    return bool(counts[ROOT] & wanted)
 
 
 def _cheapest_sets(changes: Iterator[_Change]) -> Iterator[tuple[float, list[_Change]]]:

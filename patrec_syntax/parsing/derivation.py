@@ -43,7 +43,8 @@ class Derivation:
     """False if a budget sufficed to find this derivation of a graph, but not to rule out a better one."""
 
     def __repr__(self) -> str:
-        return f"<Derivation of {' '.join(self.symbols[:30])!r}, logp {self.logp:.4g}>"
+        doubt = "" if self.is_best else ", perhaps not the best"
+        return f"<Derivation of {' '.join(self.symbols[:30])!r}, logp {self.logp:.4g}{doubt}>"
 
     @cached_property
     def symbols(self) -> list[str]:

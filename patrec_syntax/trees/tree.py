@@ -53,7 +53,7 @@ class ParseTree(Tree[Any]):
         return nested(self, lambda node: f"Tree({node.data!r}, [", repr, "])", ", ")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Lark's own pickling of a token drops where it ends.
+        # Lark's own pickling of a token drops where it ends, and what a subclass adds.
         rows = [
             (depth, kind, _token_fields(value) if isinstance(value, Token) else (value,))
             for depth, kind, value in _flat(self)
@@ -102,13 +102,20 @@ def _flat(tree: Node) -> Iterator[tuple[int, bool, Any]]:
 
 def _token_fields(token: Token) -> tuple[Any, ...]:
     place = token.start_pos, token.line, token.column, token.end_line, token.end_column, token.end_pos
-    return token.type, token.value, *place
+    return type(token), getattr(token, "__dict__", None), token.type, token.value, *place
+
+
+def _token(kind: type[Token], attributes: dict[str, Any] | None, *fields: Any) -> Token:
+    token = kind(*fields)
+    if attributes:
+        vars(token).update(attributes)
+    return token
 
 
 def _rebuild(rows: Iterable[tuple[int, bool, tuple[Any, ...]]]) -> ParseTree:
     path: list[Any] = [ParseTree("", [])]
     for depth, is_tree, fields in rows:
-        value = Token(*fields) if len(fields) > 1 else fields[0]
+        value = _token(*fields) if len(fields) > 1 else fields[0]
         del path[depth + 1 :]
         path[-1].children.append(ParseTree(value, []) if is_tree else value)
         if is_tree:

@@ -32,7 +32,7 @@ class Moves:
         self.tables = tables
         self.host = host
         self._slacks = slacks
-        self._is_hasty = is_hasty
+        self.is_hasty = is_hasty
         self._pieces = host.pieces
         self._budget = host.budget
         self._stars = [
@@ -119,7 +119,7 @@ class Moves:
     def _likeliest_first(self, allowed: int, border: Nodes) -> Iterator[int]:
         """The terminals of a series-parallel graph, and then the nodes with the most edges to the border."""
         yield from members(terminals := allowed & self.host.terminals)
-        if terminals and self._is_hasty:
+        if terminals and self.is_hasty:
             return
         tiers = [allowed := allowed ^ terminals]
         for node in border:

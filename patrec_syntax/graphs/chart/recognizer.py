@@ -54,24 +54,19 @@ class Recognizer:
 
     def best(self, host: Host) -> Found | None:
         """Any derivation decides the verdict. Only if it has slack is there a second search, for the best."""
-        if objection(self._ordered, self._is_series_parallel, host, range(host.node_count)):
-            return None
-        moves, failed = Moves(self._ordered, self._slacks, host), list[Goal]()
-        # Nothing marks the terminals of an undirected graph, and each start rule could try every pair.
-        has_guess = host.terminals and not host.is_directed
-        chart = Chart(Moves(self._ordered, self._slacks, host, is_hasty=True), ANY) if has_guess else None
-        if chart is None or chart.scores[0] == -math.inf:
-            chart = Chart(moves, ANY)
-            failed = chart.failed
-        if chart.scores[0] == -math.inf:
+        if (chart := self._first(host)) is None:
             return None
         is_best = chart.slack[0] < BEST
         if not is_best:
             is_certain = all(sum(map(len, atom.readings.values())) == 1 for atom in host.atoms)
+            moves = Moves(self._ordered, self._slacks, host)
             with suppress(OutOfBudget):
-                chart, is_best = Chart(moves, BEST, failed, self._even if is_certain else ()), True
+                chart, is_best = Chart(moves, BEST, chart.failed, self._even if is_certain else ()), True
         choices = chart.best_choices()
         return Found(chart.scores[0], replay(self._ordered.steps, lambda _: next(choices)), is_best)
+
+    def derives(self, host: Host) -> bool:
+        return self._first(host) is not None
 
     def forest(self, host: Host) -> Forest:
         """A rule's edge is tagged `CLOSE` and a primitive's `READ`. `OPEN` tells any other choice."""
@@ -120,6 +115,17 @@ class Recognizer:
         return (
             f"no derivation covers the graph; the furthest needs {wanted} to be {_region(goal, host, names)}"
         )
+
+    def _first(self, host: Host) -> Chart | None:
+        """A chart with some derivation, if there is one."""
+        if objection(self._ordered, self._is_series_parallel, host, range(host.node_count)):
+            return None
+        # Nothing marks the terminals of an undirected graph, and each start rule could try every pair.
+        for is_hasty in (True, False) if host.terminals and not host.is_directed else (False,):
+            chart = Chart(Moves(self._ordered, self._slacks, host, is_hasty), ANY)
+            if chart.scores[0] > -math.inf:
+                return chart
+        return None
 
     @cached_property
     def _ordered(self) -> Tables:

@@ -48,6 +48,9 @@ class Chart:
 
     @property
     def failed(self) -> list[Goal]:
+        """The goals that have no derivation. A hasty search proves that of none."""
+        if self._moves.is_hasty:
+            return []
         return [goal for goal, number in self._numbers.items() if number == _FAILED]
 
     def furthest(self, steps: Container[int]) -> Goal | None:

@@ -11,7 +11,7 @@ import pytest
 import patrec
 from patrec_base import InputError
 from patrec_syntax import Edits, Grammar, GrammarError
-from patrec_syntax.bounds import OutOfBudget
+from patrec_syntax.bounds import OutOfBudget, limits
 from patrec_syntax.graphs.placement import placed
 from patrec_syntax.graphs.text import graph_text, read_graph
 
@@ -147,7 +147,11 @@ def test_past_the_budget():
 
 def test_a_derivation_that_may_not_be_the_best_says_so():
     rules = grammar('P(a b) -> "edge"(a b) [0.4] | P(a m) P(m b) [0.3] | "edge"(a m) "edge"(m b) [0.2]')
-    hasty, full = (rules.parse(nx.path_graph(41, nx.DiGraph), budget=budget).best for budget in (4000, None))
+    path = nx.path_graph(41, nx.DiGraph)
+    with pytest.warns(UserWarning, match="lower bound") as caught:
+        hasty, full = rules.parse(path, budget=4000).best, rules.parse(path).best
+    assert [warning.filename for warning in caught] == [__file__]
+    assert "not the best" in repr(hasty)
     assert (hasty.is_best, full.is_best) == (False, True)
     assert hasty.logp <= full.logp == pytest.approx(20 * math.log(0.2) + 19 * math.log(0.3))
 
@@ -307,3 +311,35 @@ def test_placement():
     assert placed(graph)[:, 0] == pytest.approx([-1, 0, 1], abs=0.05)
     nx.set_node_attributes(graph, {0: (0, 0), 1: (2, 0), 2: (2, 2)}, "pos")
     assert placed(graph).tolist() == [[0, 0], [1, 0], [1, 1]]
+
+
+def test_no_sample_is_too_hard_to_parse(monkeypatch):
+    tangled = grammar('X(a b c) -> "e"(a b) | X(b c a) | X(a b c) X(a b c) | X(a b m) X(m b c)')
+    monkeypatch.setattr(limits, "budget", 4000)
+    assert all(map(tangled.parse, tangled.sample(30, seed=1)))
+    monkeypatch.setattr(limits, "budget", 100)
+    with pytest.raises(OutOfBudget, match="too hard to parse"):
+        grammar('S -> "e"(a b) "e"(b c) "e"(c d) "e"(d a)').sample(1)
+
+
+def test_a_pickled_tree_still_says_what_it_covers():
+    parse = CIRCUITS.parse(nx.path_graph("abc", nx.DiGraph))
+    leaves = pickle.loads(pickle.dumps(parse.tree)).scan_values(bool)
+    assert [(leaf.nodes, leaf.key) for leaf in leaves] == [(edge, edge) for edge in (("a", "b"), ("b", "c"))]
+    assert pickle.loads(pickle.dumps(parse)).tree.meta.application.edges == [("a", "b"), ("b", "c")]
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_a_result_outlives_a_change_to_its_graph(kind):
+    graph = nx.path_graph(3, kind)
+    parse = CIRCUITS.parse(graph)
+    graph.clear()
+    assert list(parse.pattern.edges()) == [(0, 1), (1, 2)]
+
+
+@pytest.mark.parametrize("size", range(9))
+def test_a_repair_that_would_need_other_nodes_is_rejected_at_once(size):
+    even_rings = grammar('S -> "edge"(a b) P(b a)\nP(a b) -> "edge"(a m) "edge"(m n) ("edge"(n b) | P(n b))')
+    parse = even_rings.parse(nx.path_graph(size), edits=True, budget=50_000)
+    assert parse.verdict == ("accepted" if size in (4, 6, 8) else "rejected")
+    assert parse or "as many nodes" in parse.failure.reason
