@@ -61,6 +61,13 @@ class FlatTree:
         """The likeliest primitive of each label."""
         return tuple(map(likeliest, self.labels))
 
+    @property
+    def alphabet(self) -> set[str]:
+        """Every primitive that some label may be."""
+        return {
+            name for label in self.labels for name in ([label] if isinstance(label, str) else dict(label))
+        }
+
     @cached_property
     def ends(self) -> tuple[int, ...]:
         """The subtree of node `v` is the nodes from `v` up to `ends[v]`."""

@@ -82,8 +82,8 @@ def _require_nodes(rule: Rule, edge: Symbol | Hyperedge, ranks: dict[str, int]) 
         message = (
             f"`{name}` is on {rank} node{'s' * (rank != 1)} here, but on {ranks[name]} in its first rule"
         )
-        hint = None if rank else f"the bracket with its nodes touches the symbol: {name}(…)"
-        raise _at(edge.label, rule, "wrong-rank", message, hint)
+        hint = f"the bracket with its nodes touches the symbol: {name}(…)"
+        raise _at(edge.label, rule, "wrong-rank", message, None if rank else hint)
     elif len(set(edge.nodes)) < rank:
         hint = 'only a primitive can make a loop, as "e"(a a) does'
         raise _at(edge.label, rule, "repeated-node", f"the nodes of `{name}` must be distinct", hint)

@@ -80,6 +80,13 @@ def test_rejects_a_foreign_tree(model):
     assert model.classify("(all (of them) (are new))").verdict == "rejected"
 
 
+@pytest.mark.parametrize("method", ["discriminative", "stochastic"])
+def test_a_tree_of_unseen_labels_is_rejected_however_few_the_samples(method):
+    model = patrec.train([("(f x)", "one"), ("(g x y)", "two")], method=method)
+    verdicts = [model.classify(tree).verdict for tree in ("(f x)", "(g x y)", "(new other)")]
+    assert verdicts == ["accepted", "accepted", "rejected"]
+
+
 def test_one_class_rejects_a_foreign_tree():
     model = patrec.train({"sum": [tree for tree, _ in sums(15, 0)]})
     assert [bool(model.classify(tree)) for tree in ("(+ z (* x y))", "(x (* +) (* +))")] == [True, False]

@@ -54,6 +54,10 @@ class Evidence:
         labelled = [len(self.fragments[row]) > 2 for row in rows.tolist()]
         return float(counts[labelled] @ self.weights[rows[labelled], column])
 
+    def knows(self, tree: FlatTree) -> bool:
+        """Whether a fragment of any class has one of the tree's labels."""
+        return not self._labels.isdisjoint(tree.alphabet)
+
     def stored(self) -> Stored:
         words: dict[str, int] = {}
         table = np.full((len(self.fragments), 2 + _MOST_LABELS), -1, np.int32)
@@ -85,6 +89,10 @@ class Evidence:
     @cached_property
     def _rows(self) -> Mapping[Fragment, int]:
         return {fragment: row for row, fragment in enumerate(self.fragments)}
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return {label for _, _, *labels in self.fragments for label in labels}
 
     @cached_property
     def _families(self) -> list[str]:

@@ -14,6 +14,7 @@ from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
 from patrec_syntax.inputs.trees import FlatTree, as_tree
+from patrec_syntax.trees.strings import stand_ins
 
 
 class TreeMatcher(Matcher[FlatTree]):
@@ -51,11 +52,15 @@ class TreeMatcher(Matcher[FlatTree]):
         )
 
     def fit(self, description: FlatTree, index: int, score: float) -> float:
+        """It is -inf for a tree in which no grammar knows any label."""
         if self._evidence is None:
-            return score / len(description)
+            is_known = any(_knows(grammar, description) for grammar in self.grammars.values())
+            return score / len(description) if is_known else -math.inf
         column = self._columns.get(list(self.grammars)[index])
-        # The held-out fits say nothing of an edited grammar.
-        return math.inf if column is None else math.log1p(self._evidence.support(description, column))
+        if column is None:
+            return math.inf  # The held-out fits say nothing of an edited grammar.
+        support = self._evidence.support(description, column)
+        return math.log1p(support) if support or self._evidence.knows(description) else -math.inf
 
     def explain(self, description: FlatTree, label: str) -> tuple[Parse, tuple[Found, ...]]:
         if self._evidence and label in self._columns:
@@ -102,3 +107,8 @@ class TreeMatcher(Matcher[FlatTree]):
         parse = self.grammars[name].parse(tree)
         total = parse.total()
         return parse.logp if total == math.inf else total
+
+
+def _knows(grammar: Grammar, tree: FlatTree) -> bool:
+    """Whether the grammar names one of the tree's labels, or has a regex that may stand for one."""
+    return not grammar.primitives.isdisjoint(tree.alphabet) or any(stand_ins(grammar))
