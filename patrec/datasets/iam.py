@@ -15,5 +15,5 @@ def read_cxl(path: str | os.PathLike[str]) -> list[Example]:
     for file, label in read_list(Path(path)):
         if label is None:
             raise InputError(f"{os.fspath(path)} gives no class for {file.name}")
-        examples.append(Example(file, label.strip(), str(file)))
+        examples.append(Example(file, label, str(file)))
     return examples

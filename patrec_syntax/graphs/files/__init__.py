@@ -48,3 +48,18 @@ def read_graph(path: str | os.PathLike[str]) -> Any:
     if len(graphs) > 1:
         raise InputError(f"{os.fspath(path)} holds {len(graphs)} graphs, where one was expected")
     return graphs[0]
+
+
+def as_graph(x: Any) -> Any:
+    """A networkx graph, from itself, from the path of a graph file, or from its text."""
+    if isinstance(x, os.PathLike) or (isinstance(x, str) and x.lower().endswith(SUFFIXES)):
+        return read_graph(x)
+    if isinstance(x, str):
+        from patrec_syntax.graphs import text
+
+        return text.read_graph(x)
+    if not hasattr(x, "is_multigraph"):
+        raise InputError(
+            f"expected a networkx graph, a graph file or a graph's text, and not {type(x).__name__}"
+        )
+    return x

@@ -16,7 +16,12 @@ def read_gml(path: Path) -> Iterator[nx.Graph]:
     """A node is named by its `id`, so that its `label` stays a label."""
     text = _TOKEN.sub(_for_networkx, read_text(path))
     with reading(path, "GML"):
-        yield simplified(nx.parse_gml(text.split("\n"), label="id"))
+        graph = nx.parse_gml(text.split("\n"), label="id")
+        # networkx writes each node's name as its label. A node that is only numbered has none.
+        if all(label == str(node) for node, label in graph.nodes(data="label")):
+            for data in graph.nodes.values():
+                del data["label"]
+        yield simplified(graph)
 
 
 def _for_networkx(token: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element
 
 import networkx as nx
@@ -12,6 +13,8 @@ from patrec_base.markup import children, descendants, name_of, read_xml
 from patrec_syntax.graphs.files.assembly import check_ends, one_direction, reading, simplified
 
 _NAMESPACE = f"{{{GraphMLReader.NS_GRAPHML}}}"
+_TYPES = "boolean", "int", "integer", "long", "float", "double"
+"""Values of any other type, such as the lists that some tools write, stay text."""
 
 
 def read_graphml(path: Path) -> Iterator[nx.Graph]:
@@ -21,23 +24,27 @@ def read_graphml(path: Path) -> Iterator[nx.Graph]:
         if not element.tag.startswith("{") or "graphml.graphdrawing.org" in element.tag:
             element.tag = _NAMESPACE + name_of(element)
     with reading(path, "GraphML"):
+        if name_of(root) != "graphml":
+            raise ValueError(f"its outermost element is <{name_of(root)}>, and not <graphml>")
         for key in children(root, "key"):
-            key.attrib = {"attr.name": key.attrib["id"], "attr.type": "string", "for": "all", **key.attrib}
+            key.attrib = {"attr.name": key.attrib["id"], "for": "all", **key.attrib}
+            if key.get("attr.type") not in _TYPES:
+                key.set("attr.type", "string")
         reader = GraphMLReader(force_multigraph=True)
         keys, defaults = reader.find_graphml_keys(root)
         for element in children(root, "graph"):
             with warnings.catch_warnings(action="ignore"):
                 graph = reader.make_graph(_flattened(element), keys, {})
             del graph.graph["node_default"], graph.graph["edge_default"]
-            for scope, items in ("node", graph.nodes.values()), ("edge", graph.edges.values()):
-                given = {
-                    keys[k]["name"]: value
-                    for k, value in defaults.items()
-                    if keys[k]["for"] in (scope, "all")
-                }
-                for data in items:
-                    data.update(given | data)
+            _fill_in(graph, keys, defaults)
             yield simplified(graph)
+
+
+def _fill_in(graph: nx.Graph, keys: dict[str, Any], defaults: dict[str, Any]) -> None:
+    for scope, items in ("node", graph.nodes.values()), ("edge", graph.edges.values()):
+        given = {keys[key]["name"]: defaults[key] for key in defaults if keys[key]["for"] in (scope, "all")}
+        for data in items:
+            data.update(given | data)
 
 
 def _flattened(graph: Element) -> Element:
@@ -53,8 +60,9 @@ def _flattened(graph: Element) -> Element:
     )
     for node in nodes:
         node.attrib = {"id": node.attrib["id"]}
-    for edge in edges:
-        edge.attrib = {end: edge.attrib[end] for end in ("source", "target")}
+    for number, edge in enumerate(edges):
+        # Parallel edges with one id, or with none and the same attribute `key`, would be merged.
+        edge.attrib = {"id": str(number), "source": edge.attrib["source"], "target": edge.attrib["target"]}
     flat = Element(graph.tag, edgedefault="directed" if is_directed else "undirected")
     flat.extend([*children(graph, "data"), *nodes, *edges])
     return flat

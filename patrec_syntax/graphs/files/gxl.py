@@ -19,6 +19,8 @@ def read_gxl(path: Path) -> Iterator[nx.Graph]:
     """Graphs nested in nodes are flattened into the graph at the top."""
     root = read_xml(path)
     with reading(path, "GXL"):
+        if name_of(root) != "gxl":
+            raise ValueError(f"its outermost element is <{name_of(root)}>, and not <gxl>")
         yield from map(_graph, children(root, "graph"))
 
 
@@ -27,7 +29,10 @@ def read_list(path: Path) -> list[tuple[Path, str | None]]:
     entries = [element.attrib for element in read_xml(path).iter() if "file" in element.attrib]
     if not entries:
         raise InputError(f'{path} lists no graphs: an entry looks like <print file="a.gxl" class="A"/>')
-    return [(path.parent / entry["file"].strip(), entry.get("class")) for entry in entries]
+    return [
+        (path.parent / entry["file"].strip().replace("\\", "/"), entry.get("class", "").strip() or None)
+        for entry in entries
+    ]
 
 
 def read_listed(path: Path) -> Iterator[nx.Graph]:

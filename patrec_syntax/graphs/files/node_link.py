@@ -35,14 +35,29 @@ def from_node_link(data: Any, name: object = "the data") -> nx.Graph:
     [(0, 1)]
     """
     with reading(name, _FORM):
-        if not isinstance(data, dict) or not isinstance(data.get("nodes"), list):
-            raise ValueError("a graph is an object with a list of `nodes`, and one of `links` or `edges`")
-        edges: Any = data.get("links", data.get("edges", []))
+        edges = _edges_of(data)
         names = [_hashable(node.get("id", index)) for index, node in enumerate(data["nodes"])]
         check_ends(names, [_hashable(edge[end]) for edge in edges for end in ("source", "target")])
         # Read as a multigraph without keys, no edge can replace another.
         edges = [{name: value for name, value in edge.items() if name != "key"} for edge in edges]
         return simplified(nx.node_link_graph({**data, "edges": edges, "multigraph": True}, edges="edges"))
+
+
+def _edges_of(data: Any) -> Any:
+    """Raises ValueError for JSON of another layout, which must not pass for a graph without edges."""
+    if not isinstance(data, dict) or not isinstance(data.get("nodes"), list):
+        raise ValueError("a graph is an object with a list of `nodes`, and one of `links` or `edges`")
+    lists = [name for name, value in data.items() if name != "nodes" and value and isinstance(value, list)]
+    if lists and not data.keys() & {"links", "edges"}:
+        raise ValueError(f"it has a list `{lists[0]}`, but none called `links` or `edges`")
+    edges = data.get("links") or data.get("edges") or []
+    if not all(isinstance(node, dict) for node in data["nodes"]):
+        raise ValueError('each node must be an object, such as {"id": "a"}')
+    if not all(isinstance(edge, dict) and edge.keys() >= {"source", "target"} for edge in edges):
+        raise ValueError('each edge must be an object, such as {"source": "a", "target": "b"}')
+    if data.get("directed") not in (True, False, None):
+        raise ValueError(f"`directed` must be true or false, without quotes, and not {data['directed']!r}")
+    return edges
 
 
 def _hashable(name: Any) -> Any:

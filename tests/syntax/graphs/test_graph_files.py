@@ -16,9 +16,7 @@ GXL = """<?xml version="1.0" encoding="UTF-8"?>
 </graph></gxl>"""
 WRITERS = {
     ".graphml": nx.write_graphml,
-    ".gml": lambda graph, path: path.write_text(
-        "\n".join(nx.generate_gml(graph)).replace('label "', 'name "')
-    ),
+    ".gml": nx.write_gml,
     ".json": lambda graph, path: path.write_text(json.dumps(nx.node_link_data(graph, edges="links"))),
     ".jsonl": lambda graph, path: path.write_text(
         json.dumps(nx.node_link_data(graph, edges="edges")) + "\n\n"
@@ -45,6 +43,7 @@ def test_what_networkx_writes_comes_back(tmp_path, suffix, kind):
     assert type(found) is kind
     assert [(int(u), int(v), data) for u, v, data in found.edges(data=True)] == list(graph.edges(data=True))
     assert [value for _, value in found.nodes(data="kind")] == [None, None, "alone"]
+    assert not nx.get_node_attributes(found, "label")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -68,6 +67,19 @@ def test_a_list_names_its_files_and_classes(read):
     read("g.gxl", GXL)
     graphs = read("all.cxl", '<GraphCollection><x><print file="g.gxl" class="007"/></x></GraphCollection>')
     assert [(len(graph), graph.graph["class"]) for graph in graphs] == [(2, "007")]
+
+
+def test_a_list_may_come_from_windows(read, tmp_path):
+    (tmp_path / "data").mkdir()
+    read("data/g.gxl", GXL)
+    assert read("all.cxl", r'<x><print file="data\g.gxl" class=" A "/></x>')[0].graph["class"] == "A"
+
+
+def test_graphml_keeps_edges_with_one_key_and_values_of_other_tools_types(read):
+    edge = '<edge source="a" target="a"><data key="key">1</data><data key="at">1, 2</data></edge>'
+    keys = '<key id="key" attr.type="int"/><key id="at" attr.type="vector_float"/>'
+    (graph,) = read("g.graphml", f'<graphml>{keys}<graph><node id="a"/>{edge * 2}</graph></graphml>')
+    assert list(graph.edges(data=True)) == [("a", "a", {"key": 1, "at": "1, 2"})] * 2
 
 
 def test_graphml_defaults_nesting_and_several_graphs(read):
@@ -120,7 +132,12 @@ def test_json_may_list_graphs_and_give_probabilities(read):
         ("g.gml", "graph [ node [ id 1 ", "expected"),
         ("g.gml", "graph [ " + "a [ " * 5000, "nested too deeply"),
         ("g.json", "[" * 100_000, "nested too deeply"),
-        ("g.json", '{"nodes": [1]}', "node-link JSON"),
+        ("g.json", '{"nodes": [1]}', "each node must be an object"),
+        ("g.json", '{"nodes": [{}], "edges": [[0, 0]]}', "each edge must be an object"),
+        ("g.json", '{"nodes": [], "directed": "false"}', "true or false"),
+        ("g.json", json.dumps(nx.adjacency_data(nx.path_graph(2))), "`adjacency`"),
+        ("g.gxl", '<graphml><graph><node id="a"/></graph></graphml>', "not <gxl>"),
+        ("g.graphml", GXL, "not <graphml>"),
         ("g.jsonl", '{"nodes": []}\n{"nodes": [], "links": [{"source": 0}]}', "line 2"),
         ("g.dot", "graph {}", "not a graph file"),
     ],
