@@ -16,6 +16,10 @@ from patrec_syntax.graphs.distance.matching import Problem, empty_matching
 
 _WORK_PER_STEP = 100
 _WORK_PER_CALL = 100_000_000
+_DEAREST = 1e200
+"""A greater cost forbids its edit, since sums of such costs would overflow."""
+_PRECISION = 1e-7
+"""Of a cost that is called exact: as a share of it, or below 1 as an amount."""
 _SIGHT = 6
 """How many edges away `grow` compares the surroundings of two nodes."""
 
@@ -45,15 +49,15 @@ class Comparison:
         check_size(len(a.example), len(b.example))
         self._state, self._task = empty_matching(rows, columns), room_for(rows, columns)
         self._bundle_task = room_for(*(int(np.diff(side.member_start).max(initial=0)) for side in (a, b)))
-        self._problem, self._edge_change = self._pose()
         self.node_images = np.full((len(self._sizes), rows), NONE)
         """For each graph and each node of `a`: the node that it becomes, or -1 if it is deleted."""
         self._bounds = np.zeros((len(self._sizes), 2))
         # About how often the inner loops turn for one assignment.
         self._work = 6 * (rows + 1) * (self._sizes + 1) + a.first[-1] * np.diff(b.first[b.node_start])
-        work = 2 * int(self._work.sum())
-        for graphs in np.array_split(np.arange(len(self._sizes)), 1 + work // _WORK_PER_CALL):
-            bound_each(self._problem, self._state, self._task, graphs, *self._best, work=work)
+        self._bound_all(_DEAREST)
+        # An enormous cost drowns the others in rounding. One above every bound might as well be infinite.
+        if self._blur(worst := float(self.costs.max(initial=0.0))):
+            self._bound_all(worst)
 
     @cached_property
     def edge_images(self) -> Array:
@@ -73,7 +77,7 @@ class Comparison:
     def lower_bound(self, graph: int) -> float:
         """The least that the distance can be. It equals the cost if that is known to be the distance."""
         cost, gap = float(self.costs[graph]), self._gap(graph)
-        return 0.0 if gap and cost == np.inf else cost - gap
+        return 0.0 if gap and cost > self._ceiling else max(0.0, cost - gap - self._blur(cost))
 
     def improve(self, graph: int, budget: Budget) -> None:
         """Search until the distance to one graph is known, or the budget is spent."""
@@ -81,8 +85,25 @@ class Comparison:
             self._grow(graph, budget)
             if self._gap(graph):
                 self._branch(graph, budget)
-            vars(self).pop("costs", None)
-            vars(self).pop("edge_images", None)
+            self._forget("costs", "edge_images")
+
+    def _bound_all(self, ceiling: float) -> None:
+        """Start afresh, with the edits that cost more than `ceiling` forbidden."""
+        self._ceiling, self.node_images[:], self._bounds[:] = ceiling, NONE, 0.0
+        self._problem, self._edge_change = self._pose()
+        self._forget("costs", "edge_images", "_margin")
+        work = 2 * int(self._work.sum())
+        for graphs in np.array_split(np.arange(len(self._sizes)), 1 + work // _WORK_PER_CALL):
+            bound_each(self._problem, self._state, self._task, graphs, *self._best, work=work)
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+    def _blur(self, cost: float) -> float:
+        """What rounding may hide from the search, or 0 if that does not matter beside this cost."""
+        tolerance = self._problem.tolerance
+        return tolerance if cost and tolerance > _PRECISION * max(cost, 1.0) else 0.0
 
     @property
     def _best(self) -> tuple[Array, Array]:
@@ -102,7 +123,7 @@ class Comparison:
     def _pose(self) -> tuple[Problem, Array]:
         a, b = self.a, self.b
         tables = *self.nodes, *self.edges
-        largest = max(float(table.max(initial=0.0, where=table < np.inf)) for table in tables) or 1.0
+        largest = max(float(table.max(initial=0.0, where=table <= self._ceiling)) for table in tables) or 1.0
         # A forbidden edit is one that costs more than all the others together.
         items = len(a.node_symbol) + len(a.edge_symbol) + np.diff(b.node_start + b.edge_start).max(initial=0)
         ban = np.ceil(largest) * (items + 1) if largest >= 1 else largest * (items + 1)

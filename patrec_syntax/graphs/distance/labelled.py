@@ -1,16 +1,15 @@
 """networkx graphs as the edit distance sees them: every node has a label, as every edge has."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from patrec_base import Array, InputError
 from patrec_syntax.graphs.distance.layout import Layout, Shape, lay_out
-from patrec_syntax.graphs.flat import flatten
+from patrec_syntax.graphs.files import as_graph
+from patrec_syntax.graphs.flat import FlatGraph, flatten
 from patrec_syntax.inputs.labels import Label
 
 NODE = "node"
@@ -34,9 +33,8 @@ class Labelled:
 
     @classmethod
     def of(cls, graph: Any) -> "Labelled":
-        if not hasattr(graph, "is_multigraph"):
-            raise InputError(f"expected a networkx graph, and not {type(graph).__name__}")
-        flat = flatten(graph)
+        flat = graph if isinstance(graph, FlatGraph) else flatten(as_graph(graph))
+        graph = flat.source
         bare = cls.assembled(flat.nodes, zip(flat.labels, flat.ends, flat.keys, strict=True))
         nodes, edges = [*map(dict, graph.nodes.values())], [dict(edge[2]) for edge in graph.edges(data=True)]
         return replace(bare, is_directed=flat.is_directed, attributes=(nodes, edges))
@@ -65,6 +63,8 @@ class GraphSet:
     """Graphs laid out once, to be compared with many others. It does not follow later changes to them."""
 
     def __init__(self, graphs: Iterable[Any]) -> None:
+        if isinstance(graphs, str) or hasattr(graphs, "is_multigraph") or not isinstance(graphs, Iterable):
+            raise InputError(f"expected a list of graphs to compare with, and not {type(graphs).__name__}")
         self.graphs = [graph if isinstance(graph, Labelled) else Labelled.of(graph) for graph in graphs]
         if len({graph.is_directed for graph in self.graphs}) > 1:
             raise InputError("the graphs to compare with must be all directed or all undirected")
@@ -81,39 +81,32 @@ class GraphSet:
     def layout(self, is_directed: bool, apart: bool) -> Layout:
         """If `apart`, each node and each edge is a symbol of its own."""
         if (is_directed, apart) not in self._layouts:
-            sizes = np.array([(len(graph.nodes), len(graph.edges)) for graph in self.graphs], int).reshape(
-                -1, 2
-            )
+            sizes = np.array([(len(graph.nodes), len(graph.edges)) for graph in self.graphs], int)
             nodes, edges = (
                 np.split(np.arange(len(symbols)) if apart else symbols, counts.cumsum())
-                for symbols, counts in zip(self.symbols, sizes.T, strict=True)
+                for symbols, counts in zip(self.symbols, sizes.reshape(-1, 2).T, strict=True)
             )
             shapes = map(Shape, nodes, edges, [graph.ends for graph in self.graphs])
             self._layouts[is_directed, apart] = lay_out(list(shapes), is_directed)
         return self._layouts[is_directed, apart]
 
-    def points(self, scales: Mapping[str, float]) -> list[Array]:
-        """For nodes and for edges, with one row an attribute: its values times its scale, or NaN."""
-        if not isinstance(scales, Mapping) or not all(
-            isinstance(scale, Real) and math.isfinite(scale) for scale in scales.values()
-        ):
-            raise InputError(
-                f'`scales` gives a number for each attribute, such as {{"x": 0.5}}, not {scales!r}'
-            )
-        return [
-            np.vstack(
-                [np.zeros((0, len(symbols))), *(self._read(name, side) * scales[name] for name in scales)]
-            )
-            for side, symbols in enumerate(self.symbols)
-        ]
+    def values(self, name: str, side: int) -> Array:
+        """An attribute of the nodes (0) or the edges (1): a column an item, with NaN where it is missing.
 
-    def _read(self, name: str, side: int) -> Array:
+        There is one row for a number, one for each component of a vector, and none if no item has it.
+        """
         if (name, side) not in self._values:
-            values = [data.get(name) for graph in self.graphs for data in graph.attributes[side]]
+            found = [data.get(name) for graph in self.graphs for data in graph.attributes[side]]
+            given = [place for place, value in enumerate(found) if value is not None]
             try:
-                self._values[name, side] = np.array(values, float).reshape(len(values))
-            except (TypeError, ValueError) as error:
-                raise InputError(f"the attribute `{name}` must be a number: {error}") from None
+                numbers = np.array([found[place] for place in given], float).T
+            except (TypeError, ValueError, OverflowError):
+                numbers = None
+            if numbers is None or numbers.ndim > 2 or np.isinf(numbers).any():
+                raise InputError(f"the attribute `{name}` must hold finite numbers, or vectors of one length")
+            table = np.full((len(np.atleast_2d(numbers)) if given else 0, len(found)), np.nan)
+            table[:, given] = numbers
+            self._values[name, side] = table
         return self._values[name, side]
 
 

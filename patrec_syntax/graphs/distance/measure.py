@@ -10,7 +10,7 @@ from patrec_base import Array, InputError
 from patrec_syntax.bounds import Budget
 from patrec_syntax.graphs.distance.comparison import Comparison
 from patrec_syntax.graphs.distance.labelled import GraphSet, Labelled
-from patrec_syntax.graphs.distance.pricing import Reading, price, separation, with_measurements
+from patrec_syntax.graphs.distance.pricing import Reading, points_of, price, separation, with_measurements
 from patrec_syntax.graphs.distance.result import GraphDistance, GraphEdit
 from patrec_syntax.inputs.edits import Edits
 
@@ -20,16 +20,17 @@ Scales = Mapping[str, float]
 def graph_distance(
     a: Any, b: Any, edits: Edits | None = None, budget: float | None = None, scales: Scales | None = None
 ) -> GraphDistance:
-    """The cheapest way to turn one networkx graph into another, or past the budget an upper bound on it.
+    """The cheapest way to turn one graph into another, or past the budget an upper bound on it.
 
+    A graph is of any networkx class, the path of a graph file, or text such as `R(a b) C(a)`.
     The `label` attributes are compared. In tables of costs, a missing label is "node" or "edge". Those of
     `a` may be dicts of probabilities. Direction counts if both graphs are directed.
 
     Args:
         edits: by default, each edit of a node or an edge costs 1.
         budget: the steps that the search may take. 0 asks only for the quick bound.
-        scales: a factor for each numeric attribute that counts. Matching two nodes, or two edges, then also
-            costs the Euclidean distance between those of the attributes that both have.
+        scales: a factor for each attribute that counts, which holds numbers or vectors. Matching two nodes,
+            or two edges, then also costs the Euclidean distance between the attributes that both have.
 
     >>> import networkx as nx
     >>> graph_distance(nx.path_graph(3), nx.cycle_graph(4))
@@ -68,11 +69,12 @@ class Distances(Sequence[GraphDistance]):
             table, readings = price(seen, meant, edits)
             prices.append(table)
             self.readings += [readings[symbol] for symbol in own]
+        self._points = points_of(one, others, scales)
         if scales:
-            prices = with_measurements(prices, one, others, scales)
+            prices = list(map(with_measurements, prices, one.symbols, others.symbols, self._points))
         a, b = (side.layout(is_directed, apart=bool(scales)) for side in (one, others))
         self.comparison = Comparison(a, b, *prices)
-        self._one, self._others, self._edits, self._scales = one, others, edits, scales
+        self._one, self._others, self._edits = one, others, edits
 
     @property
     def costs(self) -> Array:
@@ -118,8 +120,7 @@ class Distances(Sequence[GraphDistance]):
 
     def _shifts(self, index: int) -> Iterator[float]:
         """For each of `readings`, what the numeric attributes add to its cost."""
-        points = self._one.points(self._scales), self._others.points(self._scales)
-        for ours, theirs, images in zip(*points, self._images, strict=True):
+        for (ours, theirs), images in zip(self._points, self._images, strict=True):
             shifts, is_kept = np.zeros(ours.shape[1]), images[index] >= 0
             shifts[is_kept] = separation(ours[:, is_kept], theirs[:, images[index][is_kept]])
             yield from shifts.tolist()

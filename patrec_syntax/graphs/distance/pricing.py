@@ -1,6 +1,9 @@
 """What `Edits` make it cost to read each label, certain or not, as each symbol."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import chain
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -68,28 +71,46 @@ def _by_choice(
     return choice, cost
 
 
-def with_measurements(
-    prices: Sequence[Prices], one: GraphSet, others: GraphSet, scales: Mapping[str, float]
-) -> list[Prices]:
+class Points(NamedTuple):
+    """The scaled attributes that both sides have, of nodes or of edges: a row each, and a column an item."""
+
+    ours: Array
+    theirs: Array
+
+
+def points_of(one: GraphSet, others: GraphSet, scales: Mapping[str, float]) -> list[Points]:
+    """For nodes and for edges."""
+    if not isinstance(scales, Mapping) or not all(
+        isinstance(scale, Real) and math.isfinite(scale) for scale in scales.values()
+    ):
+        raise InputError(f'`scales` gives a number for each attribute, such as {{"x": 0.5}}, not {scales!r}')
+    sets = one, others
+    rows = [[[np.zeros((0, len(graphs.symbols[side])))] for graphs in sets] for side in (0, 1)]
+    for name, scale in scales.items():
+        sides = [[graphs.values(name, side) for graphs in sets] for side in (0, 1)]
+        if not any(map(len, chain(*sides))) and all(len(graphs.symbols[0]) for graphs in sets):
+            raise InputError(f"no node or edge has the attribute `{name}`")
+        for (ours, theirs), (own_rows, other_rows) in zip(sides, rows, strict=True):
+            if len(ours) == len(theirs):
+                own_rows.append(scale * ours)
+                other_rows.append(scale * theirs)
+            elif len(ours) and len(theirs):
+                raise InputError(
+                    f"`{name}` holds {len(ours)} numbers in one graph and {len(theirs)} in another"
+                )
+    return [Points(*map(np.vstack, side)) for side in rows]
+
+
+def with_measurements(prices: Prices, rows: Array, columns: Array, points: Points) -> Prices:
     """The prices by label become prices by item, with the distance between numeric attributes added."""
-    points = one.points(scales), others.points(scales)
-    is_unknown = np.isnan(np.hstack([*points[0], *points[1]])).all(axis=1)
-    if is_unknown.any() and len(one.symbols[0]) and len(others.symbols[0]):
-        raise InputError(f"no node or edge has the attribute `{list(scales)[is_unknown.argmax()]}`")
-    found = []
-    for table, rows, columns, ours, theirs in zip(prices, one.symbols, others.symbols, *points, strict=True):
-        check_size(len(rows), len(columns))
-        substitute = table.substitute[rows][:, columns] + separation(ours[:, :, None], theirs[:, None, :])
-        found.append(Prices(np.ascontiguousarray(substitute), table.delete[rows], table.insert[columns]))
-    return found
+    check_size(len(rows), len(columns))
+    apart = separation(points.ours[:, :, None], points.theirs[:, None, :])
+    substitute = np.ascontiguousarray(prices.substitute[rows][:, columns] + apart)
+    return Prices(substitute, prices.delete[rows], prices.insert[columns])
 
 
 def separation(ours: Array, theirs: Array) -> Array:
     """Euclidean distance along the first axis, to which NaN adds nothing."""
-    squares = (
-        np.fmax((own - other) ** 2, 0.0)
-        for own, other in zip(ours, theirs, strict=True)
-        if not np.isnan(own).all()
-    )
+    squares = (np.fmax((own - other) ** 2, 0.0) for own, other in zip(ours, theirs, strict=True))
     distances: Array = np.sqrt(sum(squares))
     return distances

@@ -151,6 +151,42 @@ def test_numeric_attributes_agree_with_networkx():
             graph_distance(a, b, scales=wrong)
 
 
+def test_an_attribute_may_hold_vectors():
+    def placed(*points):
+        graph = nx.path_graph(len(points))
+        nx.set_node_attributes(graph, dict(enumerate(points)), "pos")
+        return graph
+
+    line = placed((0, 0), np.array([3, 4]), None)
+    assert graph_distance(line, placed((0, 0), [0, 0], (9, 9)), scales={"pos": 0.1}).cost == pytest.approx(
+        0.5
+    )
+    for wrong in placed((0, 0, 0)), placed((0, 0), 1), placed((0, math.inf)):
+        with pytest.raises(InputError, match="`pos`"):
+            graph_distance(line, wrong, scales={"pos": 1})
+
+
+@pytest.mark.parametrize("enormous", [1e9, 1e15, 1e100])
+def test_an_enormous_cost_does_not_hide_the_small_ones(enormous):
+    rng, edits = random.Random(5), Edits(0.3, 1.1, {("a", "b"): enormous, None: 0.5})
+    for _ in range(30):
+        a, b = (random_graph(rng, nx.MultiGraph) for _ in "ab")
+        found = graph_distance(a, b, edits)
+        assert (found.cost, found.is_exact) == (pytest.approx(brute_force(a, b, edits)), True)
+    # Beside a graph that needs such an edit, the small costs are lost, and the result must admit it.
+    ring, path = nx.cycle_graph(4), nx.path_graph(4)
+    near, far = graph_distances(
+        path, [ring, "undirected x(a)"], Edits({"x": enormous, None: 0.3}, 1.1, math.inf)
+    )
+    assert 0 <= near.lower_bound <= 0.3 <= near.cost
+    assert far.cost == pytest.approx(enormous)
+
+
+def test_graphs_may_be_text_or_files(tmp_path):
+    nx.write_graphml(nx.cycle_graph(3), tmp_path / "ring.graphml")
+    assert graph_distance("(a b) (b c)", tmp_path / "ring.graphml").cost == 1
+
+
 def test_a_loop_is_not_an_edge():
     looped, linked = nx.Graph([(0, 0)]), nx.Graph([(0, 1)])
     looped.add_node(1)
@@ -214,7 +250,9 @@ def test_assignment_agrees_with_scipy_and_its_prices_prove_it():
 def test_bad_input(monkeypatch):
     uncertain = nx.Graph([(0, 1, {"label": {"a": 0.5}})])
     with pytest.raises(InputError, match="networkx graph"):
-        graph_distance("a", uncertain)
+        graph_distance(None, uncertain)
+    with pytest.raises(InputError, match="list of graphs"):
+        graph_distances(uncertain, nx.path_graph(2))
     with pytest.raises(InputError, match="only the first"):
         graph_distance(uncertain, uncertain)
     with pytest.raises(InputError, match="Edits"):
