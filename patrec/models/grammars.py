@@ -48,8 +48,11 @@ class StoredGrammars(Mapping[str, Grammar]):
         """Whether both hold the very same grammar for a class, found out without reading it."""
         return name in other and self._given[name] is other._given[name]
 
+    def text(self, name: str) -> str:
+        return given if isinstance(given := self._given[name], str) else given.to_text()
+
     def texts(self) -> dict[str, str]:
-        return {name: one if isinstance(one, str) else one.to_text() for name, one in self._given.items()}
+        return {name: self.text(name) for name in self._given}
 
 
 def digests(texts: Iterable[str]) -> list[str]:

@@ -2,10 +2,11 @@
 
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.learning import learn_prototypes
-from patrec.classes.graphs.matcher import GraphMatcher, as_graph
+from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.replacement import learn_replacements
 from patrec.classes.matcher import Course, Lesson
 from patrec_base import InputError
+from patrec_syntax.graphs.files import as_graph
 from patrec_syntax.inference.registry import learner
 
 MATCHERS = (GraphMatcher,)

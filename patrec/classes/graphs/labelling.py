@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from patrec.classes.graphs.attributes import Row, flat_row, number
 from patrec.classes.matcher import Stored
 from patrec_base import Array, InputError
 from patrec_stat import pack, scorer_of, unpack
+from patrec_syntax.graphs.files import as_graph
 
 _LEAST = 1e-6
 """One zero would kill a parse."""
@@ -35,18 +37,13 @@ def label_graph(
     """
     if on not in ("nodes", "edges"):
         raise InputError(f'`on` is "nodes" or "edges", not {on!r}')
-    if not hasattr(graph, "is_multigraph"):
-        raise InputError(f"expected a networkx graph, and not {type(graph).__name__}")
     if not hasattr(detector, "classes_"):
         raise InputError(f"this {type(detector).__name__} is not a fitted classifier")
-    copy = graph.copy()
+    copy = as_graph(graph).copy()
     items = dict(getattr(copy, on).items())
     wanted = getattr(detector, "feature_names_in_", None) if attributes is None else attributes
-    _label(
-        items,
-        detector,
-        _columns(map(flat_row, items.values()), [wanted] if isinstance(wanted, str) else wanted),
-    )
+    columns = _columns(map(flat_row, items.values()), [wanted] if isinstance(wanted, str) else wanted)
+    _label(items, detector, columns, on)
     return copy
 
 
@@ -59,17 +56,22 @@ class Labellers:
 
     @classmethod
     def fitted(cls, estimator: Any, graphs: Sequence[Any]) -> Self:
-        """On the nodes, and on the edges, that have both a label and numeric attributes."""
+        """On the nodes, and on the edges, that have a label and all the numbers that most of those have."""
         from sklearn.base import clone
 
         sides: dict[str, tuple[list[str], Any]] = {}
         for on in "nodes", "edges":
             rows = [flat_row(data) for graph in graphs for data in getattr(graph, on).values()]
             rows = [row for row in rows if row.get("label", "") != ""]
-            columns, labels = _columns(rows, None), [str(row["label"]) for row in rows]
+            columns = _columns(rows, None)
+            features = _features(rows, columns)
+            is_usual = 2 * np.isnan(features).sum(axis=0) < len(rows)
+            columns, features = list(compress(columns, is_usual)), features[:, is_usual]
+            is_whole = ~np.isnan(features).any(axis=1)
+            labels = [str(row["label"]) for row in compress(rows, is_whole)]
             if columns and len(set(labels)) > 1:
                 detector = clone(estimator, safe=False)
-                detector.fit(_features(dict(enumerate(rows)), columns), labels)
+                detector.fit(features[is_whole], labels)
                 sides[on] = columns, scorer_of(detector)
         if not sides:
             raise InputError(
@@ -82,7 +84,8 @@ class Labellers:
         copy = graph.copy() if self.sides else graph
         for on, (columns, scorer) in self.sides.items():
             items = getattr(copy, on).items()
-            _label({key: data for key, data in items if data.get("label", "") in ("", None)}, scorer, columns)
+            bare = {key: data for key, data in items if data.get("label") in ("", None)}
+            _label(bare, scorer, columns, on)
         return copy
 
     def stored(self) -> Stored:
@@ -115,16 +118,14 @@ def _columns(rows: Iterable[Row], attributes: Iterable[str] | None) -> list[str]
     return [name for part in parts for name in part]
 
 
-def _features(rows: dict[Any, Row], columns: Sequence[str]) -> Array:
-    features = np.array([[number(row.get(name)) for name in columns] for row in rows.values()])
-    for row, column in np.argwhere(np.isnan(features)).tolist():
-        raise InputError(
-            f"the detector needs a number as `{columns[column]}`, which {list(rows)[row]!r} lacks"
-        )
-    return features
+def _features(rows: Sequence[Row], columns: Sequence[str]) -> Array:
+    """NaN where a number is missing."""
+    return np.array([number(row.get(name)) for row in rows for name in columns]).reshape(
+        len(rows), len(columns)
+    )
 
 
-def _label(items: dict[Any, dict[str, Any]], detector: Any, columns: Sequence[str]) -> None:
+def _label(items: dict[Any, dict[str, Any]], detector: Any, columns: Sequence[str], on: str) -> None:
     if not items:
         return
     if (needed := getattr(detector, "n_features_in_", len(columns))) != len(columns):
@@ -132,7 +133,10 @@ def _label(items: dict[Any, dict[str, Any]], detector: Any, columns: Sequence[st
         raise InputError(
             f"the detector takes {needed} features, but the numeric attributes are: {found:.200}"
         )
-    features = _features({key: flat_row(data) for key, data in items.items()}, columns)
+    features = _features([flat_row(data) for data in items.values()], columns)
+    for row, column in np.argwhere(np.isnan(features)).tolist():
+        item = f"{on.removesuffix('s')} {list(items)[row]!r}"
+        raise InputError(f"the detector needs a number as `{columns[column]}`, which the {item} lacks")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
         if hasattr(detector, "predict_proba"):

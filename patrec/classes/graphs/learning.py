@@ -13,7 +13,7 @@ from patrec.classes.graphs.costs import PASSES, held_out, learned_weights, with_
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.prototypes import Prototypes
-from patrec.classes.graphs.symbols import grammar_of
+from patrec.classes.graphs.symbols import Symbols
 from patrec.classes.graphs.views import Encoded, Encoder, Structure
 from patrec.classes.matcher import Course, Lesson
 from patrec_base import Array
@@ -49,8 +49,11 @@ def learn_prototypes(course: Course, graphs: Sequence[Any], labellers: Labellers
     prototypes = prototypes.weighted(weights)
     consensus = Consensus.among(prototypes, own, effort * _FOR_CONSENSUS)
     prototypes = consensus.applied(prototypes)
-    members = [structures[index] for index in kept]
-    texts = {name: grammar_of(prototypes, members, index).to_text() for index, name in enumerate(names)}
+    symbols = Symbols.of(prototypes, [structures[index] for index in kept])
+    texts = {
+        name: symbols.grammar(prototypes.members(index).tolist(), prototypes.rule_weights[index]).to_text()
+        for index, name in enumerate(names)
+    }
     count = int(min(_MOST_HELD_OUT, effort * _FOR_HOLDING_OUT / (sizes[kept].sum() * sizes.mean())))
     trials = _trials(prototypes, consensus, own, rng.permutation(with_classmates(prototypes))[:count])
     return Lesson(

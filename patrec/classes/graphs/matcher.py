@@ -1,23 +1,26 @@
 """Matching a graph to one graph grammar a class."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import networkx as nx
 import numpy as np
 
+from patrec.classes.graphs.holdings import Holding
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.symbols import SEEN, detected
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored
-from patrec.models.grammars import StoredGrammars, digests
+from patrec.classes.prototypes.texts import Originals
+from patrec.models.grammars import StoredGrammars
 from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
-from patrec_syntax.graphs import files, text
+from patrec_syntax.graphs.correction import Correction
+from patrec_syntax.graphs.files import as_graph
+from patrec_syntax.graphs.text import graph_text
 
 
 class Description(NamedTuple):
@@ -26,21 +29,8 @@ class Description(NamedTuple):
     """None if the model has no prototypes."""
 
 
-def as_graph(x: Any) -> Any:
-    """A networkx graph, from itself, from the path of a graph file, or from its text."""
-    if isinstance(x, os.PathLike) or (isinstance(x, str) and x.lower().endswith(files.SUFFIXES)):
-        return files.read_graph(x)
-    if isinstance(x, str):
-        return text.read_graph(x)
-    if not isinstance(x, nx.Graph):
-        raise InputError(
-            f"the classes are of graphs: give a networkx graph or a graph file, not {type(x).__name__}"
-        )
-    return x
-
-
 class GraphMatcher(Matcher[Description]):
-    """Learned prototypes are scored in batches, and any other grammar by the parser.
+    """Learned prototypes are scored in batches, and any other rule by the parser.
 
     A grammar of prototypes scores the sum over them, each at the quick bound on its edit distance.
     """
@@ -55,16 +45,15 @@ class GraphMatcher(Matcher[Description]):
         learned: Sequence[str] = (),
     ) -> None:
         """`learned` has the digest of the grammar that each class of `prototypes` stands for."""
-        self.grammars = StoredGrammars(grammars)
-        self._labellers, self._prototypes, self._digests = labellers, prototypes, list(learned)
-        texts = self.grammars.texts() if learned else {}
-        known = {digest: index for index, digest in enumerate(learned)}
-        pairs = zip(texts, digests(texts.values()), strict=True)
-        self._columns = {name: known[digest] for name, digest in pairs if digest in known}
+        self.grammars: StoredGrammars = StoredGrammars(grammars)
+        self._labellers, self._prototypes, self._originals = labellers, prototypes, Originals(learned)
+        found = zip(grammars, self._originals.among(self.grammars).tolist(), strict=True) if learned else ()
+        self._columns = {name: index for name, index in found if index >= 0}
+        self._holdings: dict[str, Holding | None] = {}
 
     @classmethod
     def learned(cls, texts: Mapping[str, str], prototypes: Prototypes, labellers: Labellers) -> Self:
-        return cls(StoredGrammars(texts), labellers, prototypes, digests(texts.values()))
+        return cls(StoredGrammars(texts), labellers, prototypes, Originals.of(texts).digests)
 
     def describe(self, x: Any) -> Description:
         graph = self._labellers.applied(as_graph(x))
@@ -78,26 +67,20 @@ class GraphMatcher(Matcher[Description]):
         return Description(graph, self._prototypes.encoder.encode(Structure.of(graph)))
 
     def scores(self, description: Description) -> Array:
-        sums = np.empty(0)
-        if self._prototypes and description.encoded and self._columns:
-            sums = self._prototypes.scores(self._prototypes.match(description.encoded).costs)
+        costs = self._costs(description)
+        sums = self._prototypes.scores(costs) if self._prototypes else np.empty(0)
         return np.array(
             [
-                sums[self._columns[name]] if name in self._columns else self.parse(description, name)[1]
+                sums[self._columns[name]] if name in self._columns else self._score(description, name, costs)
                 for name in self.grammars
             ]
         )
 
     def parse(self, description: Description, label: str) -> tuple[Parse, float]:
-        """Under one class's grammar, with the score."""
-        grammar, (graph, encoded) = self.grammars[label], description
-        if self._prototypes and encoded:
-            graph = detected(self._prototypes, graph, encoded, grammar.primitives)
-        if (
-            grammar.edits
-            and (parse := grammar.parse(graph, edits=True, budget=0))
-            and hasattr(parse.best, "distance")
-        ):
+        """Under the whole of one class's grammar, with the score."""
+        grammar = self.grammars[label]
+        graph = self._as_read(description, grammar)
+        if grammar.edits and (parse := _matched(grammar, graph)) and isinstance(parse.best, Correction):
             return parse, parse.total()
         parse = grammar.parse(graph, edits=grammar.edits)
         return parse, parse.logp
@@ -105,12 +88,18 @@ class GraphMatcher(Matcher[Description]):
     def fit(self, description: Description, index: int, score: float) -> float:
         if self._prototypes is None or description.encoded is None:
             return score / int(1 + len(description.graph) + description.graph.size())
-        if list(self.grammars)[index] not in self._columns:
-            return math.inf  # The held-out fits say nothing of an edited grammar.
+        label = list(self.grammars)[index]
+        if label not in self._columns and not self._holding(label):
+            return math.inf  # The held-out fits say nothing of a grammar of another sort.
         return self._prototypes.fit(description.encoded, score)
 
     def explain(self, description: Description, label: str) -> tuple[Parse, tuple[Found, ...]]:
-        parse, _ = self.parse(description, label)
+        if holding := self._holding(label):
+            grammar = holding.nearest(self._costs(description))
+            grammar.name = label
+            parse = _matched(grammar, self._as_read(description, grammar))
+        else:
+            parse, _ = self.parse(description, label)
         lattice = parse.lattice
         seen = lattice.symbols_of(lattice.best_path())
         return parse, tuple(
@@ -124,10 +113,10 @@ class GraphMatcher(Matcher[Description]):
         best: Any = parse.best
         if not best:
             return "", ""
-        return parse.text, text.graph_text(best.graph.source.graph.get(SEEN, best.graph.source))
+        return parse.text, graph_text(best.graph.source.graph.get(SEEN, best.graph.source))
 
     def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
-        matcher = type(self)(grammars, self._labellers, self._prototypes, self._digests)
+        matcher = type(self)(grammars, self._labellers, self._prototypes, self._originals.digests)
         for name in grammars:
             if name not in matcher._columns and grammars[name].kind != "graph":
                 raise InputError(
@@ -138,16 +127,49 @@ class GraphMatcher(Matcher[Description]):
     def stored(self) -> Stored:
         labellers, arrays = self._labellers.stored()
         prototypes, more = self._prototypes.stored() if self._prototypes else (None, {})
-        return {"labellers": labellers, "prototypes": prototypes, "learned": self._digests}, arrays | more
+        settings = {"labellers": labellers, "prototypes": prototypes, "learned": self._originals.digests}
+        return settings, arrays | more
 
     @classmethod
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
         settings, arrays = stored
-        labellers, learned = (
-            Labellers.restored((settings["labellers"], arrays)),
-            list(map(str, settings["learned"])),
-        )
+        labellers = Labellers.restored((settings["labellers"], arrays))
+        learned = list(map(str, settings["learned"]))
         prototypes = settings["prototypes"] and Prototypes.restored((settings["prototypes"], arrays))
         if len(learned) != (len(prototypes.rule_weights) if prototypes else 0):
             raise InputError("the classifier is damaged: it does not have prototypes for each class")
         return cls(grammars, labellers, prototypes or None, learned)
+
+    def _costs(self, description: Description) -> Array:
+        """Of matching each prototype."""
+        prototypes, encoded = self._prototypes, description.encoded
+        return prototypes.match(encoded).costs if prototypes and encoded else np.empty(0)
+
+    def _score(self, description: Description, label: str, costs: Array) -> float:
+        """Under a grammar that is not as it was learned."""
+        if not (holding := self._holding(label)):
+            return self.parse(description, label)[1]
+        logps = holding.logps(costs)
+        if holding.rest and (parse := _matched(holding.rest, self._as_read(description, holding.rest))):
+            logps = np.append(logps, parse.total())
+        return float(np.logaddexp.reduce(logps))
+
+    def _holding(self, label: str) -> Holding | None:
+        if self._prototypes and label not in self._holdings:
+            self._holdings[label] = (
+                Holding.learned(self._prototypes, self._columns[label], self.grammars.text(label))
+                if label in self._columns
+                else Holding.of(self._prototypes, self.grammars[label])
+            )
+        return self._holdings.get(label)
+
+    def _as_read(self, description: Description, grammar: Grammar) -> Any:
+        graph, encoded = description
+        if self._prototypes and encoded:
+            return detected(self._prototypes, graph, encoded, grammar.primitives)
+        return graph
+
+
+def _matched(grammar: Grammar, graph: Any) -> Parse:
+    """Each graph of a finite grammar, at the quick bound on its edit distance."""
+    return grammar.parse(graph, edits=True, budget=0)

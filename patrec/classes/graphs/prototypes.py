@@ -73,6 +73,10 @@ class Prototypes:
     def weights(self) -> Array:
         return np.concatenate([detector.weights for detector in self.detectors])
 
+    def members(self, index: int) -> Array:
+        """The prototypes of one class."""
+        return np.arange(*self.class_starts[index : index + 2])
+
     def weighted(self, weights: Array) -> Self:
         parts = np.split(weights.round(3), [len(self.detectors[0].weights)])
         pairs = zip(self.detectors, parts, strict=True)

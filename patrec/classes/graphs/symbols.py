@@ -5,13 +5,15 @@ A symbol is called after its label, with `#` and a number. Nodes are numbered fi
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.views import Encoded, Structure
+from patrec_base import Array
 from patrec_syntax import Edits, Grammar, Nonterminal, Primitive, Rule
 from patrec_syntax.graphs.distance.labelled import NODE
 from patrec_syntax.graphs.flat import EDGE
@@ -21,23 +23,85 @@ from patrec_syntax.rules.expressions import Hyperedge
 SEEN = "seen"
 """The attribute of what `detected` gives that holds the graph as it came."""
 _KINDS = NODE, EDGE
+_STEM = r"\w+=-"
+"""The characters of a label that a symbol's name keeps."""
 _COMMENT = """One rule a prototype.
 Each node and edge is a symbol, which the model's detector scores by its number.
 A rule may also use plain labels, "node" for any node and "edge" for any edge."""
 
 
-def grammar_of(prototypes: Prototypes, members: Sequence[Structure], index: int) -> Grammar:
-    """Of one class. `members` are the graphs that the prototypes were made from."""
-    rules, insertions = [], {}
-    for own in range(*prototypes.class_starts[index : index + 2]):
-        right = []
-        for name, nodes, cost in _primitives(prototypes, own, members[own]):
-            insertions[name] = cost
-            right.append(Hyperedge(Primitive(name), tuple(f"v{node}" for node in nodes)))
-        rules.append(Rule(Nonterminal("Prototype"), right, prototypes.rule_weights[index]))
+@dataclass(frozen=True, eq=False)
+class Symbols:
+    """The names of some of the prototypes' symbols, by their numbers."""
+
+    prototypes: Prototypes
+    names: Mapping[int, str]
+
+    @classmethod
+    def of(cls, prototypes: Prototypes, members: Sequence[Structure]) -> Self:
+        """`members` are the graphs that the prototypes were made from."""
+        stems = (
+            re.sub(f"[^{_STEM}]", "", schema.stem(row))[:20] or _KINDS[side]
+            for side, schema in enumerate(prototypes.encoder.schemas)
+            for graph in members
+            for row in graph.rows[side]
+        )
+        return cls(prototypes, {number: f"{stem}#{number}" for number, stem in enumerate(stems)})
+
+    @classmethod
+    def among(cls, prototypes: Prototypes, names: Iterable[str]) -> Self:
+        return cls(prototypes, {number: name for name, number in _numbers(names).items()})
+
+    @classmethod
+    def in_text(cls, prototypes: Prototypes, text: str) -> Self:
+        """Those of a learned grammar."""
+        return cls.among(prototypes, re.findall(f'"([{_STEM}]+#[0-9]+)"', text))
+
+    def grammar(self, members: Sequence[int], weight: float) -> Grammar:
+        """With one rule for each of these prototypes."""
+        rules = [Rule(Nonterminal("Prototype"), self.right(own), weight) for own in members]
+        insertions = {name: cost for own in members for name, cost in self.insertions(own).items()}
+        return Grammar(rules, kind="graph", edits=edits_of(self.prototypes, insertions), comment=_COMMENT)
+
+    def right(self, own: int) -> tuple[Hyperedge, ...]:
+        """The right side of a prototype's rule."""
+        nodes, edges = self._spans(own)
+        places = [[node] for node in range(len(nodes))] + self.prototypes.ends[edges].tolist()
+        return tuple(
+            Hyperedge(Primitive(name), tuple(f"v{node}" for node in place))
+            for name, place in zip(self._names_of(own), places, strict=True)
+        )
+
+    def insertions(self, own: int) -> dict[str, float]:
+        """The cost of inserting each of a prototype's symbols."""
+        sides = zip(self.prototypes.detectors, self._spans(own), strict=True)
+        costs = [cost for detector, span in sides for cost in detector.insertions[span].tolist()]
+        return dict(zip(self._names_of(own), costs, strict=True))
+
+    def prototype_of(self, rule: Rule) -> int | None:
+        """The prototype whose right side a rule has, if there is one."""
+        starts = self.prototypes.starts[0]
+        for number in _numbers(
+            one.label.name for one in rule.right[:1] if isinstance(one, Hyperedge)
+        ).values():
+            own = int(starts.searchsorted(number, "right")) - 1
+            if number < starts[-1] and rule.right == self.right(own):
+                return own
+        return None
+
+    def _spans(self, own: int) -> list[Array]:
+        return [np.arange(*side[own : own + 2]) for side in self.prototypes.starts]
+
+    def _names_of(self, own: int) -> list[str]:
+        nodes, edges = self._spans(own)
+        numbers = [*nodes.tolist(), *(self.prototypes.starts[0, -1] + edges).tolist()]
+        return [self.names.get(number, f"#{number}") for number in numbers]
+
+
+def edits_of(prototypes: Prototypes, insertions: Mapping[str, float]) -> Edits:
+    """The detector prices every match, so nothing is substituted, and only "node" and "edge" are deleted."""
     deletions = {kind: detector.deletion for kind, detector in zip(_KINDS, prototypes.detectors, strict=True)}
-    edits = Edits(insertions, {**deletions, None: math.inf}, math.inf)
-    return Grammar(rules, kind="graph", edits=edits, comment=_COMMENT)
+    return Edits(insertions, {**deletions, None: math.inf}, math.inf)
 
 
 def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Iterable[str]) -> Any:
@@ -45,10 +109,7 @@ def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Iterab
 
     It is also, for certain, its own label and "node" or "edge", as which it can be deleted.
     """
-    numbered = {
-        name: int(tail) for name in names if "#" in name and (tail := name.rpartition("#")[2]).isdecimal()
-    }
-    copy = graph.copy()
+    numbered, copy = _numbers(names), graph.copy()
     for side, (detector, vectors) in enumerate(zip(prototypes.detectors, encoded.vectors, strict=True)):
         offset, count = side * int(prototypes.starts[0, -1]), len(detector.support)
         own = {name: number - offset for name, number in numbered.items() if 0 <= number - offset < count}
@@ -64,11 +125,6 @@ def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Iterab
     return copy
 
 
-def _primitives(prototypes: Prototypes, own: int, graph: Structure) -> Iterator[tuple[str, list[int], float]]:
-    """Each symbol of one prototype, with its nodes and the cost of inserting it."""
-    places = [[node] for node in range(len(graph.rows[0]))], graph.ends.tolist()
-    for side, schema in enumerate(prototypes.encoder.schemas):
-        first, offset = prototypes.starts[side, own], side * prototypes.starts[0, -1]
-        for symbol, (row, nodes) in enumerate(zip(graph.rows[side], places[side], strict=True), first):
-            stem = re.sub(r"[^\w+=-]", "", schema.stem(row))[:20] or _KINDS[side]
-            yield f"{stem}#{offset + symbol}", nodes, float(prototypes.detectors[side].insertions[symbol])
+def _numbers(names: Iterable[str]) -> dict[str, int]:
+    """Of those names that are symbols."""
+    return {name: int(found[1]) for name in names if (found := re.search(r"#([0-9]{1,15})\Z", name))}

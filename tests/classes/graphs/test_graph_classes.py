@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import replace
 
 import networkx as nx
@@ -93,6 +94,55 @@ def test_editing_a_grammar_changes_the_scores(model):
     assert after["path"] == 2 - graph.size()
     with pytest.raises(InputError, match="kind graph"):
         model.with_grammars({"L": Grammar.from_text("S -> a")})
+
+
+def test_a_result_is_explained_by_the_nearest_prototypes_without_reading_a_grammar(model, tmp_path):
+    model.save(tmp_path / "m.patrec")
+    loaded = patrec.load(tmp_path / "m.patrec")
+    for graph, name in letters(2, 8):
+        short, (whole, _) = (
+            loaded.classify(graph).parse,
+            model.matcher.parse(model.matcher.describe(graph), name),
+        )
+        assert (short.count(), whole.count()) == (5, 10)
+        assert (short.text, list(map(str, short.edits))) == (whole.text, list(map(str, whole.edits)))
+        assert [one.logp for one in short.derivations(5)] == pytest.approx(
+            [one.logp for one in whole.derivations(5)]
+        )
+    assert not loaded.grammars._read
+
+
+EDITS = {
+    "a rule dropped": (lambda text: re.sub(r"\n +\|.*", "", text, count=1), 9),
+    "a weight changed": (lambda text: text.replace("[0.1]", "[7]", 1), 10),
+    "a rule added": (lambda text: text + 'Prototype -> "node"(a) "node"(b) "edge"(a b) [1e9]\n', 10),
+    "a rule repeated": (
+        lambda text: text + text.splitlines()[-1].replace("(v0", "(a").replace("v0)", "a)"),
+        9,
+    ),
+    "an edge moved": (lambda text: text.replace("(v0 v", "(v9 v", 1), 9),
+    "an insertion changed": (lambda text: re.sub(r'(insert "\S+) .*', r"\1 0", text, count=1), 9),
+    "deletion changed": (lambda text: re.sub(r'(delete "edge") .*', r"\1 0.01", text), 0),
+    "a nonterminal added": (lambda text: text + 'Prototype -> Dot(a)\nDot(a) -> "node"(a)\n', 0),
+}
+
+
+@pytest.mark.parametrize(("edit", "kept"), EDITS.values(), ids=EDITS)
+def test_what_an_edit_leaves_alone_is_still_matched_in_batches(model, edit, kept):
+    edited = model.with_grammars({"L": Grammar.from_text(edit(model.grammars["L"].to_text()))})
+    holding = edited.matcher._holding("L")
+    assert (len(holding.members) if holding else 0) == kept
+    for graph, _ in letters(1, 9):
+        description = edited.matcher.describe(graph)
+        whole, score = edited.matcher.parse(description, "L")
+        assert edited.scores(graph)["L"] == pytest.approx(score, abs=1e-9)
+        assert edited.matcher.explain(description, "L")[0].logp == pytest.approx(whole.logp)
+
+
+def test_a_class_with_a_rule_dropped_still_rejects(model):
+    grammars = {name: Grammar(old.rules[1:], edits=old.edits) for name, old in model.grammars.items()}
+    graph = nx.random_geometric_graph(12, 0.6, seed=0)
+    assert model.with_grammars(grammars).classify(graph).verdict == "rejected"
 
 
 def test_a_saved_model_scores_the_same_and_a_damaged_one_is_refused(model, tmp_path):
@@ -221,7 +271,7 @@ def test_edges_vectors_and_a_classifier_without_probabilities():
     assert [max(label, key=label.get) for *_, label in labelled.edges(data="label")] == ["right", "up"]
     with pytest.raises(InputError, match="takes 2 features"):
         patrec.label_graph(graph, detector, on="edges")
-    with pytest.raises(InputError, match=r"`age`, which \(0, 1, 1\) lacks"):
+    with pytest.raises(InputError, match=r"`age`, which the edge \(0, 1, 1\) lacks"):
         patrec.label_graph(graph, detector, ["age", "age"], on="edges")
 
 
@@ -231,7 +281,8 @@ def test_a_detector_in_training_labels_what_comes_without_labels(tmp_path):
         nx.set_node_attributes(graph, dict(enumerate(text)), "label")
         return graph
 
-    data = {text: [molecule(text, shift) for shift in (-0.3, 0.3)] for text in ("CCO", "CCN")}
+    data = {text: [molecule(text, shift) for shift in (-0.3, 0, 0.3)] for text in ("CCO", "CCN")}
+    data["CCO"][0].nodes[0].update(mass=math.nan, rare=1.5)
     patrec.train(data, method="tree-decomposition", detector=GaussianNB()).save(tmp_path / "m.patrec")
     model = patrec.load(tmp_path / "m.patrec")
     assert [model.classify(weighed(12.1, 11.9, mass)).label for mass in (16.1, 13.8)] == ["CCO", "CCN"]
