@@ -101,4 +101,4 @@ def _briefest(finalists: list[Grammar], corpus: Corpus) -> Grammar:
 def _account(validation: Validation, trials: list[Trial]) -> Iterator[str]:
     if shown := trials[:_MOST_SHOWN]:
         yield f"The best automata {validation}, in nats a string, and with a charge for size:"
-        yield from (f"  {-trial.logp:.3f}, {-trial.score:.3f}: {trial.candidate.name}" for trial in shown)
+        yield from (f"  {-trial.logp:z.3f}, {-trial.score:z.3f}: {trial.candidate.name}" for trial in shown)
