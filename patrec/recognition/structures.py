@@ -1,6 +1,7 @@
 """Deciding among grammars of trees or of graphs, whose labels may be uncertain but whose shape is given."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -33,22 +34,21 @@ def best_structure(parses: dict[str, Parse], reject: bool) -> Recognition:
 
 def _candidates(parses: dict[str, Parse]) -> tuple[Candidate, ...]:
     if len(parses) > 1:
-        scores = np.array([_total(parse) for parse in parses.values()])
+        scores = np.array(_totals(list(parses.values())))
         return ranked(list(parses), scores, posteriors([scores])[0])
     ((name, parse),) = parses.items()
     if not parse.lattice.logps.any():
         return (Candidate(name, 1.0),)
-    own = _total(parse.grammar.parse(parse.pattern)) + _label_score(parse)
-    return (Candidate(name, math.exp(min(0.0, max(own, parse.logp) - _total(parse)))),)
+    whole, own = _totals([parse, parse.grammar.parse(parse.pattern)])
+    return (Candidate(name, math.exp(min(0.0, max(own + _label_score(parse), parse.logp) - whole))),)
 
 
-def _total(parse: Parse) -> float:
-    """Where the sum diverges or is too much work, the best derivation stands in for it."""
-    try:
-        total = parse.rough_total()
-    except OutOfBudget:
-        return parse.logp
-    return parse.logp if total == math.inf else total
+def _totals(parses: list[Parse]) -> list[float]:
+    """If one sum diverges or is too much work, best derivations stand in for all, so that they compare."""
+    with suppress(OutOfBudget):
+        if math.inf not in (totals := [parse.rough_total() for parse in parses]):
+            return totals
+    return [parse.logp for parse in parses]
 
 
 def _label_score(parse: Parse) -> float:

@@ -169,7 +169,7 @@ class RuleBuilder:
         before = [token.type for token in tokens[:index]]
         if "ARROW" not in before and found.type != "ARROW":
             hint = "a rule is `left -> right`; to go on with the rule above, start the line with `|`"
-            if found == "(" and before[-1:] == ["NAME"] and self._kind == "string":
+            if found == "(" and self._kind == "string" and tokens[index - 1].end_pos == found.start_pos:
                 hint = "for a left side to have nodes, the file needs the line `%kind graph`"
             return self._source.error("syntax", "expected `->`", found, hint)
         if found.type == "ARROW":

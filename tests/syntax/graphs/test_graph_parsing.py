@@ -343,3 +343,17 @@ def test_a_repair_that_would_need_other_nodes_is_rejected_at_once(size):
     parse = even_rings.parse(nx.path_graph(size), edits=True, budget=50_000)
     assert parse.verdict == ("accepted" if size in (4, 6, 8) else "rejected")
     assert parse or "as many nodes" in parse.failure.reason
+
+
+def test_classes_are_compared_alike_when_one_sum_is_too_much_work(monkeypatch):
+    rules = 'S -> P(a b) [{}]\nP(a b) -> "edge"(a b) | {} P(a b)'
+    heavy = grammar(rules.format(0.9, "P(a b)"))
+    light = grammar(rules.format(0.1, '"edge"(a b)'))
+    bundle = nx.MultiDiGraph([(0, 1)] * 8)
+    monkeypatch.setattr(limits, "budget", 14_000)
+    assert light.parse(bundle).count() == math.factorial(8)
+    with pytest.raises(OutOfBudget):
+        heavy.parse(bundle).count()
+    heavy.name, light.name = "heavy", "light"
+    result = patrec.recognize(bundle, grammar=[light, heavy])
+    assert (result.label, result.confidence) == ("heavy", pytest.approx(0.9))
