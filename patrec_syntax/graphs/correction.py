@@ -63,7 +63,7 @@ class PrototypeParser(Engine):
         """A finite grammar has no cycles."""
 
     def prepare(self, x: Any, edits: Edits | None, budget: int | None = None) -> MatchedArcs:
-        graph = flatten(x)
+        graph = x if isinstance(x, FlatGraph) else flatten(x)
         distances = graph_distances(graph, self._prototypes, edits, budget)
         lattice, edge_items = lattice_of(graph.labels), count(len(graph.nodes))
         items = [ends[0] if len(ends) == 1 else next(edge_items) for ends in graph.ends]

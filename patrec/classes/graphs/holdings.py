@@ -17,7 +17,8 @@ from patrec_base import Array
 from patrec_syntax import Edits, Grammar, Primitive, Rule
 from patrec_syntax.rules.expressions import Hyperedge
 
-_EXPLAINED = 5
+_EXPLAINED, _MOST_SYMBOLS = 5, 500
+"""A result is explained by so many prototypes, or by fewer where they have more than so many symbols."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,9 @@ class Holding:
 
     def nearest(self, costs: Array) -> Grammar:
         """The grammar with only its best few prototypes. It has the same best parse, found far sooner."""
-        best = np.sort((-self.logps(costs)).argsort(kind="stable")[:_EXPLAINED])
+        best = (-self.logps(costs)).argsort(kind="stable")[:_EXPLAINED]
+        sizes = np.diff(self.symbols.prototypes.starts).sum(axis=0)[self.members[best]]
+        best = np.sort(best[: max(1, sizes.cumsum().searchsorted(_MOST_SYMBOLS, "right"))])
         members, weights = self.members[best].tolist(), self.weights[best].tolist()
         if self.edited is None:
             return self.symbols.grammar(members, weights[0])

@@ -1,7 +1,7 @@
 """Matching a graph to one graph grammar a class."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import networkx as nx
@@ -10,7 +10,7 @@ import numpy as np
 from patrec.classes.graphs.holdings import Holding
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.prototypes import Prototypes
-from patrec.classes.graphs.symbols import SEEN, detected
+from patrec.classes.graphs.symbols import SEEN, UNSEEN, detected, seen_as, with_known_labels
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored
 from patrec.classes.prototypes.texts import Originals
@@ -100,14 +100,7 @@ class GraphMatcher(Matcher[Description]):
             parse = _matched(grammar, self._as_read(description, grammar))
         else:
             parse, _ = self.parse(description, label)
-        lattice = parse.lattice
-        seen = lattice.symbols_of(lattice.best_path())
-        return parse, tuple(
-            Found(symbol, (start, end), 0.0, None)
-            if arc is None
-            else Found(symbol, (start, end), math.exp(lattice.logps[arc]), seen[start])
-            for symbol, start, end, arc in parse.leaves
-        )
+        return parse, tuple(self._primitives(parse))
 
     def texts(self, parse: Parse, primitives: Sequence[Found], label: str) -> tuple[str, str]:
         best: Any = parse.best
@@ -140,6 +133,18 @@ class GraphMatcher(Matcher[Description]):
             raise InputError("the classifier is damaged: it does not have prototypes for each class")
         return cls(grammars, labellers, prototypes or None, learned)
 
+    def _primitives(self, parse: Parse) -> Iterator[Found]:
+        best: Any = parse.best
+        likeliest = parse.lattice.symbols_of(parse.lattice.best_path())
+        for symbol, start, end, arc in parse.leaves:
+            if arc is None:
+                yield Found(symbol, (start, end), 0.0, None)
+            else:
+                seen = self._prototypes and seen_as(self._prototypes, best.graph, start, symbol)
+                yield Found(
+                    symbol, (start, end), math.exp(parse.lattice.logps[arc]), seen or likeliest[start]
+                )
+
     def _costs(self, description: Description) -> Array:
         """Of matching each prototype."""
         prototypes, encoded = self._prototypes, description.encoded
@@ -165,6 +170,8 @@ class GraphMatcher(Matcher[Description]):
 
     def _as_read(self, description: Description, grammar: Grammar) -> Any:
         graph, encoded = description
+        if UNSEEN in grammar.primitives:
+            return with_known_labels(graph, grammar.primitives)
         if self._prototypes and encoded:
             return detected(self._prototypes, graph, encoded, grammar.primitives)
         return graph

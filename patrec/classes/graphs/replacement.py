@@ -7,9 +7,12 @@ import numpy as np
 
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.matcher import GraphMatcher
+from patrec.classes.graphs.symbols import UNSEEN
 from patrec.classes.matcher import Course, Lesson
 from patrec_base.progress import track
-from patrec_syntax import infer
+from patrec_syntax import Grammar, infer
+from patrec_syntax.graphs.flat import assemble
+from patrec_syntax.inference.decomposing.background import TREEWIDTH, smoothed
 
 _EVERY = 5
 _MOST_HELD_OUT = 200
@@ -26,9 +29,7 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
         grammars = {}
         for name, own in track(list(zip(names, members, strict=True)), "Inferring grammars"):
             samples = [graphs[index] for index in own if index not in without]
-            grammars[name] = infer(
-                samples, (), course.method, True, course.seed, effort=course.effort, **course.options
-            )
+            grammars[name] = _inferred(samples, course)
         return GraphMatcher(grammars, labellers)
 
     trial = learned(set(held))
@@ -42,3 +43,13 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
     truth = np.array([names.index(course.labels[index]) for index in held], int)
     summary = f"a replacement grammar a class, by {course.method}"
     return Lesson(learned(set()) if held else trial, summary, scores, truth, np.array(fits))
+
+
+def _inferred(samples: Sequence[Any], course: Course) -> Grammar:
+    """Smoothed as if one more node and one more edge had had a label that stands for all unseen ones."""
+    grammar = infer(samples, (), course.method, False, course.seed, effort=course.effort, **course.options)
+    stranger = assemble([0], [(UNSEEN, (0,)), (UNSEEN, (0, 0))])
+    comment = f"""{grammar.comment}
+Any0 derives every graph whose treewidth is at most {TREEWIDTH}.
+The model reads a label that no rule has as "{UNSEEN}"."""
+    return Grammar(smoothed(grammar.rules, [*samples, stranger]), kind="graph", comment=comment)

@@ -5,23 +5,26 @@ A symbol is called after its label, with `#` and a number. Nodes are numbered fi
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
+from patrec.classes.graphs.attributes import Row, flat_row
 from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec_base import Array
 from patrec_syntax import Edits, Grammar, Nonterminal, Primitive, Rule
 from patrec_syntax.graphs.distance.labelled import NODE
-from patrec_syntax.graphs.flat import EDGE
+from patrec_syntax.graphs.flat import EDGE, FlatGraph, flatten
 from patrec_syntax.inputs.labels import as_label
 from patrec_syntax.rules.expressions import Hyperedge
 
 SEEN = "seen"
-"""The attribute of what `detected` gives that holds the graph as it came."""
+"""The attribute that holds the graph as it came, in a copy that has other labels."""
+UNSEEN = "<unseen>"
+"""In a replacement grammar, the primitive for each label that it has no other for."""
 _KINDS = NODE, EDGE
 _STEM = r"\w+=-"
 """The characters of a label that a symbol's name keeps."""
@@ -41,10 +44,7 @@ class Symbols:
     def of(cls, prototypes: Prototypes, members: Sequence[Structure]) -> Self:
         """`members` are the graphs that the prototypes were made from."""
         stems = (
-            re.sub(f"[^{_STEM}]", "", schema.stem(row))[:20] or _KINDS[side]
-            for side, schema in enumerate(prototypes.encoder.schemas)
-            for graph in members
-            for row in graph.rows[side]
+            _stem(prototypes, side, row) for side in (0, 1) for graph in members for row in graph.rows[side]
         )
         return cls(prototypes, {number: f"{stem}#{number}" for number, stem in enumerate(stems)})
 
@@ -104,25 +104,60 @@ def edits_of(prototypes: Prototypes, insertions: Mapping[str, float]) -> Edits:
     return Edits(insertions, {**deletions, None: math.inf}, math.inf)
 
 
-def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Iterable[str]) -> Any:
+def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Collection[str]) -> Any:
     """A copy, in which each label gives the probability of those of the names that are symbols.
 
     It is also, for certain, its own label and "node" or "edge", as which it can be deleted.
     """
     numbered, copy = _numbers(names), graph.copy()
-    for side, (detector, vectors) in enumerate(zip(prototypes.detectors, encoded.vectors, strict=True)):
-        offset, count = side * int(prototypes.starts[0, -1]), len(detector.support)
-        own = {name: number - offset for name, number in numbered.items() if 0 <= number - offset < count}
-        first, last = min(own.values(), default=0), max(own.values(), default=-1)
-        costs = detector.prices(vectors, first, last + 1).substitute[:, [at - first for at in own.values()]]
-        keys, items = (graph.edges, copy.edges) if side else (graph.nodes, copy.nodes)
-        for key, shares in zip(keys, np.exp(-costs).tolist(), strict=True):
-            label = items[key].get("label")
-            read = as_label(_KINDS[side] if label is None or str(label) == "" else label)
-            given = {read: 1.0} if isinstance(read, str) else dict(read)
-            items[key]["label"] = given | {_KINDS[side]: 1.0} | dict(zip(own, shares, strict=True))
+    for side, (kind, items) in enumerate(zip(_KINDS, (copy.nodes, copy.edges), strict=True)):
+        own, shares = _shares(prototypes, side, encoded.vectors[side], numbered)
+        for data, row in zip(items.values(), shares.tolist(), strict=True):
+            has_label = data.get("label") is not None and str(data["label"]) != ""
+            # A parse must cover every label, so a node gets none that the grammar has no use for.
+            if has_label or own or kind in names:
+                read = as_label(data["label"] if has_label else kind)
+                given = {read: 1.0} if isinstance(read, str) else dict(read)
+                data["label"] = given | {kind: 1.0} | dict(zip(own, row, strict=True))
     copy.graph[SEEN] = graph
     return copy
+
+
+def with_known_labels(graph: Any, names: Collection[str]) -> Any:
+    """A copy, in which each label that cannot be one of the names is `UNSEEN`."""
+    copy, flat = graph.copy(), flatten(graph)
+    for label, ends, key in zip(flat.labels, flat.ends, flat.keys, strict=True):
+        if not any(name in names for name in ([label] if isinstance(label, str) else dict(label))):
+            (copy.nodes if len(ends) == 1 else copy.edges)[key]["label"] = UNSEEN
+    copy.graph[SEEN] = graph
+    return copy
+
+
+def seen_as(prototypes: Prototypes, graph: FlatGraph, position: int, symbol: str) -> str | None:
+    """What a node or an edge of `detected` is called, if it was read as a prototype's symbol.
+
+    That is the symbol itself where they differ only by its number, since nothing was overruled then.
+    """
+    if not _numbers([symbol]):
+        return None
+    side, seen = len(graph.ends[position]) - 1, graph.source.graph[SEEN]
+    stem = _stem(prototypes, side, flat_row((seen.edges if side else seen.nodes)[graph.keys[position]]))
+    return symbol if symbol.rpartition("#")[0] == stem else stem
+
+
+def _shares(
+    prototypes: Prototypes, side: int, vectors: Array, numbered: Mapping[str, int]
+) -> tuple[list[str], Array]:
+    """The symbols that are of nodes, or of edges, and the probability of each for each of the vectors."""
+    detector, offset = prototypes.detectors[side], side * int(prototypes.starts[0, -1])
+    own = {name: at - offset for name, at in numbered.items() if 0 <= at - offset < len(detector.support)}
+    first, last = min(own.values(), default=0), max(own.values(), default=-1)
+    costs = detector.prices(vectors, first, last + 1).substitute[:, [at - first for at in own.values()]]
+    return list(own), np.exp(-costs)
+
+
+def _stem(prototypes: Prototypes, side: int, row: Row) -> str:
+    return re.sub(f"[^{_STEM}]", "", prototypes.encoder.schemas[side].stem(row))[:20] or _KINDS[side]
 
 
 def _numbers(names: Iterable[str]) -> dict[str, int]:

@@ -145,6 +145,20 @@ def test_a_class_with_a_rule_dropped_still_rejects(model):
     assert model.with_grammars(grammars).classify(graph).verdict == "rejected"
 
 
+def test_an_added_grammar_accepts_in_a_model_what_it_accepts_alone(model):
+    rings = Grammar.from_text(
+        '%kind graph\nS -> "edge"(a b) P(b a)\nP(a b) -> "edge"(a m) P(m b) [0.5] | "edge"(a b) [0.5]'
+    )
+    result = model.with_grammars({"ring": rings}).classify(nx.cycle_graph(5))
+    assert (result.label, result.parse.logp) == ("ring", rings.parse(nx.cycle_graph(5)).logp)
+
+
+def test_only_a_label_that_differs_from_the_prototypes_counts_as_overruled():
+    model = patrec.train([(chain("CCO"), "alcohol"), (chain("NNNNNN"), "other")])
+    found = model.classify(chain("CSO")).primitives
+    assert [(one.detected, one.symbol) for one in found if one.detected != one.symbol] == [("S", "C#1")]
+
+
 def test_a_saved_model_scores_the_same_and_a_damaged_one_is_refused(model, tmp_path):
     model.save(tmp_path / "m.patrec")
     graph = letters(1, 5)[0][0]
@@ -235,6 +249,15 @@ def test_a_replacement_grammar_a_class(tmp_path):
     assert model.scores(nx.cycle_graph(9))["ring"] == model.grammars["ring"].parse(nx.cycle_graph(9)).logp
     with pytest.raises(InputError, match="tree-decomposition, prototypes"):
         patrec.train(data, method="nearest")
+
+
+def test_a_replacement_grammar_gives_an_unseen_label_a_finite_score(tmp_path):
+    data = {"alkane": [chain("C" * size) for size in range(2, 6)], "ether": [chain("COC"), chain("COCOC")]}
+    patrec.train(data, method="tree-decomposition").save(tmp_path / "m.patrec")
+    model = patrec.load(tmp_path / "m.patrec")
+    assert np.isfinite(list(model.scores(chain("COCOCS")).values())).all()
+    assert [model.classify(chain(text)).label for text in ("COCOCS", "CCCCCS")] == ["ether", "alkane"]
+    assert model.classify(chain("CS")).detected == "undirected C(0) S(1) (0 1)"
 
 
 def test_training_from_an_iam_list(tmp_path):
