@@ -24,6 +24,8 @@ def flat_row(attributes: Mapping[Any, Any]) -> Row:
     pending = [(str(name), value) for name, value in reversed(list(attributes.items()))]
     while pending:
         name, value = pending.pop()
+        if isinstance(value, float | np.floating) and math.isnan(value):
+            continue  # Tables mark a missing category with NaN, too.
         if isinstance(value, str | int | float):
             row[name] = value
         elif isinstance(value, Mapping) and name == "label":

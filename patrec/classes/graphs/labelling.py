@@ -65,9 +65,9 @@ class Labellers:
             rows = [row for row in rows if row.get("label", "") != ""]
             columns = _columns(rows, None)
             features = _features(rows, columns)
-            is_usual = 2 * np.isnan(features).sum(axis=0) < len(rows)
+            is_usual = (2 * np.isnan(features).sum(axis=0) < len(rows)).tolist()
             columns, features = list(compress(columns, is_usual)), features[:, is_usual]
-            is_whole = ~np.isnan(features).any(axis=1)
+            is_whole = [not np.isnan(row).any() for row in features]
             labels = [str(row["label"]) for row in compress(rows, is_whole)]
             if columns and len(set(labels)) > 1:
                 detector = clone(estimator, safe=False)
