@@ -27,7 +27,7 @@ def without_surround(image: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
     grey = np.asarray(image.convert("L"))
     paper = sheet * np.exp(-np.square((grey - np.median(grey[sheet])) / (2 * _WRITTEN)))
     channels = map(np.asarray, image.split())
-    bands = [np.where(sheet, band, _spread(paper * band, paper).round()) for band in channels]
+    bands = [np.where(sheet, band, spread(paper * band, paper).round()) for band in channels]
     return Image.merge(image.mode, [Image.fromarray(band.astype(np.uint8)) for band in bands]), box[:2]
 
 
@@ -90,10 +90,10 @@ def _is_straight(shape: Mask, rectangle: Mask) -> bool:
     return bool(between.sum() > 0.95 * rectangle.sum())
 
 
-def _spread(weighted: Floats, weights: Floats) -> Floats:
+def spread(weighted: Floats, weights: Floats) -> Floats:
     """Local weighted means, over wider areas where weight is lacking: the pull-push algorithm."""
     if weights.size == 1:
         return weighted / np.maximum(weights, 1e-30)
     halves = (np.asarray(Image.fromarray(part.astype(np.float32)).reduce(2)) for part in (weighted, weights))
-    wider = Image.fromarray(_spread(*halves)).resize(weights.shape[::-1], Image.Resampling.BILINEAR)
+    wider = Image.fromarray(spread(*halves)).resize(weights.shape[::-1], Image.Resampling.BILINEAR)
     return np.asarray(weighted + (1 - weights) * np.asarray(wider), np.float32)

@@ -38,6 +38,18 @@ class Found:
         return self.detected != self.symbol
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ContourLattice(Lattice):
+    """The lattice of a shape. Its spans count points of `ring`, and may go on past the last."""
+
+    ring: Array
+    """The contour, as complex points."""
+
+    def piece(self, arc: int) -> Array:
+        start, end = self.spans[arc]
+        return self.ring.take(np.arange(start, end + 1), mode="wrap")
+
+
 class Candidate(NamedTuple):
     """A class, and its share of the probability."""
 
@@ -154,7 +166,19 @@ def ranked(names: Sequence[str], scores: Array, shares: Array) -> tuple[Candidat
 
 
 def place_of(lattice: Lattice, arc: int) -> Place:
+    if isinstance(lattice, ContourLattice):
+        return box_of(lattice.piece(arc))
     return tuple((lattice.spans if lattice.places is None else lattice.places)[arc, :4].tolist())
+
+
+def points_of(piece: Array) -> tuple[tuple[float, float], ...]:
+    """Complex points as pairs."""
+    return tuple((point.real, point.imag) for point in piece.round(2).tolist())
+
+
+def box_of(piece: Array) -> Place:
+    xs, ys = zip(*points_of(piece), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def strokes_of(lattice: Lattice, arc: int) -> tuple[int, ...]:
@@ -176,6 +200,7 @@ def found_on(lattice: Lattice, arcs: Sequence[int]) -> tuple[Found, ...]:
             float(np.exp(lattice.logps[arc])),
             likeliest[start, end],
             strokes_of(lattice, arc),
+            points_of(lattice.piece(arc)) if isinstance(lattice, ContourLattice) else (),
         )
         for arc, symbol, start, end in zip(
             arcs,
