@@ -117,8 +117,8 @@ class _Teacher:
         lattice = Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), everything[:, None])
         if alignment := align(lattice, label):
             assert lattice.places is not None
-            # Of the many wrong segments, those that now pass for symbols have most to teach.
-            is_wanted = rng.random(len(segments)) < _WRONG_KEPT + 2 * np.exp(logps.max(axis=1))
+
+            is_wanted = rng.random(len(segments)) < _WRONG_KEPT
             chosen, names = _labelled(segments, lattice.places[alignment[0], 0], label, is_wanted)
             rows = FEATURES[self.features](segments, chosen) if self.features else None
             yield _Harvest(
@@ -163,7 +163,7 @@ def _trusted(found: list[_Harvest]) -> list[_Harvest]:
 def _head(codes: Array, labels: Array, is_last: bool, seed: int) -> Scorer:
     epochs = int(np.clip(_ROWS_SEEN / (1 if is_last else 4) // len(codes), 2, 10))
     network = make_detector(
-        "mlp", hidden=256, ridge=0.04, anneal=True, epochs=epochs, calibrate=False, random_state=seed
+        "mlp", hidden=256, ridge=0.1, anneal=True, epochs=epochs, calibrate=False, random_state=seed
     )
     return scorer_of(network.fit(codes, labels))
 
