@@ -1,4 +1,4 @@
-"""Accuracy and speed on characters and gestures in ink: python benchmarks/characters.py DATA_FOLDER [SET]..."""
+"""Accuracy and speed on characters and gestures: python benchmarks/characters.py DATA_FOLDER [SET]..."""
 
 import sys
 import time

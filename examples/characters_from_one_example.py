@@ -26,7 +26,7 @@ def reference(label):
     strokes, children = [], []
     for part, (x, y, width, height) in LAYOUTS[label]:
         children.append({"element": part, "children": [len(strokes) + n for n in range(len(PARTS[part]))]})
-        strokes += [(np.multiply(stroke, (width, height)) + (x, y)).tolist() for stroke in PARTS[part]]
+        strokes += [np.add(np.multiply(stroke, (width, height)), (x, y)) for stroke in PARTS[part]]
     return Example(strokes, label, extras={"tree": {"element": label, "children": children}})
 
 

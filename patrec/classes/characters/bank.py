@@ -47,6 +47,8 @@ class Bank:
     trace: Trace
     """All of them end to end, one step a primitive."""
     sketches: Array
+    one_way: Array
+    """For each prototype, whether its reverse would pass for another class."""
 
     @classmethod
     def of(cls, figures: Sequence[Figure], owners: Array, cutting: Cutting, projection: Array) -> Self:
@@ -62,6 +64,7 @@ class Bank:
             sizes,
             trace.in_pieces(),
             trace.sketches(),
+            np.zeros(len(sizes), bool),
         )
 
     def __len__(self) -> int:
@@ -118,6 +121,7 @@ class Bank:
             self.cutting.piece > 0
             and 0 <= self.cutting.squareness <= 1
             and self.owners.shape == self.aspects.shape == self.sizes.shape == (len(self.looks),)
+            and self.one_way.shape == self.owners.shape
             and self.projection.shape == (looks.SIZE, self.looks.shape[-1])
             and self.looks.ndim == 2
             and min(self.sizes.min(), counts.min(), self.owners.min() + 1) > 0
@@ -149,6 +153,7 @@ _KINDS = {
     "owners": np.int64,
     "sizes": np.int64,
     "sketches": np.complex64,
+    "one_way": np.bool_,
     "points": np.complex64,
     "counts": np.int64,
 }

@@ -15,14 +15,15 @@ def distorted(strokes: Strokes, random: Generator) -> Strokes:
     """Slanted, stretched and bent as a whole, with runs of strokes and each stroke out of place."""
     trace = strokes.normalised(0)[0].traced(0.12, 1)
     lines = [line[:-1] for line in np.split(trace.points.astype(complex), 2 * trace.firsts[1:])]
-    strength = random.uniform(0.4, 1.3)
+    # A hand may be steady and still slant, or the other way round.
+    strength, shakiness = random.uniform([0.5, 0.2], [1.5, 1.2])
     # Strokes that follow one another tend to make a component, which moves as one.
     cuts = [0, *(1 + (random.random(len(lines) - 1) < 0.3).nonzero()[0]).tolist(), len(lines)]
     moved = []
     for start, stop in pairwise(cuts):
-        run = _joined([_unsteady(line, random, strength) for line in lines[start:stop]])
-        moved += run._replace(points=_nudged(run.points, random, 0.025 * strength, 0.08 * strength)).split()
-    whole = _joined(moved)
+        run = Strokes.joined([_unsteady(line, random, shakiness) for line in lines[start:stop]])
+        moved += run._replace(points=_nudged(run.points, random, 0.025 * shakiness, 0.08 * shakiness)).split()
+    whole = Strokes.joined(moved)
     points = _bent(whole.points, random, 0.04 * strength, 3.5)
     return whole._replace(points=_nudged(points, random, 0, 0.07 * strength))
 
@@ -35,11 +36,7 @@ def slipped(strokes: Strokes, random: Generator) -> Strokes:
         for _ in range(random.poisson(chance * (len(lines) - 1))):
             if 1 < len(lines) < MOST_STROKES:
                 slip(lines, int(random.integers(len(lines) - 1)), random)
-    return _joined(lines)
-
-
-def _joined(lines: list[Array]) -> Strokes:
-    return Strokes(np.concatenate(lines), np.cumsum([len(line) for line in lines]), np.arange(len(lines)))
+    return Strokes.joined(lines)
 
 
 def _noise(random: Generator, size: int) -> Array:

@@ -12,6 +12,8 @@ from patrec.classes.characters.traces import Strokes
 from patrec_base import Array
 
 _MOST_COPIES = 12
+_PREFERENCE = 10
+"""A copy shares details with its original that no other example would, so real pairs are drawn first."""
 
 
 class Exercise(NamedTuple):
@@ -37,7 +39,8 @@ def exercises_from(
     """
     by_writer = {writer: (writers == writer).nonzero()[0] for writer in np.unique(writers).tolist()}
     rounds = min(-(-count // len(examples)), _MOST_COPIES)
-    chosen = np.concatenate([random.permutation(len(examples)) for _ in range(rounds)])[:count]
+    waits = np.where(np.bincount(owners)[owners] > 1, 1, _PREFERENCE)
+    chosen = np.concatenate([random.exponential(waits).argsort() for _ in range(rounds)])[:count]
     exercises = []
     for number, index in enumerate(chosen.tolist()):
         strokes, hands = examples[index], writers[owners == owners[index]]

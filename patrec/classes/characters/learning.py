@@ -1,24 +1,26 @@
 """Learning from ink: each example is a prototype, and exercises choose the cutting and the costs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from patrec.classes.characters.bank import Bank, Cutting
 from patrec.classes.characters.costs import Costs
+from patrec.classes.characters.directions import one_way
 from patrec.classes.characters.exercises import Exercise, differences_within, exercises_from
 from patrec.classes.characters.looks import look_of, projection_for
 from patrec.classes.characters.matcher import CharacterMatcher, class_scores, fit_of
+from patrec.classes.characters.samples import samples_in
 from patrec.classes.characters.search import Match, Search
-from patrec.classes.characters.traces import Strokes
 from patrec.classes.characters.weighing import Evidence, Likelihood
-from patrec.classes.characters.writing import Nesting, grammar_text, nestings_in
+from patrec.classes.characters.writing import Nesting, grammar_text
 from patrec.classes.matcher import Course, Lesson
+from patrec.classes.prototypes.courses import check_choices
 from patrec.classes.prototypes.texts import Originals
-from patrec.ink import as_ink
 from patrec.models.grammars import StoredGrammars
-from patrec_base import Array, InputError, LimitError
+from patrec_base import Array
 from patrec_base.progress import track
 
 _CUTTINGS = Cutting(), Cutting(piece=0.2), Cutting(squareness=0.9)
@@ -34,10 +36,10 @@ class _Trial(NamedTuple):
 
 
 def lesson_from(course: Course) -> Lesson:
-    _check(course)
-    examples, nestings = zip(*_examples(course), strict=True)
-    classes, owners = np.unique(np.array(course.labels, object), return_inverse=True)
-    writers = np.unique([str(extras.get("writer")) for extras in course.extras], return_inverse=True)[1]
+    check_choices(course, "ink")
+    examples, labels, hands, nestings = zip(*samples_in(course), strict=True)
+    classes, owners = np.unique(np.array(labels, object), return_inverse=True)
+    writers = np.unique(hands, return_inverse=True)[1]
     random, looks = np.random.default_rng(course.seed), np.array(list(map(look_of, examples)))
 
     def exercises(count: int) -> list[Exercise]:
@@ -52,34 +54,11 @@ def lesson_from(course: Course) -> Lesson:
         for cut in _CUTTINGS
     )
     _, best = min(enumerate(trials), key=lambda pair: pair[1].loss + _CLEAR_GAIN * bool(pair[0]))
-    search = _weighed(best.search, exercises(_SETTLING)).search
+    bank = replace(best.search.bank, one_way=one_way(best.search, examples))
+    search = _weighed(Search(bank, best.search.costs), exercises(_SETTLING)).search
     texts = dict(zip(classes.tolist(), _texts(search, classes, nestings), strict=True))
     matcher = CharacterMatcher(StoredGrammars(texts), search, Originals.of(texts))
     return _examined(matcher, search, exercises(_HELD_OUT))
-
-
-def _check(course: Course) -> None:
-    if course.method.lower() not in ("auto", "prototypes"):
-        raise InputError(f"there is no method `{course.method}` for ink; choose from auto, prototypes")
-    if course.options:
-        raise InputError(
-            f"the method `prototypes` has no option `{next(iter(course.options))}`; it takes none"
-        )
-    if course.detector is not None:
-        raise InputError("classes of ink take no detector; to read lines of symbols with one, train a reader")
-
-
-def _examples(course: Course) -> Iterator[tuple[Strokes, list[Nesting]]]:
-    for number, (pattern, label, extras) in enumerate(
-        zip(course.patterns, course.labels, course.extras, strict=True), 1
-    ):
-        try:
-            ink = as_ink(pattern)
-            strokes, nestings = Strokes.of(ink), nestings_in(extras.get("tree") or [], len(ink))
-        except (InputError, LimitError) as error:
-            kind = LimitError if isinstance(error, LimitError) else InputError
-            raise kind(f"example {number}, of the class `{label}`: {error}") from error
-        yield strokes, [nestings[index] for index in strokes.numbers.tolist()]
 
 
 def _solved(

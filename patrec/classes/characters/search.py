@@ -23,15 +23,18 @@ _PARSED = 16
 _BY_LOOK_ALONE = 5
 """Joined strokes pair badly, so this many are parsed whatever their pairing."""
 _CLASSES = 10
+_ONE_WAY = 4.0
+"""How much dearer it is to read backwards a prototype whose reverse is another class."""
 
 
 class Offer(NamedTuple):
     """The input's strokes in one order, cut into segments."""
 
     order: Array
-    backwards: Array
-    slips: tuple[float, float]
-    """How far that is from what was written: in breaks of the order, and in ink read backwards."""
+    breaks: float
+    """Grows with the places where the order departs from the written one."""
+    retraced: float
+    """Grows with the ink that is read backwards."""
     points: Array
     lifted: Array
     segments: Array
@@ -66,21 +69,13 @@ class Search:
         if not allowed.any():
             return []
         prototypes, looks, pairing = self._shortlist(figure, allowed)
-        written, *suggested = self._offers(figure.trace, pairing)
         trace, bounds = self.bank.trace_of(prototypes)
-        trials = [
-            min(
-                (self._trial(rows, gains, offer) for offer in _distinct(written, other)),
-                key=lambda one: one[0],
-            )
-            for other, (_, rows, gains) in zip(suggested, self._symbols(trace, bounds), strict=True)
-        ]
-        _, offers, alignments = zip(*trials, strict=True)
+        offers, alignments, slips = zip(
+            *self._best_orders(figure, prototypes, pairing, trace, bounds), strict=True
+        )
         points, bending = warped(trace.points, *_targets(offers, alignments, trace, bounds), 2 * bounds)
         aspects = (self.bank.aspects[prototypes] - figure.aspect) ** 2
-        measures = np.column_stack(
-            [looks, pairing.costs, aspects, bending, [offer.slips for offer in offers]]
-        )
+        measures = np.column_stack([looks, pairing.costs, aspects, bending, slips])
         entries, matches = (measures @ self.costs[FIGURE]).tolist(), []
         for at, (features, rows, gains) in enumerate(self._symbols(trace._replace(points=points), bounds)):
             prices = self._prices(rows, gains, offers[at])
@@ -111,6 +106,23 @@ class Search:
         )
         return near[kept], looks[kept], Pairing(*(part[kept] for part in pairing))
 
+    def _best_orders(
+        self, figure: Figure, prototypes: Array, pairing: Pairing, trace: Trace, bounds: Array
+    ) -> Iterator[tuple[Offer, Alignment, tuple[float, float]]]:
+        """For each prototype, the better of the written and the suggested order, with what it is charged for."""
+        written, *suggested = self._offers(figure.trace, pairing)
+        factors = np.where(self.bank.one_way[prototypes], _ONE_WAY, 1.0).tolist()
+        for other, factor, (_, rows, gains) in zip(
+            suggested, factors, self._symbols(trace, bounds), strict=True
+        ):
+            best = written, align(self._prices(rows, gains, written)), (0.0, 0.0)
+            slips = other.breaks, factor * other.retraced
+            charge = self.costs.reordering * slips[0] + self.costs.reversal * slips[1]
+            if other is not written and charge < best[1].cost:
+                alignment = align(self._prices(rows, gains, other))
+                best = (other, alignment, slips) if alignment.cost + charge < best[1].cost else best
+            yield best
+
     def _offers(self, trace: Trace, pairing: Pairing) -> list[Offer]:
         """The strokes as written, and then as each pairing suggests. Equal offers are one object."""
         orders, backwards = pairing.orders()
@@ -125,9 +137,9 @@ class Search:
         )
         points, lifted = whole.points.reshape(len(orders), -1), whole.lifted.reshape(len(orders), -1)[:, :-1]
         deletions = np.where(lifted, self.costs.stray_move, self.costs.stray_ink)
-        breaks = (np.diff(orders, axis=1, prepend=-1) != 1).sum(axis=1)
-        slips = zip(np.sqrt(breaks), (backwards * np.sqrt(trace.counts[orders])).sum(axis=1), strict=True)
-        offers = list(map(Offer, orders, backwards, slips, points, lifted, segments, deletions))
+        breaks = np.sqrt((np.diff(orders, axis=1, prepend=-1) != 1).sum(axis=1)).tolist()
+        retraced = (backwards * np.sqrt(trace.counts[orders])).sum(axis=1).tolist()
+        offers = list(map(Offer, orders, breaks, retraced, points, lifted, segments, deletions))
         return [offers[number] for number in chosen]
 
     def _symbols(self, trace: Trace, bounds: Array) -> Iterator[tuple[Array, Array, Array]]:
@@ -139,18 +151,6 @@ class Search:
 
     def _prices(self, rows: Array, gains: Array, offer: Offer) -> Prices:
         return Prices(Detector.prices(rows, gains, offer.segments), self.costs.insertion, offer.deletions)
-
-    def _trial(self, rows: Array, gains: Array, offer: Offer) -> tuple[float, Offer, Alignment]:
-        alignment, (breaks, reversed_ink) = align(self._prices(rows, gains, offer)), offer.slips
-        return (
-            alignment.cost + self.costs.reordering * breaks + self.costs.reversal * reversed_ink,
-            offer,
-            alignment,
-        )
-
-
-def _distinct(first: Offer, second: Offer) -> tuple[Offer, ...]:
-    return (first,) if first is second else (first, second)
 
 
 def _targets(

@@ -44,8 +44,17 @@ class Strokes(NamedTuple):
         points /= np.abs(points).max() or 1
         return cls(points[:, 0] + 1j * points[:, 1], sizes.cumsum()[sizes > 0], sizes.nonzero()[0])
 
+    @classmethod
+    def joined(cls, lines: Sequence[Array]) -> "Strokes":
+        return cls(np.concatenate(lines), np.cumsum([len(line) for line in lines]), np.arange(len(lines)))
+
     def split(self) -> list[Array]:
         return np.split(self.points, self.ends[:-1])
+
+    def reversed(self) -> "Strokes":
+        """From the last point to the first."""
+        ends = np.diff(self.ends, prepend=0)[::-1].cumsum()
+        return Strokes(self.points[::-1].copy(), ends, self.numbers[::-1])
 
     def lengths(self) -> Array:
         """From each point to the next of its stroke, or 0."""

@@ -38,7 +38,9 @@ GESTURES = {
 
 def reference(left, right):
     strokes = [
-        np.multiply(one, (0.4, 1)) + (x, 0) for part, x in ((left, 0), (right, 0.6)) for one in PARTS[part]
+        np.add(np.multiply(one, (0.4, 1)), (x, 0))
+        for part, x in ((left, 0), (right, 0.6))
+        for one in PARTS[part]
     ]
     first, second = np.split(np.arange(len(strokes)), [len(PARTS[left])])
     children = [
@@ -160,6 +162,13 @@ def test_an_interrupted_component_keeps_the_order_of_writing():
     assert found == [("<out>", (0,), 1), ("a", (1,), 1), ("<out>", (2,), 1)]
 
 
+def test_a_component_that_is_a_class_is_another_example_of_it():
+    tall = [np.multiply(one, (0.6, 1)) for one in PARTS["tree"]]
+    alone = [{"label": "tree", "strokes": tall}, {"label": "zed", "strokes": tall[:2]}]
+    model = trained([*alone, ROWS["box+tree"], ROWS["tree+zed"]], effort=0.01)
+    assert [len(model.grammars[label].rules) for label in ("tree", "zed")] == [3, 1]
+
+
 def test_a_gesture_is_not_its_reverse_if_that_is_a_class():
     model, random = (
         patrec.train({label: [[points]] for label, points in GESTURES.items()}),
@@ -170,6 +179,8 @@ def test_a_gesture_is_not_its_reverse_if_that_is_a_class():
             shaky = np.add(points, random.normal(0, 0.03 * np.ptp(points), np.shape(points)))
             result = patrec.recognize([shaky], model=model)
             assert (result.label, result.verdict) == (label, "accepted")
+    marked = dict(zip(GESTURES, model.matcher.stored()[1]["one_way"].tolist(), strict=True))
+    assert all(marked[label] for label in ("left", "right", "clockwise", "anticlockwise"))
     assert patrec.recognize([GESTURES["zigzag"][::-1]], model=model).label == "zigzag"
 
 
@@ -213,7 +224,7 @@ def test_grammars_are_written_as_the_notation_writes_them(model, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["projection", "looks", "aspects", "owners", "sizes", "sketches", "points", "counts"]
+    "name", ["projection", "looks", "aspects", "owners", "sizes", "sketches", "points", "counts", "one_way"]
 )
 def test_damaged_arrays_are_refused(model, tmp_path, name):
     model.save(tmp_path / "model.patrec")
