@@ -1,8 +1,9 @@
 """Cutting text into a grammar's primitives, in every possible way."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,12 +13,26 @@ from patrec_syntax.inputs.lattice import Lattice
 Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_MOST_IN_A_PATTERN = 500
 
 
 def named_spaces(primitives: Collection[str]) -> str:
     """The whitespace characters that do not separate pieces, in order."""
     named = "".join(name for name in primitives if name != name.strip())
     return "".join(sorted(set(filter(str.isspace, named))))
+
+
+def spans_in(text: str | None, symbols: Sequence[str]) -> tuple[Sequence[int], Sequence[int]]:
+    """Where each symbol starts and ends: in text that has only whitespace between them, or else in their list."""
+    if text is None or len(text) == len(symbols):
+        return range(len(symbols)), range(1, len(symbols) + 1)
+    starts, ends, end = [], [], 0
+    for symbol in symbols:
+        start = text.index(symbol, end)
+        end = start + len(symbol)
+        starts.append(start)
+        ends.append(end)
+    return starts, ends
 
 
 class Cutter:
@@ -34,10 +49,33 @@ class Cutter:
         self._has_words = any(_WORD.search(name) for name in primitives)
         self._piece = re.compile(f"[\\S{re.escape(named_spaces(primitives))}]+")
         self._phrases = [name for name in primitives if len(self._piece.findall(name)) > 1]
+        self._by_characters = cut_pieces and self._lengths == [1]
+
+    def symbols(self, text: str) -> Sequence[str] | None:
+        """The cut of the text, where it is plain that no other cut gives only primitives. This one may not either.
+
+        >>> Cutter(["id", "+"]).symbols("id+ id"), Cutter(["a", "aa"]).symbols("aaa")
+        (['id', '+', 'id'], None)
+        """
+        if self._phrases:
+            return None
+        pieces = self._piece.findall(text)
+        if self._by_characters:
+            return "".join(pieces)
+        if not self._cut_pieces or all(map(self._primitives.__contains__, pieces)):
+            return pieces
+        if self._longest_first is None:
+            return None
+        symbols = self._longest_first.findall(text)
+        return symbols if self._extending.isdisjoint(symbols) else None
 
     def lattice(self, text: str) -> Lattice:
-        if self._cut_pieces and self._lengths == [1]:
+        if self._by_characters:
             return self._characters(text)
+        symbols = self.symbols(text)
+        if symbols is not None and all(map(self._primitives.__contains__, symbols)):
+            places = np.array(spans_in(text, symbols), np.int64).T
+            return replace(Lattice.from_symbols(symbols), spans=places, text=text)
         pieces = [match.span() for match in self._piece.finditer(text)]
         spans = sorted(
             [*(span for piece in pieces for span in self._cut(text, *piece)), *self._phrased(text)]
@@ -50,6 +88,20 @@ class Cutter:
     def skips(self, symbol: str) -> bool:
         """Whether a symbol in a lattice is whitespace that the grammar does not name."""
         return not symbol.strip() and symbol not in self._primitives
+
+    @cached_property
+    def _longest_first(self) -> re.Pattern[str] | None:
+        """Matches the longest primitive, or else one character of a piece."""
+        if len(self._primitives) > _MOST_IN_A_PATTERN:
+            return None
+        names = sorted((name for name in self._primitives if len(name) > 1), key=len, reverse=True)
+        return re.compile("|".join([*map(re.escape, names), self._piece.pattern.removesuffix("+")]))
+
+    @cached_property
+    def _extending(self) -> set[str]:
+        """The primitives that begin with another."""
+        known = self._primitives
+        return {name for name in known if any(name[:end] in known for end in range(1, len(name)))}
 
     def _characters(self, text: str) -> Lattice:
         alphabet = sorted(character for character in set(text) if not self.skips(character))

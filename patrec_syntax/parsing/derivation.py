@@ -1,9 +1,9 @@
 """One derivation, kept as a flat array of events. Its tree, steps and edits are built on first use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from lark import Token
@@ -12,7 +12,7 @@ from patrec_base import Array, collector_paused
 from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
-from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_MASK, OPEN, READ, TAIL, event
+from patrec_syntax.parsing.events import ASCEND, CLOSE, KIND_BITS, KIND_MASK, OPEN, READ, event
 from patrec_syntax.parsing.steps import Rewriting, Steps
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.tree import ParseTree
@@ -158,38 +158,40 @@ class Derivation:
         return spans
 
     def _tokens(self) -> list[Token]:
-        spans = self._spans[self._path[1] != SKIP]
-        lines = columns = [[None] * len(spans)] * 2
-        if (text := self.arcs.lattice.text) is not None:
-            breaks = line_starts(text)
-            line = breaks.searchsorted(spans.T, "right")
-            lines, columns = line.tolist(), (spans.T - breaks[line - 1] + 1).tolist()
-        return list(map(_token, self.symbols, *spans.T.tolist(), *lines, *columns))
+        starts, ends = self._spans[self._path[1] != SKIP].T.tolist()
+        return tokens(self.symbols, starts, ends, self.arcs.lattice.text)
+
+    def _shown(self) -> list[int]:
+        """The events that show in the tree."""
+        taking = (self._written & KIND_MASK >= READ).nonzero()[0]
+        events: list[int] = np.delete(self._written, taking[self._path[1] == SKIP]).tolist()
+        return events
 
     def _build(self, leaves: Sequence[Any], rule_of: dict[int, Rule] | None) -> ParseTree:
         """Replay the events. If `rule_of` is given, note each node's rule in it, by the node's id."""
-        taking = (self._written & KIND_MASK >= READ).nonzero()[0]
-        events = np.delete(self._written, taking[self._path[1] == SKIP])
         rules, next_leaf = self.rules, iter(leaves).__next__
-        node = top = ParseTree("", [])
+        node: Any = ParseTree("", [])
         resume = []
-        for kind, index in zip((events & KIND_MASK).tolist(), (events >> KIND_BITS).tolist(), strict=True):
-            if kind in (READ, INSERT):
+        for tag in self._shown():
+            kind = tag & KIND_MASK
+            if kind >= READ:
                 node.children.append(next_leaf())
                 continue
             if kind == OPEN:
                 resume.append(node)
             else:
-                node.data = rules[index].left[0].name
+                rule = rules[tag >> KIND_BITS]
+                node.data = rule.left[0].name
                 if rule_of is not None:
-                    rule_of[id(node)] = rules[index]
-            if kind == CLOSE:
-                node = resume.pop()
-            elif kind in (OPEN, TAIL):
-                child = ParseTree("", [])
-                node.children.append(child)
-                node = child
-        return cast(ParseTree, top.children[0])
+                    rule_of[id(node)] = rule
+                if kind == CLOSE:
+                    node = resume.pop()
+                    continue
+            child = ParseTree("", [])
+            node.children.append(child)
+            node = child
+        root: ParseTree = node.children[0]
+        return root
 
 
 def line_starts(text: str) -> Array:
@@ -197,11 +199,24 @@ def line_starts(text: str) -> Array:
     return np.cumsum([0] + [len(line) + 1 for line in text.split("\n")])
 
 
-def _token(
-    symbol: str, start: int, end: int, line: Any, end_line: Any, column: Any, end_column: Any
-) -> Token:
-    # Token's own constructor takes three times as long, to look for deprecated arguments.
-    token = str.__new__(Token, symbol)
-    token.type, token.value, token.start_pos, token.end_pos = "PRIMITIVE", symbol, start, end
-    token.line, token.end_line, token.column, token.end_column = line, end_line, column, end_column
-    return token
+def tokens(
+    symbols: Iterable[str], starts: Sequence[int], ends: Sequence[int], text: str | None
+) -> list[Token]:
+    """Leaves that know their places, and in `text` their lines and columns."""
+    made, new, line = [], str.__new__, None if text is None else 1
+    for symbol, start, end in zip(symbols, starts, ends, strict=True):
+        # Token's own constructor takes three times as long, to look for deprecated arguments.
+        token = new(Token, symbol)
+        token.type, token.value = "PRIMITIVE", symbol
+        token.start_pos, token.end_pos = start, end
+        token.line = token.end_line = line
+        token.column, token.end_column = line and start + 1, line and end + 1
+        made.append(token)
+    if text and "\n" in text:
+        breaks, spans = line_starts(text), np.array([starts, ends], np.int64)
+        lines = breaks.searchsorted(spans, "right")
+        for token, *place in zip(
+            made, *lines.tolist(), *(spans - breaks[lines - 1] + 1).tolist(), strict=True
+        ):
+            token.line, token.end_line, token.column, token.end_column = place
+    return made

@@ -1,7 +1,7 @@
 """The chart parser of one grammar: its tables, and each way of running the kernel on them."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
@@ -16,15 +16,18 @@ from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.chart import best_chart, fill
 from patrec_syntax.parsing.derivation import Derivation
+from patrec_syntax.parsing.deterministic import ShiftReducer
 from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.events import CLOSE, INSERT, READ, TAIL, by_event
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.parsing.network import END, build_network
+from patrec_syntax.parsing.plain import PlainArcs, PlainDerivation
 from patrec_syntax.parsing.records import (
     EDGES,
     NODES,
     Input,
 )
+from patrec_syntax.parsing.shifting import ACCEPTED, REJECTED
 from patrec_syntax.parsing.tables import GainingCycle, Tables, build_tables
 
 if TYPE_CHECKING:
@@ -66,6 +69,7 @@ class Parser(Engine):
         )
         self._terminal_of = np.array([*self.network.terminal_of, SKIP], np.int32)
         self._can_bound = not regular and all(rule.weight <= 1 for rule in self.cover.rules)
+        self._terminal_named = dict(zip(self._indices, self.network.terminal_of, strict=True))
         self._tables: dict[tuple[float, ...], Tables] = {}
 
     def refuse_gaining_cycles(self) -> None:
@@ -74,6 +78,9 @@ class Parser(Engine):
     def prepare(
         self, x: str | Iterable[object] | Lattice, edits: Edits | None, budget: int | None = None
     ) -> Arcs:
+        return (None if edits or self.grammar.closed else self._plain(x)) or self.arcs_of(x, edits)
+
+    def arcs_of(self, x: str | Iterable[object] | Lattice, edits: Edits | None) -> Arcs:
         lattice = self.cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
         arcs = arcs_for(lattice, edits, self._indices, self.cutter.skips)
         return arcs.rotations() if self.grammar.closed else arcs
@@ -92,9 +99,14 @@ class Parser(Engine):
         return self._tables[costs]
 
     def derivation(self, arcs: Arcs, logp: float, events: Array) -> Derivation:
-        return Derivation(logp, events, arcs, self.cover.rules, self.primitives)
+        kind = PlainDerivation if type(arcs) is PlainArcs else Derivation
+        return kind(logp, events, arcs, self.cover.rules, self.primitives)
 
     def best(self, arcs: Arcs) -> Derivation | None:
+        if type(arcs) is PlainArcs:
+            outcome, logp, events = self.shift_reducer.parse(arcs.terminals)
+            if outcome in (ACCEPTED, REJECTED):
+                return self.derivation(arcs, logp, events) if outcome == ACCEPTED else None
         bounded = self._can_bound and not arcs.has_one_reading
         chart = best_chart(self.tables(arcs.edits), self.kernel_input(arcs), bounded)
         return self.derivation(arcs, chart.score, chart.best_events()) if chart.goal >= 0 else None
@@ -140,6 +152,25 @@ class Parser(Engine):
         scores[:-1] = arcs.lattice.logps[arcs.source] - arcs.cost
         start, end, terminal = columns
         return Input(start, end, terminal, scores, bool(terminal.min() == SKIP), True)
+
+    @cached_property
+    def shift_reducer(self) -> ShiftReducer:
+        return ShiftReducer(self.network, self.tables(None).layout, self._log_weights)
+
+    def _plain(self, x: object) -> PlainArcs | None:
+        if isinstance(x, str):
+            symbols, text = self.cutter.symbols(x), x
+        elif isinstance(x, (list, tuple)) and {str}.issuperset(map(type, x)):
+            symbols, text = tuple(x), None
+        else:
+            return None
+        if symbols is None:
+            return None
+        try:
+            terminals = np.fromiter(map(self._terminal_named.__getitem__, symbols), np.int32, len(symbols))
+        except KeyError:
+            return None
+        return PlainArcs(symbols, terminals, text, self)
 
     def _insertion_costs(self, edits: Edits | None) -> tuple[float, ...]:
         return tuple(map(edits.insertion, self._indices)) if edits else ()

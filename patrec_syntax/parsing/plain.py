@@ -1,0 +1,57 @@
+"""Text, or a list, that is one string of a grammar's primitives. It needs no lattice until one is asked for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from lark import Token
+
+from patrec_base import Array
+from patrec_syntax.inputs.text import spans_in
+from patrec_syntax.parsing.arcs import Arcs
+from patrec_syntax.parsing.derivation import Derivation, tokens
+
+if TYPE_CHECKING:
+    from patrec_syntax.parsing.parser import Parser
+
+
+class PlainArcs(Arcs):
+    """Arc `a` reads `symbols[a]`, whose terminal is `terminals[a]`."""
+
+    symbols: Sequence[str]
+    terminals: Array
+    text: str | None
+    _parser: "Parser"
+    edits = None
+    has_one_reading = True
+
+    def __init__(self, symbols: Sequence[str], terminals: Array, text: str | None, parser: "Parser") -> None:
+        vars(self).update(symbols=symbols, terminals=terminals, text=text, _parser=parser)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Arcs.__dataclass_fields__:
+            return getattr(self._written_out, name)
+        raise AttributeError(name)
+
+    @cached_property
+    def _written_out(self) -> Arcs:
+        return self._parser.arcs_of(self.symbols if self.text is None else self.text, None)
+
+
+class PlainDerivation(Derivation):
+    """Every symbol is read as it stands, so the tree is built without looking at the arcs."""
+
+    arcs: PlainArcs
+
+    @cached_property
+    def symbols(self) -> list[str]:
+        return list(self.arcs.symbols)
+
+    def _tokens(self) -> list[Token]:
+        symbols, text = self.arcs.symbols, self.arcs.text
+        return tokens(symbols, *spans_in(text, symbols), text)
+
+    def _shown(self) -> list[int]:
+        events: list[int] = self.events.tolist()
+        events.pop()
+        return events
