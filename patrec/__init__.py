@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from patrec.classes.graphs.labelling import label_graph
     from patrec.lookup import grammar
     from patrec.models import Classifier, Reader, load
+    from patrec.recognition.batches import recognize_many
     from patrec.recognition.evaluation import Evaluation, evaluate
     from patrec.recognition.recognizer import Recognizer, recognize
     from patrec.recognition.result import Recognition
@@ -37,6 +38,7 @@ __all__ = [
     "label_graph",
     "load",
     "recognize",
+    "recognize_many",
     "train",
 ]
 
@@ -45,6 +47,7 @@ _HOMES = {
     "patrec.classes.graphs.labelling": ["label_graph"],
     "patrec.lookup": ["grammar"],
     "patrec.models": ["Classifier", "Reader", "load"],
+    "patrec.recognition.batches": ["recognize_many"],
     "patrec.recognition.evaluation": ["Evaluation", "evaluate"],
     "patrec.recognition.recognizer": ["Recognizer", "recognize"],
     "patrec.recognition.result": ["Recognition"],

@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from patrec.cli import options
+from patrec.cli import batches, options
 from patrec.cli.output import exit_status, print_json, print_table, styled
 from patrec.recognition.evaluation import Evaluation, Outcome, evaluate
+from patrec_base.batches import Jobs
 from patrec_syntax.trees.text import printable
 
 _MISTAKES_SHOWN = 20
@@ -23,6 +24,7 @@ _NO_ANSWER = "none"
 @options.recognition
 @options.as_json
 @options.report
+@batches.jobs
 def command(
     data: Path,
     grammars: tuple[str, ...],
@@ -31,6 +33,7 @@ def command(
     reject: bool,
     as_json: bool,
     report: Path | None,
+    jobs: Jobs,
 ) -> None:
     """Measure how many labelled examples are classified, or read wholly right.
 
@@ -43,7 +46,7 @@ def command(
     """
     if report:
         options.check_output(report, data)
-    result = evaluate(data, options.chosen_grammars(grammars, patterns), model, reject)
+    result = evaluate(data, options.chosen_grammars(grammars, patterns), model, reject, jobs=jobs)
     if report:
         result.report(report, data.name)
     unread = [outcome for outcome in result.outcomes if outcome.verdict == "error"]

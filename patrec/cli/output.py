@@ -25,7 +25,7 @@ def exit_status(verdicts: Iterable[str]) -> int:
 
 def print_json(record: Mapping[str, Any]) -> None:
     """One line of strict JSON. Infinity is written "inf", and the log of zero null."""
-    click.echo(_json(record))
+    click.echo(json_line(record))
 
 
 def print_table(rows: Sequence[Sequence[str]], gap: int = 2) -> None:
@@ -56,13 +56,13 @@ def complain(fault: Exception) -> None:
     )
 
 
-def _json(value: Any) -> str:
+def json_line(value: Any) -> str:
     if isinstance(value, Tree):
         return to_json(value)  # `json` itself recurses, and trees can be too deep for that.
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{json.dumps(key)}: {_json(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{json.dumps(key)}: {json_line(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple) and value and not isinstance(value[0], str):
-        return "[" + ", ".join(map(_json, value)) + "]"
+        return "[" + ", ".join(map(json_line, value)) + "]"
     if isinstance(value, float) and math.isinf(value):
         return '"inf"' if value > 0 else "null"
     return json.dumps(value)

@@ -2,24 +2,29 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
 from patrec import lookup
-from patrec.cli import options
-from patrec.cli.output import complain, exit_status, print_json
+from patrec.cli import batches, options
+from patrec.cli.batches import Printout
+from patrec.cli.output import exit_status, explain, json_line
 from patrec.cli.parse_report import Wanted, find_extras, record_of, report_of
-from patrec_base import InputError, decode, read_text, replacing
-from patrec_syntax import GrammarError
+from patrec_base import PatrecError, decode, read_text, replacing
+from patrec_base.batches import PAUSE, Jobs
+from patrec_syntax import Grammar, GrammarError
 
 
 class _Input(NamedTuple):
     text: str
     """What the report calls it."""
     pattern: object
+    """Or the error that reading its file ended in."""
     where: str | None
     """Its place in a file."""
 
@@ -54,6 +59,7 @@ class _Command(click.Command):
     "--draw", metavar="OUT.svg", type=click.Path(dir_okay=False, path_type=Path), help="Draw the derivation."
 )
 @options.as_json
+@batches.jobs
 def command(
     grammar: str,
     texts: tuple[str, ...],
@@ -61,6 +67,7 @@ def command(
     whole: bool,
     correct: bool,
     budget: int | None,
+    jobs: Jobs,
     draw: Path | None,
     as_json: bool,
     **wanted: Any,
@@ -79,42 +86,64 @@ def command(
       patrec parse mine.grammar -f inputs.txt --json
     """
     loaded = lookup.grammar(grammar)
-    inputs = list(_inputs(texts, files, whole, loaded.kind))
-    if draw and (len(inputs) != 1 or draw.suffix.lower() != ".svg"):
-        raise click.UsageError("--draw takes one input, and the name of an .svg file")
+    if not texts and not files:
+        raise click.UsageError("give some TEXT, or -f FILE, or - for standard input")
+    inputs: Iterable[_Input] = _inputs(texts, files, whole, loaded.kind)
+    if draw:
+        inputs, jobs = list(islice((one for one in inputs if one is not PAUSE), 2)), 1
+        if len(inputs) != 1 or draw.suffix.lower() != ".svg":
+            raise click.UsageError("--draw takes one input, and the name of an .svg file")
     asked = Wanted(**wanted, structure=not files and "-" not in texts, repairs=correct)
-    verdicts = set()
-    for text, pattern, where in inputs:
+    work = _Parsing(loaded, asked, budget, as_json, draw)
+    count = batches.count_inputs(files, lambda file: not whole) if "-" not in texts else None
+    printouts = batches.printed(
+        work, inputs, jobs, "Parsing", count and count + len(texts), lost=work.failure
+    )
+    sys.exit(exit_status(verdict for printout in printouts for verdict in printout.verdicts))
+
+
+@dataclass(frozen=True)
+class _Parsing:
+    grammar: Grammar
+    asked: Wanted
+    budget: int | None
+    as_json: bool
+    draw: Path | None
+
+    def __call__(self, one: _Input) -> Printout:
+        if isinstance(one.pattern, Exception):
+            return self.failure(one, one.pattern)
         try:
-            parse = loaded.parse(pattern, edits=correct, budget=budget)
-        except InputError as fault:
-            if isinstance(fault, GrammarError) or not where:
-                raise
-            verdicts.add("error")
-            complain(InputError(f"{where}: {fault}"))
-            if as_json:
-                print_json({"input": text, "verdict": "error", "error": str(fault)})
-            continue
-        extras = find_extras(parse, asked)
-        verdicts.update([parse.verdict, *["undecided"] * bool(extras.cut_short)])
-        if as_json:
-            print_json(record_of(text, parse, asked, extras))
-        else:
-            click.echo("\n".join(report_of(text, parse, asked, extras)))
-        if draw and parse.best and parse.tree:
-            with replacing(draw) as scratch:
+            parse = self.grammar.parse(one.pattern, edits=self.asked.repairs, budget=self.budget)
+            extras = find_extras(parse, self.asked)
+        except GrammarError:
+            raise
+        except PatrecError as fault:
+            return self.failure(one, fault)
+        if self.draw and parse.best and parse.tree:
+            with replacing(self.draw) as scratch:
                 scratch.write_text(parse.best.to_svg(), encoding="utf-8")
-    sys.exit(exit_status(verdicts))
+        found = one.text, parse, self.asked, extras
+        return Printout(
+            (parse.verdict, *["undecided"] * bool(extras.cut_short)),
+            json_line(record_of(*found)) if self.as_json else "\n".join(report_of(*found)),
+        )
+
+    def failure(self, one: _Input, fault: Exception) -> Printout:
+        record = {"input": one.text, "verdict": "error", "error": explain(fault)}
+        complaint = f"{one.where}: {fault}" if one.where else explain(fault)
+        return Printout(("error",), json_line(record) if self.as_json else None, complaint)
 
 
 def _inputs(texts: tuple[str, ...], files: tuple[str, ...], whole: bool, kind: str) -> Iterator[_Input]:
-    if not texts and not files:
-        raise click.UsageError("give some TEXT, or -f FILE, or - for standard input")
-    for text in texts:
-        is_file = text == "-" or (kind != "string" and _is_graph_file(text))
-        yield from _read(text, whole, kind) if is_file else [_Input(text, text, None)]
-    for file in files:
-        yield from _read(file, whole, kind)
+    for number, name in enumerate(texts + files):
+        if number < len(texts) and name != "-" and (kind == "string" or not _is_graph_file(name)):
+            yield _Input(name, name, None)
+            continue
+        try:
+            yield from _read(name, whole, kind)
+        except (PatrecError, OSError) as fault:
+            yield _Input(name, fault, None)
 
 
 def _is_graph_file(name: str) -> bool:
@@ -123,19 +152,20 @@ def _is_graph_file(name: str) -> bool:
     return Path(name).suffix.lower() in SUFFIXES
 
 
-def _read(file: str, whole: bool, kind: str) -> list[_Input]:
-    from patrec_syntax.inputs.files import read_entries
+def _read(file: str, whole: bool, kind: str) -> Iterator[_Input]:
+    from patrec_syntax.inputs.streams import stream_entries
 
     name = "standard input" if file == "-" else file
     if whole and (kind == "string" or not _is_graph_file(file)):
         content = decode(sys.stdin.buffer.read(), name) if file == "-" else read_text(file)
-        return [_Input(content, content, name)]
-    if not (entries := read_entries(file)):
-        raise InputError(f"{name} has no lines to parse")
-    return [
-        _named(entry.pattern, f"{name}:{entry.line}", name if len(entries) == 1 else None)
-        for entry in entries
-    ]
+        yield _Input(content, content, name)
+        return
+    for entry, is_only in stream_entries(file, kind == "tree"):
+        yield (
+            PAUSE
+            if entry is PAUSE
+            else _named(entry.pattern, f"{name}:{entry.line}", name if is_only else None)
+        )
 
 
 def _named(pattern: Any, where: str, file: str | None) -> _Input:

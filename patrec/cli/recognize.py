@@ -3,24 +3,34 @@
 import io
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from patrec.cli import options
-from patrec.cli.output import complain, exit_status, explain, print_json, styled
-from patrec.patterns import SUFFIXES, read_patterns
+from patrec.cli import batches, options
+from patrec.cli.batches import Printout
+from patrec.cli.output import exit_status, explain, json_line, styled
+from patrec.patterns import IMAGE_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, read_patterns
 from patrec_base import InputError, PatrecError
+from patrec_base.batches import PAUSE, Jobs
+from patrec_syntax.inputs.streams import stream_entries
 from patrec_syntax.trees.text import printable, to_outline
 
 if TYPE_CHECKING:
     from patrec.recognition.recognizer import Recognizer
     from patrec.recognition.result import Recognition
 
-    _Named = tuple[str, Recognition | Exception, bool]
-
 _RUNNERS_UP = 4
+
+
+class _Input(NamedTuple):
+    file: str
+    name: str
+    pattern: Any
+    """Or the error that reading its file ended in."""
+    is_alone: bool = False
 
 
 @click.command("recognize")
@@ -28,6 +38,7 @@ _RUNNERS_UP = 4
 @options.recognition
 @options.as_json
 @options.report
+@batches.jobs
 def command(
     files: tuple[str, ...],
     grammars: tuple[str, ...],
@@ -36,6 +47,7 @@ def command(
     reject: bool,
     as_json: bool,
     report: Path | None,
+    jobs: Jobs,
 ) -> None:
     """Recognise the pattern in each file, under grammars or with a trained model.
 
@@ -54,61 +66,95 @@ def command(
     recognizer = Recognizer(options.chosen_grammars(grammars, patterns), model, reject)
     if not recognizer.takes_text and any(Path(file).suffix.lower() not in SUFFIXES for file in files):
         recognizer.prepare()
-    verdicts: set[str] = set()
-    results = _results(recognizer, files)
     if report:
         options.check_output(report, *map(Path, files))
-        results = _reported(results, report)
-    for name, result, is_alone in results:
-        if isinstance(result, Exception):
-            verdicts.add("error")
-            complain(result)
-            if as_json:
-                print_json({"input": name, "verdict": "error", "reason": explain(result)})
-            continue
-        verdicts.add(result.verdict)
-        if as_json:
-            print_json(_record(name, result))
-        else:
-            click.echo("\n".join(_lines(name, result, recognizer, is_alone)))
+    work = _Recognizing(recognizer, as_json, bool(report))
+    count = batches.count_inputs(files, lambda file: _has_lines(file, recognizer.takes_text))
+    verdicts, sections = set[str](), []
+    for printout in batches.printed(
+        work, _inputs(files, recognizer), jobs, "Recognising", count, pack=_packed, lost=work.failure
+    ):
+        verdicts.update(printout.verdicts)
+        sections += [printout.html] if printout.html else []
+    if report:
+        from patrec.report import write_page
+
+        write_page(report, "patrec", *sections)
     sys.exit(exit_status(verdicts))
 
 
-def _results(recognizer: "Recognizer", files: tuple[str, ...]) -> "Iterator[_Named]":
-    """Each pattern's name, what became of it, and whether it is the only one."""
+@dataclass(frozen=True)
+class _Recognizing:
+    recognizer: "Recognizer"
+    as_json: bool
+    as_html: bool
+
+    def __call__(self, one: _Input) -> Printout:
+        if isinstance(one.pattern, Exception):
+            return self._error(one.name, explain(one.pattern))
+        try:
+            result = self.recognizer(one.pattern)
+        except (PatrecError, OSError) as fault:
+            return self.failure(one, fault)
+        if self.as_json:
+            text = json_line(_record(one.name, result))
+        else:
+            text = "\n".join(_lines(one.name, result, self.recognizer, one.is_alone))
+        if not self.as_html:
+            return Printout((result.verdict,), text)
+        from patrec.report import result_html
+
+        return Printout((result.verdict,), text, html=result_html(result, one.name))
+
+    def failure(self, one: _Input, fault: Exception) -> Printout:
+        return self._error(one.name, explain(fault) if one.file in explain(fault) else f"{one.name}: {fault}")
+
+    def _error(self, name: str, reason: str) -> Printout:
+        text = json_line({"input": name, "verdict": "error", "reason": reason}) if self.as_json else None
+        if not self.as_html:
+            return Printout(("error",), text, reason)
+        from patrec.report import failure_html
+
+        return Printout(("error",), text, reason, failure_html(reason, name))
+
+
+def _inputs(files: tuple[str, ...], recognizer: "Recognizer") -> Iterator[_Input]:
     for file in files:
         try:
-            is_piped_image = file == "-" and not recognizer.takes_text
-            found = (
-                [io.BytesIO(sys.stdin.buffer.read())]
-                if is_piped_image
-                else read_patterns(Path(file), recognizer.takes_text)
-            )
-            if not found:
-                raise InputError(f"{file} holds no pattern")
+            number = 0
+            for pattern, is_only in _patterns(file, recognizer):
+                number += pattern is not PAUSE
+                one = _Input(
+                    file, file if is_only else f"{file}:{number}", pattern, is_only and len(files) == 1
+                )
+                yield PAUSE if pattern is PAUSE else one
         except (PatrecError, OSError) as fault:
-            yield file, fault, False
-            continue
-        for number, pattern in enumerate(found, 1):
-            name = f"{file}:{number}" if len(found) > 1 else file
-            try:
-                yield name, recognizer(pattern), len(files) == len(found) == 1
-            except (PatrecError, OSError) as fault:
-                yield name, fault if file in explain(fault) else InputError(f"{name}: {fault}"), False
+            yield _Input(file, file, fault)
 
 
-def _reported(results: "Iterator[_Named]", path: Path) -> "Iterator[_Named]":
-    from patrec.report import failure_html, result_html, write_page
+def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]:
+    """Each with whether it is the file's only one."""
+    if _has_lines(file, recognizer.takes_text):
+        of_trees = not recognizer.classifier or recognizer.classifier.kind == "trees"
+        for entry, is_only in stream_entries(file, of_trees):
+            yield PAUSE if entry is PAUSE else entry.pattern, is_only
+    elif file == "-":
+        yield io.BytesIO(sys.stdin.buffer.read()), True
+    elif found := read_patterns(Path(file)):
+        yield from ((pattern, len(found) == 1) for pattern in found)
+    else:
+        raise InputError(f"{file} holds no pattern")
 
-    sections = []
-    for name, result, is_alone in results:
-        sections.append(
-            failure_html(explain(result), name)
-            if isinstance(result, Exception)
-            else result_html(result, name)
-        )
-        yield name, result, is_alone
-    write_page(path, "patrec", *sections)
+
+def _has_lines(file: str, takes_text: bool) -> bool:
+    suffix = Path(file).suffix.lower()
+    return suffix in TEXT_SUFFIXES or (takes_text and suffix not in SUFFIXES + IMAGE_SUFFIXES)
+
+
+def _packed(one: _Input) -> _Input:
+    from patrec.recognition.batches import portable
+
+    return one._replace(pattern=portable(one.pattern))
 
 
 def objection(result: "Recognition") -> str:

@@ -1,11 +1,13 @@
 """`patrec train`: learn a model from labelled examples."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from patrec.cli import options
+from patrec.cli import batches, options
+from patrec.cli.output import complain, exit_status
 from patrec_syntax.trees.text import printable
 
 
@@ -19,12 +21,13 @@ from patrec_syntax.trees.text import printable
 @click.option("--lines", type=click.IntRange(min=1), help="How many lines a reader composes from symbols.")
 @options.learning
 @options.decision
+@batches.jobs
 def command(data: Path, output: Path, **settings: Any) -> None:
     """Learn one grammar a class from labelled examples, or with --reader learn to read lines.
 
     DATA holds strings, trees, graphs, ink or images: a folder with one subfolder a class; a JSONL, CSV or TSV
     table with a label and a file, strokes, text or tree in each row; an .npz file with x and y; an IAM .cxl
-    list; or an Abbadingo file.
+    list; or an Abbadingo file. A pattern's file that cannot be read is reported and left out.
 
     \b
     Examples:
@@ -36,7 +39,13 @@ def command(data: Path, output: Path, **settings: Any) -> None:
     from patrec.training import train
 
     options.check_output(output, data)
-    model = train(data, **settings)
+    verdicts = []
+
+    def report(fault: Exception) -> None:
+        complain(fault)
+        verdicts.append("error")
+
+    model = train(data, on_bad_file=report, **settings)
     model.save(output)
     if isinstance(model, Classifier):
         click.echo(
@@ -44,3 +53,4 @@ def command(data: Path, output: Path, **settings: Any) -> None:
         )
     else:
         click.echo(f"Wrote {output}, which reads {' '.join(model.alphabet)}")
+    sys.exit(exit_status(verdicts))

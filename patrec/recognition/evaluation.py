@@ -3,17 +3,19 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from patrec.datasets import Data, Example, read_examples
 from patrec.lookup import Grammars
 from patrec.patterns import kind_of, opened
+from patrec.recognition.batches import Brief, portable
 from patrec.recognition.recognizer import Recognizer
 from patrec.recognition.result import Recognition
 from patrec_base import InputError, PatrecError
+from patrec_base.batches import Jobs, check_jobs, ordered_map
 from patrec_base.progress import track
 from patrec_syntax.inference.samples import cut_texts
 
@@ -107,14 +109,30 @@ class Evaluation:
         return f"<Evaluation of {self.count}: accuracy {self.accuracy:.1%}, rejected {self.rejected:.1%}>"
 
 
+class _Question(NamedTuple):
+    name: str
+    label: str
+    pattern: Any
+    symbols: tuple[str, ...] | None
+    """The right reading, or None if the label is a class."""
+
+    @property
+    def truth(self) -> tuple[str, ...]:
+        return (self.label,) if self.symbols is None else self.symbols
+
+
+_Answer = tuple[Outcome, Brief | None]
+
+
 def evaluate(
-    data: Data, grammar: Grammars | None = None, model: Any = None, reject: bool = True
+    data: Data, grammar: Grammars | None = None, model: Any = None, reject: bool = True, *, jobs: Jobs = None
 ) -> Evaluation:
-    """Recognise each example, and compare with its label. The other arguments are those of `recognize`.
+    """Recognise each example, and compare with its label. The other arguments are those of `recognize_many`.
 
     The labels are classes under a classifier, or if any is the name of a grammar. Otherwise they are
     readings. Under one grammar, those of an Abbadingo file say whether it should accept.
     """
+    check_jobs(jobs)
     recognizer = Recognizer(grammar, model, reject)
     examples = read_examples(data)
     grammars = recognizer.prepare() if _needs_model(examples[0]) else recognizer.grammars
@@ -126,16 +144,28 @@ def evaluate(
         raise InputError(
             f"no label, such as `{max(labels)}`, is a class of the model, whose classes are {known:.200}"
         )
-    tracked = track(examples, "Recognising")
-    if recognizer.classifier or not recognizer.grammars.keys().isdisjoint(labels):
-        return Evaluation(tuple(_outcome(recognizer, example, None) for example in tracked), True)
-    if len(grammars) == 1 and all("member" in example.extras for example in examples):
-        return Evaluation(tuple(_membership(recognizer, example) for example in tracked), True)
-    whole = {name for grammar in grammars.values() for name in grammar.primitives}
-    truths = [
-        (label,) if label in whole else cut for label, cut in zip(labels, cut_texts(labels), strict=True)
+    judge, truths = _outcome, list[tuple[str, ...] | None]([None] * len(labels))
+    if not recognizer.classifier and recognizer.grammars.keys().isdisjoint(labels):
+        if len(grammars) == 1 and all("member" in example.extras for example in examples):
+            judge = _membership
+        else:
+            whole = {name for grammar in grammars.values() for name in grammar.primitives}
+            cuts = zip(labels, cut_texts(labels), strict=True)
+            truths = [(label,) if label in whole else cut for label, cut in cuts]
+    questions = [
+        _Question(one.name, one.label, one.pattern, truth)
+        for one, truth in zip(examples, truths, strict=True)
     ]
-    return Evaluation(tuple(_outcome(recognizer, *pair) for pair in zip(tracked, truths, strict=True)))
+    answers = ordered_map(partial(judge, recognizer), questions, jobs, pack=_packed, lost=_failure)
+    outcomes = (
+        replace(outcome, result=brief.restored(recognizer, question.pattern)) if brief else outcome
+        for question, (outcome, brief) in zip(track(questions, "Recognising"), answers, strict=True)
+    )
+    return Evaluation(tuple(outcomes), of_classes=truths[0] is None)
+
+
+def _packed(question: _Question) -> _Question:
+    return question._replace(pattern=portable(question.pattern))
 
 
 def _needs_model(example: Example) -> bool:
@@ -145,38 +175,40 @@ def _needs_model(example: Example) -> bool:
         return True
 
 
-def _outcome(recognizer: Recognizer, example: Example, symbols: tuple[str, ...] | None) -> Outcome:
-    """`symbols` is the right reading, or None if the label is a class."""
-    truth = (example.label,) if symbols is None else symbols
+def _outcome(recognizer: Recognizer, question: _Question) -> _Answer:
     try:
-        result = recognizer(example.pattern)
+        result = recognizer(question.pattern)
     except (PatrecError, OSError) as fault:
-        return Outcome(
-            example.name, example.label, "", "error", False, str(fault), 0.0, tuple(_aligned(truth, ()))
-        )
-    given = (result.label or "",) if symbols is None else tuple(result.symbols)
+        return _failure(question, fault)
+    truth, is_class = question.truth, question.symbols is None
+    given = (result.label or "",) if is_class else tuple(result.symbols)
     right = bool(result) and given == truth
-    return Outcome(
-        example.name,
-        example.label,
-        given[0] if symbols is None else result.text,
+    outcome = Outcome(
+        question.name,
+        question.label,
+        given[0] if is_class else result.text,
         result.verdict,
         right,
         result.reason,
         result.confidence,
-        tuple(_aligned(truth, given if result or symbols is not None else ())),
+        tuple(_aligned(truth, given if result or not is_class else ())),
         given == truth,
-        None if right else result,
     )
+    return outcome, None if right else Brief(result)
 
 
-def _membership(recognizer: Recognizer, example: Example) -> Outcome:
+def _failure(question: _Question, fault: Exception) -> _Answer:
+    pairs = tuple(_aligned(question.truth, ()))
+    return Outcome(question.name, question.label, "", "error", False, str(fault), 0.0, pairs), None
+
+
+def _membership(recognizer: Recognizer, question: _Question) -> _Answer:
     """A rejection is an answer here, so only "undecided" counts as none."""
     (grammar,) = recognizer.grammars.values()
-    answer = {"accepted": "1", "rejected": "0"}.get(grammar.parse(example.pattern).verdict)
-    verdict, right = "accepted" if answer else "undecided", answer == example.label
-    pairs = ((example.label, answer),)
-    return Outcome(example.name, example.label, answer or "", verdict, right, None, 1.0, pairs, right)
+    answer = {"accepted": "1", "rejected": "0"}.get(grammar.parse(question.pattern).verdict)
+    verdict, right = "accepted" if answer else "undecided", answer == question.label
+    pairs = ((question.label, answer),)
+    return Outcome(question.name, question.label, answer or "", verdict, right, None, 1.0, pairs, right), None
 
 
 def _aligned(truth: Sequence[str], given: Sequence[str]) -> Iterator[tuple[str, str | None]]:

@@ -34,9 +34,12 @@ def recognize(x: Any, grammar: Grammars | None = None, model: Any = None, reject
             `handwriting`.
         reject: refuse a reading that the grammar had to force, or a pattern that fits no class.
     """
-    if isinstance(x, str) and (x.lower().endswith(_FILE_SUFFIXES) or os.path.isfile(x)):  # noqa: PTH113
-        x = Path(x)
-    return Recognizer(grammar, model, reject)(x)
+    return Recognizer(grammar, model, reject)(path_if_file(x))
+
+
+def path_if_file(x: Any) -> Any:
+    is_file = isinstance(x, str) and (x.lower().endswith(_FILE_SUFFIXES) or os.path.isfile(x))  # noqa: PTH113
+    return Path(x) if is_file else x
 
 
 class Recognizer:
@@ -47,6 +50,12 @@ class Recognizer:
         is_of_shapes = model is None and self._given and all(map(is_outline_grammar, self._given.values()))
         self._model = "outline" if is_of_shapes else model
         self._reject = reject
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A model that has a name is loaded again by it. Any other goes along, since its file may not."""
+        if self._model is None or (isinstance(self._model, str) and not Path(self._model).is_file()):
+            return {key: value for key, value in vars(self).items() if key.startswith("_")}
+        return {"model": self.model} | vars(self)
 
     @cached_property
     def model(self) -> "Model | Classifier":

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -75,7 +75,8 @@ class Recognition:
     not pay for them.
     """
 
-    verdict: Verdict
+    verdict: Verdict | Literal["error"]
+    """Only `recognize_many` gives "error", for a pattern that cannot be read."""
     label: str | None = None
     """The name of the grammar that won."""
     confidence: float = 0.0

@@ -4,9 +4,9 @@ The parser lays each label over the segments of its line, and the detector is fi
 The shipped model gives the first alignment, and its convolutions are the features of all later ones.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -18,11 +18,12 @@ from patrec.images.morphology import rim
 from patrec.models import NOT_A_SYMBOL, SPECK, UNLABELLED, Reader, load
 from patrec.models.reader import LEAST_PROBABILITY
 from patrec.models.shapes import symbol_odds
+from patrec.recognition.batches import portable
 from patrec.training.fitting import fitted, view_of
 from patrec.training.labels import align
 from patrec.training.language import label_grammar
 from patrec_base import Array, InputError
-from patrec_base.progress import track
+from patrec_base.batches import spread
 from patrec_stat import Scorer, make_detector, scorer_of
 from patrec_stat.scoring.stage import run
 from patrec_syntax import Lattice
@@ -34,6 +35,18 @@ _ROWS_SEEN = 600_000
 _WRONG_KEPT = 0.12
 _NEAR_MISS = 0.8
 _SHARE_DOUBTED = 0.03
+
+
+class _Turn(NamedTuple):
+    """One use of a line. It has a generator of its own, so it goes the same way whoever takes it."""
+
+    image: Any
+    label: String
+    is_repeat: bool
+    seed: tuple[int, int]
+
+    def packed(self) -> "_Turn":
+        return self._replace(image=portable(self.image))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +68,20 @@ def line_reader_from(
     alphabet = sorted({symbol for _, label in lines for symbol in label})
     features, form = view_of(estimator)
     count = max(1, round(effort * np.clip(len(lines), _FEWEST_LINES, _MOST_LINES)))
-    order = rng.permutation(len(lines))
+    order = np.resize(rng.permutation(len(lines)), _ROUNDS * count).tolist()
+    turns = [
+        _Turn(lines[at][0].pattern, lines[at][1], turn >= len(lines), (seed, turn + 1))
+        for turn, at in enumerate(order)
+    ]
     head: Scorer | None = None
     kept: list[_Harvest] = []
     for number in range(_ROUNDS):
         teacher = _Teacher(shipped, head, alphabet, None if estimator is None else features)
-        turns = track(range(number * count, (number + 1) * count), f"Aligning labels, round {number + 1}")
-        found = [
-            one
-            for turn in turns
-            for one in teacher.harvest(*lines[order[turn % len(lines)]], turn >= len(lines), rng)
-        ]
+        own, description = (
+            turns[number * count : (number + 1) * count],
+            f"Aligning labels, round {number + 1}",
+        )
+        found = list(filter(None, spread(teacher.harvest, own, description, pack=_Turn.packed)))
         if not found:
             raise InputError("no label could be laid over its image: each must show one line of writing")
         # Guesses at symbols that the shipped model lacks are good enough to start from, and no more.
@@ -104,13 +120,13 @@ class _Teacher:
     alphabet: list[str]
     features: str | None
 
-    def harvest(self, example: Example, label: String, is_repeat: bool, rng: Generator) -> Iterator[_Harvest]:
-        """Nothing if the label cannot be laid over the line."""
-        image = load_image(example.pattern)
+    def harvest(self, turn: _Turn) -> _Harvest | None:
+        """None if the label cannot be laid over the line."""
+        image, label, rng = load_image(turn.image), turn.label, np.random.default_rng(turn.seed)
         try:
-            segments = segment(find_line(_distorted(image, rng) if is_repeat else image))
+            segments = segment(find_line(_distorted(image, rng) if turn.is_repeat else image))
         except Unreadable:
-            return
+            return None
         everything = np.arange(len(segments))
         codes = run(self.shipped.stages[:1], FEATURES["patches"](segments, everything).astype(np.float32))
         logps = np.log(np.maximum(self._probabilities(segments, codes), LEAST_PROBABILITY))
@@ -121,9 +137,10 @@ class _Teacher:
             is_wanted = rng.random(len(segments)) < _WRONG_KEPT
             chosen, names = _labelled(segments, lattice.places[alignment[0], 0], label, is_wanted)
             rows = FEATURES[self.features](segments, chosen) if self.features else None
-            yield _Harvest(
+            return _Harvest(
                 codes[chosen].astype(np.float16), rows, names, lattice.best_ahead()[0] - alignment[1]
             )
+        return None
 
     def _probabilities(self, segments: Segments, codes: Array) -> Array:
         """Of each symbol of the alphabet, and last of a mark that labels leave out."""

@@ -1,11 +1,14 @@
 """`train`: checking what is asked, and handing it to the learner for the data's kind."""
 
-from collections.abc import Mapping
+import os
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from patrec.classes.matcher import Course
 from patrec.datasets import Data, Example, read_examples
-from patrec.images import Unreadable, find_line
+from patrec.images import Unreadable, find_line, load_image
 from patrec.models import Classifier, InkReader, Reader
 from patrec.models.policy import Loss, Priors
 from patrec.patterns import kind_of, opened
@@ -14,7 +17,9 @@ from patrec.training.image_lines import line_reader_from
 from patrec.training.ink_reader import ink_reader_from
 from patrec.training.labels import cut_labels
 from patrec.training.reader import DEFAULT_DETECTOR, reader_from
-from patrec_base import InputError
+from patrec_base import InputError, PatrecError
+from patrec_base.batches import Jobs, check_jobs, ordered_map, using
+from patrec_base.progress import track
 from patrec_stat import make_detector
 from patrec_syntax.inference.samples import check_search
 
@@ -32,6 +37,8 @@ def train(
     lines: int | None = None,
     effort: float = 1.0,
     seed: int = 0,
+    jobs: Jobs = None,
+    on_bad_file: Callable[[Exception], None] | None = None,
 ) -> Classifier | Reader | InkReader:
     """Learn one grammar a class, from strings, trees, graphs, ink or images of shapes.
 
@@ -46,11 +53,14 @@ def train(
         reject_below: reject a decision with less confidence than this.
         lines: how many lines a reader composes from single symbols.
         effort: scales the work that a search may do.
+        jobs: how many cores to use, by default all, or a `dask.distributed.Client`. The model is the same.
+        on_bad_file: is told of each pattern's file that cannot be read, and so is left out. The default warns.
 
     Raises:
         InputError: the data or an argument cannot be used.
     """
     check_search(seed, effort)
+    check_jobs(jobs)
     given = dict(options or {})
     if reader:
         if method != "auto" or any(choice is not None for choice in (priors, loss, reject_below)):
@@ -58,14 +68,47 @@ def train(
                 "a method, priors, a loss and reject_below are for classes, and a reader has none"
             )
         estimator = _estimator(DEFAULT_DETECTOR if detector is None else detector, given, seed)
-        return _reader(
-            read_examples(data), estimator, detector is not None or bool(given), lines, effort, seed
-        )
+        examples, is_chosen = _readable(data, jobs, on_bad_file), detector is not None or bool(given)
+        with using(jobs):
+            return _reader(examples, estimator, is_chosen, lines, effort, seed)
     if lines is not None:
         raise InputError("only a reader composes lines: add --reader (reader=True)")
     estimator = None if detector is None else _estimator(detector, given, seed)
     course = Course((), (), (), method, estimator, given if detector is None else {}, seed, effort)
-    return classifier_from(read_examples(data), course, priors, loss, reject_below)
+    examples = _readable(data, jobs, on_bad_file)
+    with using(jobs):
+        return classifier_from(examples, course, priors, loss, reject_below)
+
+
+def _readable(data: Data, jobs: Jobs, on_bad_file: Callable[[Exception], None] | None) -> list[Example]:
+    """The examples with their files opened, always on this machine. If none can be, that is an error."""
+    examples = read_examples(data)
+    files = [example.pattern for example in examples if isinstance(example.pattern, os.PathLike)]
+    results = ordered_map(_checked, files, jobs if isinstance(jobs, int) else None)
+    found = dict(zip(files, track(results, "Reading files", len(files), is_patient=True), strict=True))
+    faults = [found[file] for file in files if isinstance(found[file], Exception)]
+    if len(faults) == len(examples):
+        raise faults[0]
+    for fault in faults:
+        if on_bad_file:
+            on_bad_file(fault)
+        else:
+            warnings.warn(f"{fault}; it is left out", stacklevel=3)
+    loaded = (
+        replace(one, pattern=found[one.pattern]) if isinstance(one.pattern, os.PathLike) else one
+        for one in examples
+    )
+    return [one for one in loaded if not isinstance(one.pattern, Exception)]
+
+
+def _checked(file: os.PathLike[str]) -> Any:
+    """The pattern, or what is wrong with the file. An image stays a path, since it takes much memory."""
+    try:
+        if kind_of(pattern := opened(file)) == "image":
+            load_image(pattern)
+    except (PatrecError, OSError) as fault:
+        return fault
+    return pattern
 
 
 def _reader(

@@ -54,14 +54,28 @@ def entries_in(text: str, name: str) -> list[Entry]:
     if "\0" in text:
         raise InputError(f"{name} is not a text file")
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    return _competition_entries(lines, name) or [
-        Entry("" if line.strip() == "ε" else line, number) for number, line in _whole_trees(lines)
-    ]
+    return _competition_entries(lines, name) or plain_entries(lines)
+
+
+def plain_entries(lines: list[tuple[int, str]]) -> list[Entry]:
+    """From numbered lines, of which none is blank."""
+    return [Entry("" if line.strip() == "ε" else line, number) for number, line in _whole_trees(lines)]
+
+
+def starts_entry(line: str) -> bool:
+    """Whether it cannot be the further part of a tree."""
+    return not (line[0].isspace() or line[0] == ")")
+
+
+def is_header(line: str) -> bool:
+    """Whether a file in a competition's format may start with it."""
+    words = line.split()
+    return len(words) == 2 and all(map(str.isdecimal, words)) and len(words[0]) <= 15
 
 
 def _whole_trees(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """A tree may go on over further lines, if those are indented or only close it."""
-    starts = [at for at, (_, line) in enumerate(lines) if not at or not (line[0].isspace() or line[0] == ")")]
+    starts = [at for at, (_, line) in enumerate(lines) if not at or starts_entry(line)]
     for start, end in pairwise([*starts, len(lines)]):
         joined = " ".join(line.strip() for _, line in lines[start:end]) if end - start > 1 else ""
         yield from [(lines[start][0], joined)] if joined and is_bracketed(joined) else lines[start:end]
@@ -69,9 +83,9 @@ def _whole_trees(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 def _competition_entries(lines: list[tuple[int, str]], name: str) -> list[Entry] | None:
     """None unless the lines are a header `count alphabet`, then rows `[label] length symbol...`."""
-    header = lines[0][1].split() if lines else []
-    if len(header) != 2 or not all(map(str.isdecimal, header)) or len(header[0]) > 15:
+    if not lines or not is_header(lines[0][1]):
         return None
+    header = lines[0][1].split()
     rows = [(number, line.split()) for number, line in lines[1:]]
     readings = [[read(*row) for row in rows] for read in (_abbadingo_row, _pautomac_row)]
     entries = max(([entry for entry in reading if entry] for reading in readings), key=len)

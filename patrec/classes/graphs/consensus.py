@@ -6,6 +6,7 @@ classmates have one, which tells a chance part from a part of the class.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -14,7 +15,7 @@ import numpy as np
 from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.views import Encoded
 from patrec_base import Array
-from patrec_base.progress import track
+from patrec_base.batches import spread
 
 _CLASSMATES = 30
 _FEWEST_MET = 4
@@ -31,23 +32,14 @@ class Consensus:
     def among(cls, prototypes: Prototypes, graphs: Sequence[Encoded], work: float) -> Self:
         """`graphs` are the prototypes. If `work` is too little for all pairs, classes are cut up."""
         sizes = np.array([graph.size for graph in graphs], float)
-        pairs, links = [np.zeros((2, 0), int)], ([np.zeros((3, 0), int)], [np.zeros((3, 0), int)])
         blocks = _blocks(prototypes.class_starts, int(min(len(graphs), work / (sizes**2).sum())))
-        jobs = [
+        turns = [
             (own, first, last) for first, last in blocks if last - first > 1 for own in range(first, last)
         ]
-        for own, first, last in track(jobs, "Matching classmates"):
-            matches = prototypes.match(graphs[own], first, last)
-            order = matches.costs.argsort(kind="stable")
-            nearest = order[order != own - first][:_CLASSMATES]
-            pairs.append(np.array([np.full(len(nearest), own), first + nearest]))
-            for found, starts, images in zip(links, prototypes.starts, matches.images, strict=True):
-                row, item = (images[nearest] >= 0).nonzero()
-                other = first + nearest[row]
-                found.append(
-                    np.array([starts[own] + item, starts[other] + images[nearest[row], item], other])
-                )
-        return cls(np.hstack(pairs), [np.hstack(found) for found in links])
+        nothing = [np.zeros((rows, 0), int) for rows in (2, 3, 3)]
+        found = spread(partial(_counterparts, prototypes, graphs), turns, "Matching classmates")
+        pairs, *links = map(np.hstack, zip(nothing, *found, strict=True))
+        return cls(pairs, links)
 
     def applied(self, prototypes: Prototypes, without: Sequence[int] | Array = ()) -> Prototypes:
         """The prototypes as they are if those listed have no say."""
@@ -63,6 +55,22 @@ class Consensus:
                 replace(detector, vectors=vectors, support=votes / voters.repeat(np.diff(starts)))
             )
         return replace(prototypes, detectors=tuple(detectors))
+
+
+def _counterparts(
+    prototypes: Prototypes, graphs: Sequence[Encoded], turn: tuple[int, int, int]
+) -> list[Array]:
+    """One prototype's columns of `pairs` and of both `links`, from a range of its classmates."""
+    own, first, last = turn
+    matches = prototypes.match(graphs[own], first, last)
+    order = matches.costs.argsort(kind="stable")
+    nearest = order[order != own - first][:_CLASSMATES]
+    found = [np.array([np.full(len(nearest), own), first + nearest])]
+    for starts, images in zip(prototypes.starts, matches.images, strict=True):
+        row, item = (images[nearest] >= 0).nonzero()
+        other = first + nearest[row]
+        found.append(np.array([starts[own] + item, starts[other] + images[nearest[row], item], other]))
+    return found
 
 
 def _blocks(class_starts: Array, most: int) -> Iterator[tuple[int, int]]:

@@ -4,7 +4,8 @@ Under fixed correspondences each cost is linear in the weights. So rounds altern
 to the other prototypes, and then move the weights, not too far, to make their true classes likelier.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from patrec.classes.graphs.consensus import Consensus
 from patrec.classes.graphs.prototypes import Matches, Prototypes
 from patrec.classes.graphs.views import Encoded
 from patrec_base import Array
+from patrec_base.batches import spread
 from patrec_base.progress import track
 
 
@@ -60,11 +62,9 @@ def learned_weights(prototypes: Prototypes, graphs: Sequence[Encoded], rng: np.r
         if renews_consensus:
             consensus = Consensus.among(prototypes, graphs, sum(graph.size for graph in graphs) ** 2 / 2)
             prototypes = consensus.applied(prototypes)
-        chosen, trials = rng.permutation(able)[: max(_FEWEST_HELD_OUT, round(share * len(able)))], []
-        for own, others, matches in held_out(prototypes, consensus, graphs, chosen):
-            is_friend = prototypes.classes == prototypes.classes[own]
-            seen, stands_for = _looked_at(matches.costs, is_friend, rng)
-            trials.append((*others.terms(graphs[own], matches, seen), is_friend[seen], stands_for))
+        chosen = rng.permutation(able)[: max(_FEWEST_HELD_OUT, round(share * len(able)))]
+        work = partial(_trial, HeldOut(prototypes, consensus, graphs, chosen))
+        trials = spread(work, list(zip(chosen.tolist(), rng.random(len(chosen)), strict=True)), "Holding out")
         weights = _improved(
             weights, start, step, _Trials(*map(np.array, zip(*trials, strict=True))), len(able)
         )
@@ -76,19 +76,37 @@ def with_classmates(prototypes: Prototypes) -> Array:
     return (np.diff(prototypes.class_starts)[prototypes.classes] > 1).nonzero()[0]
 
 
-def held_out(
-    prototypes: Prototypes, consensus: Consensus | None, graphs: Sequence[Encoded], chosen: Array
-) -> Iterator[tuple[int, Prototypes, Matches]]:
-    """Each chosen prototype, matched to all as they would be without it. Its cost to itself is `inf`."""
-    for fold in np.array_split(chosen, 1 + _FOLDS * len(chosen) // len(prototypes)):
-        others = consensus.applied(prototypes, fold) if consensus else prototypes
-        for own in fold.tolist():
-            matches = others.match(graphs[own])
-            matches.costs[own] = np.inf
-            yield own, others, matches
+class HeldOut:
+    """Matches each chosen prototype to all, as they would be without it. Its cost to itself is `inf`."""
+
+    def __init__(
+        self, prototypes: Prototypes, consensus: Consensus | None, graphs: Sequence[Encoded], chosen: Array
+    ) -> None:
+        self.graphs = graphs
+        self.others: dict[int, Prototypes] = {}
+        for fold in np.array_split(chosen, 1 + _FOLDS * len(chosen) // len(prototypes)):
+            others = consensus.applied(prototypes, fold) if consensus else prototypes
+            self.others |= dict.fromkeys(fold.tolist(), others)
+
+    def matches(self, own: int) -> Matches:
+        matches = self.others[own].match(self.graphs[own])
+        matches.costs[own] = np.inf
+        return matches
+
+    def scores(self, own: int) -> Array:
+        return self.others[own].scores(self.matches(own).costs)
 
 
-def _looked_at(costs: Array, is_friend: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _trial(held_out: HeldOut, turn: tuple[int, float]) -> tuple[Array, ...]:
+    """One row of each of `_Trials`, for a prototype and a random number."""
+    own, chance = turn
+    others, matches = held_out.others[own], held_out.matches(own)
+    is_friend = others.classes == others.classes[own]
+    seen, stands_for = _looked_at(matches.costs, is_friend, chance)
+    return *others.terms(held_out.graphs[own], matches, seen), is_friend[seen], stands_for
+
+
+def _looked_at(costs: Array, is_friend: Array, chance: float) -> tuple[Array, Array]:
     """The nearest prototypes, with some of the true class and some of others, and a sample of the rest.
 
     Without that sample it would seem best to ignore whatever made the nearest rivals near.
@@ -98,7 +116,7 @@ def _looked_at(costs: Array, is_friend: Array, rng: np.random.Generator) -> tupl
     near, rest = np.split(np.concatenate([needed, order[~np.isin(order, needed)]]), [_NEAREST])
     count = min(_FARTHER, len(rest))
     stride = len(rest) / count if count else 1.0
-    far = rest[((np.arange(count) + rng.random()) * stride).astype(int)]
+    far = rest[((np.arange(count) + chance) * stride).astype(int)]
     return np.concatenate([near, far]), np.log([1.0] * len(near) + [stride] * count)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from patrec.classes.graphs.consensus import Consensus
-from patrec.classes.graphs.costs import PASSES, held_out, learned_weights, with_classmates
+from patrec.classes.graphs.costs import PASSES, HeldOut, learned_weights, with_classmates
 from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.prototypes import Prototypes
@@ -17,7 +17,7 @@ from patrec.classes.graphs.symbols import Symbols
 from patrec.classes.graphs.views import Encoded, Encoder, Structure
 from patrec.classes.matcher import Course, Lesson
 from patrec_base import Array
-from patrec_base.progress import track
+from patrec_base.batches import spread
 
 _FOR_COSTS, _FOR_CONSENSUS, _FOR_HOLDING_OUT = 1.8e9, 5e8, 5e8
 """Together about a minute."""
@@ -83,8 +83,8 @@ def _trials(
     prototypes: Prototypes, consensus: Consensus, graphs: Sequence[Encoded], chosen: Array
 ) -> tuple[Array, Array, Array]:
     """The scores, classes and fits of held-out graphs."""
-    found = zip(track(chosen, "Holding out"), held_out(prototypes, consensus, graphs, chosen), strict=True)
-    scores = np.array([prototypes.scores(matches.costs) for _, (_, _, matches) in found])
+    held_out = HeldOut(prototypes, consensus, graphs, chosen)
+    scores = np.array(list(spread(held_out.scores, chosen.tolist(), "Holding out")))
     fits = [prototypes.fit(graphs[own], row.max()) for own, row in zip(chosen, scores, strict=True)]
     return (
         scores.reshape(len(chosen), len(prototypes.rule_weights)),

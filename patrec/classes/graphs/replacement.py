@@ -1,6 +1,8 @@
 """Learning a replacement grammar for each class, by one of `infer`'s methods."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.symbols import UNSEEN
 from patrec.classes.matcher import Course, Lesson
-from patrec_base.progress import track
+from patrec_base.batches import spread
 from patrec_syntax import Grammar, infer
 from patrec_syntax.graphs.flat import assemble
 from patrec_syntax.inference.decomposing.background import TREEWIDTH, smoothed
@@ -26,17 +28,15 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
     held = rng.permutation(np.array(spare, int))[:_MOST_HELD_OUT].tolist()
 
     def learned(without: set[int]) -> GraphMatcher:
-        grammars = {}
-        for name, own in track(list(zip(names, members, strict=True)), "Inferring grammars"):
-            samples = [graphs[index] for index in own if index not in without]
-            grammars[name] = _inferred(samples, course)
-        return GraphMatcher(grammars, labellers)
+        samples = [[graphs[index] for index in own if index not in without] for own in members]
+        work = partial(_inferred, course=replace(course, patterns=(), extras=()))
+        return GraphMatcher(
+            dict(zip(names, spread(work, samples, "Inferring grammars"), strict=True)), labellers
+        )
 
     trial = learned(set(held))
     descriptions = [trial.describe(graphs[index]) for index in held]
-    scores = np.array([trial.scores(one) for one in track(descriptions, "Holding out")]).reshape(
-        -1, len(names)
-    )
+    scores = np.array(list(spread(trial.scores, descriptions, "Holding out"))).reshape(-1, len(names))
     fits = [
         trial.fit(one, int(row.argmax()), row.max()) for one, row in zip(descriptions, scores, strict=True)
     ]

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -17,6 +18,7 @@ from patrec.classes.trees.margins import ROUNDS, fit_weights, lengths
 from patrec.classes.trees.matcher import TreeMatcher
 from patrec.classes.trees.writing import NODE_WEIGHT
 from patrec_base import Array, InputError
+from patrec_base.batches import spread
 from patrec_base.progress import track
 from patrec_stat.arrays import log_softmax
 from patrec_stat.fitting.calibration import temperature
@@ -99,15 +101,20 @@ class _Learner:
         return Evidence([self._fragments[column] for column in columns[used].tolist()], weights[used])
 
     def _trial(self, setting: Setting, folds: list[Array]) -> Trial:
-        columns, parts = self._columns(setting.families), []
+        columns = self._columns(setting.families)
         counts = self._counts[:, columns]
-        for held in folds:
-            weights = self._weights(counts, columns, ~held, setting)
-            sums = counts[held] @ weights
-            support = (sums - weights[0])[np.arange(len(sums)), sums.argmax(axis=1)]  # The bias comes first.
-            scores = np.log(sums + NODE_WEIGHT * self._corpus.sizes[held, None])
-            parts.append(Trial(scores, self._corpus.truth[held], np.log1p(np.maximum(support, 0))))
-        return Trial.joined(parts, self._classes)
+        self._steps += (
+            sum(int(np.diff(counts.indptr)[~held].sum()) for held in folds) * self._classes * ROUNDS
+        )
+        parts = spread(partial(self._fold, counts, columns, setting), folds, "Validating", threads=True)
+        return Trial.joined(list(parts), self._classes)
+
+    def _fold(self, counts: sparse.csr_array, columns: Array, setting: Setting, held: Array) -> Trial:
+        weights = self._weights(counts, columns, ~held, setting)
+        sums = counts[held] @ weights
+        support = (sums - weights[0])[np.arange(len(sums)), sums.argmax(axis=1)]  # The bias comes first.
+        scores = np.log(sums + NODE_WEIGHT * self._corpus.sizes[held, None])
+        return Trial(scores, self._corpus.truth[held], np.log1p(np.maximum(support, 0)))
 
     def _columns(self, families: Collection[str]) -> Array:
         """The fragments of these families; the commonest of them, if they are too many."""
@@ -119,7 +126,6 @@ class _Learner:
         counts, truth = counts[rows], self._corpus.truth[rows]
         relevance = _relevance(counts, truth, self._classes, setting.telling)
         relevance[self._families[columns] == "spelling"] *= _SPELLING_RELEVANCE
-        self._steps += counts.nnz * self._classes * ROUNDS
         weights = fit_weights(counts, truth, self._classes, relevance, self._sparsity, self._corpus.seed)
         # The margin that training asks for then weighs about as much as a tree's nodes do.
         scale = NODE_WEIGHT * self._corpus.sizes[rows].sum() / lengths(counts, relevance).sum()

@@ -10,6 +10,7 @@ from patrec.classes.matcher import Lesson
 from patrec.classes.trees.corpus import Corpus, Trial
 from patrec.classes.trees.matcher import TreeMatcher
 from patrec_base import Array
+from patrec_base.batches import spread
 from patrec_base.progress import track
 from patrec_syntax import Grammar
 from patrec_syntax.inference.registry import learner
@@ -38,14 +39,17 @@ def learn(corpus: Corpus, method: str, **options: Any) -> Lesson:
 
 
 def _matcher(corpus: Corpus, rows: Array, infer: Callable[..., Grammar]) -> TreeMatcher:
-    grammars = {}
-    for column, name in enumerate(track(corpus.classes, "Inferring grammars")):
-        trees = tuple(corpus.trees[row] for row in (rows & (corpus.truth == column)).nonzero()[0].tolist())
-        grammars[name] = infer(Task(trees, smooth=True, seed=corpus.seed, effort=corpus.effort))
-        grammars[name].name = name
+    members = [(rows & (corpus.truth == column)).nonzero()[0] for column in range(len(corpus.classes))]
+    tasks = [
+        Task(tuple(corpus.trees[row] for row in own), smooth=True, seed=corpus.seed, effort=corpus.effort)
+        for own in members
+    ]
+    grammars = dict(zip(corpus.classes, spread(infer, tasks, "Inferring grammars"), strict=True))
+    for name, grammar in grammars.items():
+        grammar.name = name
     return TreeMatcher(grammars)
 
 
 def _trial(corpus: Corpus, matcher: TreeMatcher, rows: Array) -> Trial:
-    scores = np.array([matcher.scores(corpus.trees[row]) for row in rows.tolist()])
+    scores = np.array(list(spread(matcher.scores, [corpus.trees[row] for row in rows], "Holding out")))
     return Trial(scores, corpus.truth[rows], scores.max(axis=1) / corpus.sizes[rows])
