@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import isqrt
+from math import isnan, isqrt
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ import numpy as np
 class Example:
     """`pattern` is a file's Path, or any pattern that `recognize` takes. `name` identifies it in output.
 
-    An empty label marks a pattern that has no right reading. A number as a label becomes its text, and a
-    flat row of numbers becomes a square image.
+    A label that is empty, None or NaN marks a pattern that has no right reading. A number as a label becomes
+    its text, and a flat row of numbers becomes a square image.
     """
 
     pattern: Any
@@ -37,4 +37,4 @@ def _as_text(label: Any) -> str:
         return label.decode(errors="replace")
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
-    return "" if label is None else str(label)
+    return "" if label is None or (isinstance(label, float) and isnan(label)) else str(label)

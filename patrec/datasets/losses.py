@@ -1,10 +1,14 @@
 """A loss matrix as a spreadsheet saves it: a row for each true class, a column for each decision."""
 
 import csv
+import re
 from pathlib import Path
 
 from patrec.datasets.tables import DELIMITERS
 from patrec_base import InputError, read_text
+
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+"""But for `1,500`, which may be either."""
 
 
 def read_losses(path: Path) -> dict[tuple[str, str], float]:
@@ -21,10 +25,12 @@ def read_losses(path: Path) -> dict[tuple[str, str], float]:
     (_, *decisions), losses = table[0], {}
     for true, *cells in table[1:]:
         if any(cells[len(decisions) :]):
-            raise InputError(f"{path}: the row of `{true}` has more cells than the header")
+            raise InputError(
+                f"{path}: the row of `{true}` has more cells than the header, which starts with an empty one"
+            )
         for decided, cell in zip(decisions, cells, strict=False):
             if cell:
-                losses[true, decided] = _number(cell, path)
+                losses[true, decided] = _number(cell, f"{path}: the loss for `{true}` taken for `{decided}`")
     return losses
 
 
@@ -37,8 +43,8 @@ def _table(lines: list[str], delimiter: str) -> list[list[str]]:
     return [row for row in rows if any(row[1:])]
 
 
-def _number(cell: str, path: Path) -> float:
+def _number(cell: str, name: str) -> float:
     try:
-        return float(cell)
+        return float(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
     except ValueError:
-        raise InputError(f"{path}: a loss is a number such as 2 or 0.5, not {cell!r}") from None
+        raise InputError(f"{name} must be a number such as 2 or 0.5, not {cell!r}") from None

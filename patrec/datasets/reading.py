@@ -58,12 +58,15 @@ def _read(path: Path) -> list[Example]:
 
 def _items(data: Any) -> Iterable[Any]:
     if not isinstance(data, Mapping):
-        return data if isinstance(data, Iterable) else [None]
-    if not all(
-        isinstance(patterns, Iterable) and not isinstance(patterns, str) for patterns in data.values()
-    ):
+        return _in_order(data) if isinstance(data, Iterable) else [None]
+    return [(pattern, label) for label, patterns in data.items() for pattern in _in_order(patterns)]
+
+
+def _in_order(patterns: Any) -> Iterable[Any]:
+    if not isinstance(patterns, Iterable) or isinstance(patterns, str):
         raise InputError("in a dict of examples, each class has a list of patterns")
-    return [(pattern, label) for label, patterns in data.items() for pattern in patterns]
+    # The order of a set of texts differs from run to run.
+    return sorted(patterns, key=str) if isinstance(patterns, set | frozenset) else patterns
 
 
 def _example(item: Any, number: int) -> Example:
@@ -71,6 +74,7 @@ def _example(item: Any, number: int) -> Example:
         item = Example(*item)
     if not isinstance(item, Example):
         raise InputError(
-            "data is a path, a dict of patterns by class, or a list of Examples or (pattern, label) pairs"
+            "data is a path, a dict of patterns by class, or a list of Examples or (pattern, label) pairs, "
+            "such as zip(patterns, labels)"
         )
     return item if item.name else replace(item, name=f"example {number}")

@@ -4,8 +4,10 @@ import csv
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from patrec_syntax.inputs.trees import as_tree
 _PATTERN_KEYS = ("file", "strokes", "text", "tree")
 _EXTRA_KEYS = ("symbols", "tree", "stroke_types", "writer")
 DELIMITERS = ",;\t|"
+_PADDING = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 
 
 def read_jsonl(path: Path) -> list[Example]:
@@ -27,7 +30,8 @@ def read_jsonl(path: Path) -> list[Example]:
 
 def read_delimited(path: Path) -> list[Example]:
     """One example for each row under the header, which shows the delimiter. A title may stand above it."""
-    lines = io.StringIO(read_text(path)).readlines()
+    lines = io.StringIO(text := read_text(path)).readlines()
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     try:
         start, delimiter = _find_header(lines, path)
         return [
@@ -73,8 +77,27 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     raise InputError(f"{path} has no header row with the columns label and one of {', '.join(_PATTERN_KEYS)}")
 
 
+def _stray_quote(lines: list[str], delimiter: str) -> int | None:
+    """The first line whose quote opens no well-formed cell, and could swallow the rows after it."""
+    unpadded = (_PADDING.sub("", line) for line in lines)
+    table, done = csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True), 0
+    with suppress(csv.Error):
+        for row in table:
+            if delimiter == "\t" and any("\n" in cell and "\t" in cell for cell in row):
+                break
+            done = table.line_num
+    return done + 1 if done < len(lines) else None
+
+
 def _rows(lines: list[str], delimiter: str, path: Path, start: int) -> Iterator[tuple[int, dict[str, str]]]:
-    table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    if (stray := _stray_quote(lines, delimiter)) and delimiter != "\t":
+        raise InputError(
+            f"{path}:{start + stray}: a quote here does not enclose a whole cell; "
+            'put quotes around the cell, and write each quote inside it as ""'
+        )
+    # Spreadsheets quote cells between tabs, but programs seldom do.
+    quoting = csv.QUOTE_NONE if stray else csv.QUOTE_MINIMAL
+    table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
     keys = [_key(name) for name in next(table)]
     for row in table:
         cells = [cell.strip() for cell in row]

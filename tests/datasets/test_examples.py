@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from patrec.datasets import Example, read_examples
+from patrec.datasets.losses import read_losses
 from patrec_base import InputError
 
 CSV = 'file,label\na.png,007\nsub/é.png,"1,5×2"\n'
@@ -157,3 +158,36 @@ def test_a_row_may_be_a_graph(tmp_path):
     (tmp_path / "rows.jsonl").write_text('{"label": 1.0, "nodes": [{"id": 0, "x": 2.5}], "edges": []}')
     (example,) = read_examples(tmp_path / "rows.jsonl")
     assert (example.label, dict(example.pattern.nodes)) == ("1.0", {0: {"x": 2.5}})
+
+
+@pytest.mark.parametrize(
+    "texts", [['"open', "next", "last"], ['"open', "next", 'shut"'], ['"a" b', '"', 'c"']]
+)
+def test_a_stray_quote_swallows_no_row(tmp_path, texts):
+    table = "label\ttext\n" + "".join(f"x\t{text}\n" for text in texts)
+    assert [one.pattern for one in examples_of(tmp_path, "t.tsv", table.encode())] == texts
+    with pytest.raises(InputError, match=r"t\.csv:3: a quote"):
+        examples_of(tmp_path, "t.csv", b'label,text\nx,first\nx,"open\nx,next\n')
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_quoted_and_long_cells_are_read(tmp_path, delimiter):
+    table = 'text|label\n"two\nlines" |x\n"""a"" b"|"y" \n' + "a" * 200_000 + "|z"
+    examples = examples_of(tmp_path, "t.csv", table.replace("|", delimiter).encode())
+    assert [one.pattern for one in examples] == ["two\nlines", '"a" b', "a" * 200_000]
+
+
+def test_a_missing_label_from_pandas_is_no_class():
+    assert Example("ab", np.nan).label == Example("ab", np.float32("nan")).label == ""
+
+
+def test_a_set_is_read_in_one_order():
+    assert [one.pattern for one in read_examples({"x": set("hgfedcba")})] == list("abcdefgh")
+
+
+def test_a_loss_may_have_a_decimal_comma_unless_it_is_ambiguous(tmp_path):
+    (path := tmp_path / "loss.csv").write_text(";a;b\na;;0,125\nb;12,5;\n")
+    assert read_losses(path) == {("a", "b"): 0.125, ("b", "a"): 12.5}
+    path.write_text(";a;b\na;0;1,500\n")
+    with pytest.raises(InputError, match="`a` taken for `b`"):
+        read_losses(path)
