@@ -9,11 +9,11 @@ import patrec
 from patrec.cli import options
 from patrec.cli.output import print_json, print_table
 from patrec.models import Classifier
-from patrec.models.grammars import export_grammars
+from patrec.models.grammars import edited_grammars, export_grammars
 from patrec_base import InputError
 from patrec_syntax.trees.text import printable
 
-_CLASSES_SHOWN = 50
+_ROWS_SHOWN = 50
 
 
 @click.command("model")
@@ -52,16 +52,18 @@ def command(
     """
     is_changed = grammars is not None or any(choice is not None for choice in decision.values())
     if is_changed != (output is not None):
-        raise click.UsageError(
-            "-o goes with --grammars, --priors, --loss or --reject-below, and they with it"
-        )
+        unchanged = "-o needs a change to write: --grammars, --priors, --loss or --reject-below"
+        raise click.UsageError("say where to write the changed model, with -o" if is_changed else unchanged)
     model = patrec.load(source)
     if output:
         if not isinstance(model, Classifier):
             raise InputError(f"{source} has no classes to change; give it a grammar with -g when you use it")
-        model = (model.with_grammars(grammars) if grammars else model).with_decision(**decision)
+        options.check_output(output)
+        edited = edited_grammars(model.grammars, grammars) if grammars else {}
+        changes = _changes(model, list(edited)) if grammars else ""
+        model = (model.with_grammars(edited) if edited else model).with_decision(**decision)
         model.save(output)
-        click.echo(f"Wrote {output}")
+        click.echo(f"Wrote {output}{changes}")
     if export:
         if not model.grammars:
             raise InputError(f"{source} has no grammars of its own")
@@ -76,12 +78,32 @@ def command(
         click.echo(f"reads {printable(' '.join(model.alphabet))}")
 
 
+def _changes(model: Classifier, names: list[str]) -> str:
+    """A misspelt file adds a class, and an unsaved edit changes nothing, so both are worth telling."""
+    groups = {
+        "replaced": [name for name in names if name in model.grammars],
+        "added": [name for name in names if name not in model.grammars],
+    }
+    told = [f"{verb} {printable(', '.join(own)):.200}" for verb, own in groups.items() if own]
+    return ": " + ("; ".join(told) or "no grammar differs from the model's")
+
+
 def _describe(model: Classifier, source: str, as_json: bool) -> None:
+    losses, least = model.policy.stored()["loss"], model.policy.least_confidence
     if as_json:
-        print_json({"input": source, "kind": model.kind, "summary": model.summary, "priors": model.priors})
+        decision = {"priors": model.priors, "loss": losses, "reject_below": least}
+        print_json({"input": source, "kind": model.kind, "summary": model.summary, **decision})
         return
     click.echo(f"{len(model.classes):,} classes of {model.kind}, by {printable(model.summary)}\n")
-    priors = list(model.priors.items())
-    print_table([["class", "prior"], *([name, f"{prior:.1%}"] for name, prior in priors[:_CLASSES_SHOWN])])
-    if len(priors) > _CLASSES_SHOWN:
-        click.echo(f"and {len(priors) - _CLASSES_SHOWN:,} more")
+    _print_some(["class", "prior"], [[name, f"{100 * prior:.3g}%"] for name, prior in model.priors.items()])
+    if losses:
+        click.echo()
+        _print_some(["truth", "decision", "loss"], [[*pair, f"{cost:g}"] for *pair, cost in losses])
+    if least:
+        click.echo(f"\nrejects under a confidence of {least:.1%}")
+
+
+def _print_some(header: list[str], rows: list[list[str]]) -> None:
+    print_table([header, *rows[:_ROWS_SHOWN]])
+    if len(rows) > _ROWS_SHOWN:
+        click.echo(f"and {len(rows) - _ROWS_SHOWN:,} more")
