@@ -7,12 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from patrec.classes.folds import stratified_folds
 from patrec.classes.matcher import Course, Lesson, Matcher
 from patrec.classes.trees.fragments import described
 from patrec_base import Array, InputError
 from patrec_syntax.inputs.trees import FlatTree
-
-_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,8 @@ class Corpus:
     @cached_property
     def folds(self) -> list[Array]:
         """Which trees each fold holds out. The only tree of a class is in none."""
-        shuffled = np.random.default_rng(self.seed).permutation(len(self.truth))
-        folds = np.empty_like(self.truth)
-        folds[shuffled[np.argsort(self.truth[shuffled], kind="stable")]] = np.arange(len(folds)) % _FOLDS
-        folds[np.bincount(self.truth)[self.truth] == 1] = -1
-        return [folds == fold for fold in np.unique(folds[folds >= 0])]
+        rows = np.arange(len(self.truth))
+        return [np.isin(rows, fold) for fold in stratified_folds(self.truth, self.seed)]
 
 
 @dataclass(frozen=True)
