@@ -1,5 +1,6 @@
 """What a classifier asks of each kind of pattern. Bayes' rule, rejection and files are its own job."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +33,8 @@ class Matcher(ABC, Generic[Description]):
     def scores(self, description: Description) -> Array:
         """For each of `grammars`, the log score of the parse: its best derivation's, or the sum over all.
 
-        A class that rejects the pattern, or is not on its shortlist, has `-inf`.
+        A class that rejects the pattern, or is not on its shortlist, has `-inf`. One whose parse is
+        undecided has NaN, as `best_score` gives.
         """
 
     @abstractmethod
@@ -63,6 +65,11 @@ class Matcher(ABC, Generic[Description]):
     @abstractmethod
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
         """Raises InputError if what was stored is damaged."""
+
+
+def best_score(parse: Parse) -> float:
+    """That of the best derivation, or NaN if the budget ran out before there was a verdict."""
+    return math.nan if parse.verdict == "undecided" else parse.logp
 
 
 @dataclass(frozen=True)
@@ -97,3 +104,7 @@ class Lesson:
     """`Matcher.fit` of each under its best class. With too little data, all three arrays may be empty."""
     has_priors: bool = False
     """The scores already reflect how common each class was in training, as discriminative ones do."""
+    is_stochastic: bool = False
+    """The scores are log likelihoods, to be taken as they are unless the held-out patterns speak against it."""
+    safe_fit: float = math.inf
+    """No better fit than this is rejected, however well the held-out patterns did."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -52,26 +53,18 @@ class Classifier:
         return dict(zip(self.classes, self.policy.shares(self.classes).tolist(), strict=True))
 
     def scores(self, x: Any) -> dict[str, float]:
-        """The log score of a pattern under each class's grammar, before priors."""
+        """The log score of a pattern under each class's grammar, before priors. NaN if it is undecided."""
         return dict(zip(self.classes, self.matcher.scores(self.matcher.describe(x)).tolist(), strict=True))
 
     def classify(self, x: Any, reject: bool = True) -> Recognition:
         """The class of least risk. `patrec.recognize` also opens files, and reports a blank as rejected."""
         description = self.matcher.describe(x)
         scores = self.matcher.scores(description)
-        if np.isneginf(scores).all():
-            return Recognition("rejected", reason="it fits no class's grammar")
-        logs = [self.policy.scale * scores + self._log_priors]
-        choice, shares = int(decide(logs, self._loss)[0]), posteriors(logs)[0]
-        label, confidence = self.classes[choice], float(shares[choice])
-        reason = self._objection(description, scores, confidence) if reject else None
-        candidates, explain = (
-            ranked(self.classes, logs[0], shares),
-            partial(self._explain, description, label),
-        )
-        return Recognition(
-            "rejected" if reason else "accepted", label, confidence, candidates, reason, None, explain
-        )
+        if not (is_undecided := np.isnan(scores)).any():
+            return self._decided(description, scores, reject)
+        guess = self._decided(description, np.where(is_undecided, -np.inf, scores), reject=False)
+        reason = f"the search under the grammar of `{self.classes[is_undecided.argmax()]}` ran out of budget"
+        return replace(guess, verdict="undecided", confidence=0.0, reason=reason)
 
     def with_decision(
         self, priors: Priors | None = None, loss: Loss | None = None, reject_below: float | None = None
@@ -121,6 +114,19 @@ class Classifier:
             raise
         except (IndexError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"the classifier is damaged: {error!r}") from error
+
+    def _decided(self, description: Any, scores: Array, reject: bool) -> Recognition:
+        if np.isneginf(scores).all():
+            return Recognition("rejected", reason="it fits no class's grammar")
+        logs = [self.policy.scale * scores + self._log_priors]
+        choice, shares = int(decide(logs, self._loss)[0]), posteriors(logs)[0]
+        label, confidence = self.classes[choice], float(shares[choice])
+        reason = self._objection(description, scores, confidence) if reject else None
+        candidates = ranked(self.classes, logs[0], shares)
+        explain = partial(self._explain, description, label)
+        return Recognition(
+            "rejected" if reason else "accepted", label, confidence, candidates, reason, None, explain
+        )
 
     def _objection(self, description: Any, scores: Array, confidence: float) -> str | None:
         best, least = int(scores.argmax()), self.policy.least_fit

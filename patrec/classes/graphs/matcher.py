@@ -12,7 +12,7 @@ from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.symbols import SEEN, UNSEEN, detected, seen_as, with_known_labels
 from patrec.classes.graphs.views import Encoded, Structure
-from patrec.classes.matcher import Matcher, Stored
+from patrec.classes.matcher import Matcher, Stored, best_score
 from patrec.classes.prototypes.texts import Originals
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.result import Found
@@ -83,7 +83,7 @@ class GraphMatcher(Matcher[Description]):
         if grammar.edits and (parse := _matched(grammar, graph)) and isinstance(parse.best, Correction):
             return parse, parse.total()
         parse = grammar.parse(graph, edits=grammar.edits)
-        return parse, parse.logp
+        return parse, best_score(parse)
 
     def fit(self, description: Description, index: int, score: float) -> float:
         if self._prototypes is None or description.encoded is None:

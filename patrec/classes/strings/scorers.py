@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from patrec.classes.matcher import best_score
 from patrec.classes.strings.vocabulary import Vocabulary
 from patrec_base import Array
 from patrec_syntax import Edits, Grammar, Parse
@@ -73,7 +74,7 @@ def scorer_for(grammar: Grammar, vocabulary: Vocabulary, shared: list[Costs]) ->
 def score_of(parse: Parse) -> float:
     """A sum that diverges gives way to the best derivation, as one over repairs does."""
     total = parse.rough_total() if parse and parse.grammar.edits is None else math.inf
-    return total if total < math.inf else parse.logp
+    return total if total < math.inf else best_score(parse)
 
 
 def is_finite(edits: Edits) -> bool:
