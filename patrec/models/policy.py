@@ -46,8 +46,9 @@ class Policy:
         policy = cls(counts, counts if lesson.has_priors else {})
         if len(lesson.truth) < _FEWEST_HELD_OUT:
             return policy
-        scale = _scale(lesson.scores, lesson.truth, policy.log_priors(list(lesson.matcher.grammars)))
-        return replace(policy, scale=scale, least_fit=_least_fit(lesson.fits))
+        scale = _scale(lesson, policy.log_priors(list(lesson.matcher.grammars)))
+        least = _least_fit(lesson.fits)
+        return replace(policy, scale=scale, least_fit=None if least is None else min(least, lesson.safe_fit))
 
     def changed(
         self, classes: Sequence[str], priors: Priors | None, loss: Loss | None, reject_below: float | None
@@ -112,17 +113,24 @@ def _filled(table: Mapping[str, float], classes: Sequence[str]) -> Array:
     return np.array([table.get(name, usual) for name in classes], float)
 
 
-def _scale(scores: Array, truth: Array, log_priors: Array) -> float:
+def _scale(lesson: "Lesson", log_priors: Array) -> float:
     from patrec_stat.fitting.calibration import temperature
 
     # Where the true class or all its rivals are impossible, the factor makes no difference.
-    possible = np.isfinite(scores)
+    scores, truth, possible = lesson.scores, lesson.truth, np.isfinite(lesson.scores)
     rows = possible[np.arange(len(truth)), truth] & (possible.sum(axis=1) > 1)
     if rows.sum() < _FEWEST_HELD_OUT:
         return 1.0
     margins = scores[rows] - scores[rows].max(axis=1, keepdims=True)
     margins = np.maximum(margins, 10 * margins[possible[rows]].min() - 1)
-    return float(f"{temperature(margins, truth[rows], log_priors).scale[0]:.4g}")
+    fitted = float(f"{temperature(margins, truth[rows], log_priors).scale[0]:.4g}")
+
+    def likelihood(scale: float) -> float:
+        logs = scale * margins + log_priors
+        return float((logs[np.arange(len(logs)), truth[rows]] - np.logaddexp.reduce(logs, axis=1)).sum())
+
+    # The fit imagines an error where there is none, which would let the priors outweigh sound likelihoods.
+    return 1.0 if lesson.is_stochastic and likelihood(1.0) >= likelihood(fitted) else fitted
 
 
 def _least_fit(fits: Array) -> float | None:

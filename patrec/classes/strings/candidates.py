@@ -87,7 +87,7 @@ def edsm(data: Labelled) -> Candidate | None:
     """None where the samples leave no hope of finding a small automaton."""
     if not _is_simple(data, _SHORT):
         return None
-    searches = data.classes if data.classes > 2 else 1
+    searches = _searches(data)
     # Where the labels follow no automaton, merging takes quadratic time, so it is cut short.
     most_steps = (1e8 / searches + 500 * data.symbols) * max(data.effort, 1)
     work = _WORK_PER_MERGING_STEP * min(most_steps, 1e4 * data.symbols) * searches
@@ -95,6 +95,15 @@ def edsm(data: Labelled) -> Candidate | None:
     return Candidate(
         "edsm", methods.acceptors(0.03, most_steps), work, is_stochastic=False, thorough=thorough
     )
+
+
+def last_resort(data: Labelled) -> Candidate | None:
+    """A full search by `edsm`, if that explains the labels and does not just learn them by heart."""
+    if not _is_simple(data, _SHORT):
+        return None
+    method = methods.acceptors(1 / _searches(data), must_compress=True)
+    is_found = all(model is not None for model in map(method(data), range(data.classes)))
+    return Candidate("edsm", method, is_stochastic=False) if is_found else None
 
 
 def chunk_merge(data: Labelled) -> Candidate | None:
@@ -124,6 +133,10 @@ def unproven(data: Labelled) -> Candidate:
 def _is_simple(data: Labelled, length: int) -> bool:
     is_small = data.corpus.mean_length <= length and len(data.corpus.alphabet) <= _FEW_SYMBOLS
     return is_small and 1 < data.classes <= FEW_CLASSES
+
+
+def _searches(data: Labelled) -> int:
+    return data.classes if data.classes > 2 else 1
 
 
 def _canonical(data: Labelled) -> Candidate:

@@ -53,7 +53,7 @@ class Contest:
             self._try_phrases(self._leader)
         if self._errors and self._leader.is_above_chance():
             self._challenge(self.discriminative({}), self._left)
-        elif self._errors and len(self._leader.rows) >= _ENOUGH / 4 and (last := candidates.edsm(data)):
+        elif self._errors and self._is_sizeable and (last := candidates.last_resort(data)):
             # Only state merging goes from chance to perfect with a few more samples and a longer search.
             return (last,) * data.classes, None
         return self._leader.candidates, self._leader
@@ -72,6 +72,10 @@ class Contest:
     @property
     def _errors(self) -> float:
         return float(self._leader.is_wrong.mean()) if self._leader else 0.0
+
+    @property
+    def _is_sizeable(self) -> bool:
+        return sum(map(len, self._folds)) >= _ENOUGH / 4
 
     @property
     def _allowance(self) -> float:

@@ -7,12 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from patrec.classes.folds import FOLDS, stratified_folds
 from patrec_base import Array
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.corpus import Corpus
 
-_FOLDS = 5
 _LARGEST_FOLD = 1500
+_OVERLAP = 0.05
+"""The share of the rows whose string is in another class too, above which repeats are evidence."""
 
 
 @dataclass(frozen=True)
@@ -71,14 +73,10 @@ class Labelled:
         return _ClassTask(tuple(positives), tuple(negatives), smooth, self.seed, work, symbols=symbols)
 
     def folds(self, enough: int) -> list[Array]:
-        """The rows that each fold holds out, for as many folds as it takes to hold out enough.
-
-        A string counts once, however often it occurs. The only string of a class is in no fold.
-        """
-        rows = np.random.default_rng(self.seed).permutation(np.unique(self._originals))
-        rows = rows[np.bincount(self.truth[rows])[self.truth[rows]] > 1]
-        rows, count = rows[self.truth[rows].argsort(kind="stable")], max(_FOLDS, len(rows) // _LARGEST_FOLD)
-        folds = [rows[fold::count] for fold in range(min(count, len(rows)))]
+        """The rows that each fold holds out, for as many folds as it takes to hold out enough."""
+        rows = np.unique(self._originals)
+        count = max(FOLDS, len(rows) // _LARGEST_FOLD)
+        folds = [rows[fold] for fold in stratified_folds(self.truth[rows], self.seed, count)]
         return folds[: np.cumsum([len(fold) for fold in folds]).searchsorted(enough) + 1]
 
     @cached_property
@@ -87,7 +85,14 @@ class Labelled:
 
     @cached_property
     def _originals(self) -> Array:
-        """For each row, the first with the same string and class."""
+        """For each row, the one that it is held out with: the first with the same string and class.
+
+        Where the classes overlap, each row stands alone. A string that left one class whole would be found
+        only in its rivals, and it is how often each has it that tells them apart.
+        """
+        owners = Counter(string for string, _ in set(self._pairs))
+        if sum(owners[string] > 1 for string in self.strings) > _OVERLAP * len(self.strings):
+            return np.arange(len(self.strings))
         first: dict[tuple[String, int], int] = {}
         return np.array([first.setdefault(pair, row) for row, pair in enumerate(self._pairs)])
 

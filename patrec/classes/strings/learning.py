@@ -1,8 +1,10 @@
 """From labelled strings to one grammar a class, by the method that the user or validation chose."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from patrec.classes.strings import methods
 from patrec.classes.strings.candidates import Candidate
 from patrec.classes.strings.choosing import Contest
 from patrec.classes.strings.labelled import Labelled
-from patrec.classes.strings.matcher import StringMatcher, fit_of
+from patrec.classes.strings.matcher import StringMatcher
 from patrec.classes.strings.scorers import Costs, Nearest, scorer_for
 from patrec.classes.strings.trials import Attempt, Trial
 from patrec.classes.strings.vocabulary import Vocabulary
@@ -26,25 +28,47 @@ from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 
 _ENOUGH_TO_CALIBRATE = 150
+_ACCEPTORS = ("chunk-merge", "edsm", "rpni")
+_MOSTLY_NEW = 2 / 3
+_ENOUGH_TEXTS = 50
 
 
 def lesson_from(course: Course) -> Lesson:
     if course.detector is not None:
         raise InputError("strings are made of symbols already, so they take no detector")
-    strings = task_for(course.patterns, (), "string", True, course.seed, course.effort, cut=True)[1].positives
+    patterns = _without_spaces(course.patterns) if _has_few_known_words(course.patterns) else course.patterns
+    strings = task_for(patterns, (), "string", True, course.seed, course.effort, cut=True)[1].positives
     names, truth = np.unique(np.array(course.labels, object), return_inverse=True)
     data = Labelled(Corpus.of(strings), truth, len(names), course.seed, course.effort)
     chosen, trial = _choose(course, data)
     grammars = dict(zip(names, _grammars(chosen, data, names.tolist()), strict=True))
-    alphabet = data.corpus.alphabet
-    vocabulary = Vocabulary(alphabet, _is_spaced(course, alphabet), round(math.log(data.symbols + 10), 2))
+    vocabulary = _vocabulary(patterns, data)
     shared = list[Costs]()
     scorers = [scorer_for(grammar, vocabulary, shared) for grammar in grammars.values()]
     matcher, summary = StringMatcher(grammars, vocabulary, scorers), _summary(chosen, names.tolist(), trial)
     if trial is None:
         return Lesson(matcher, summary, np.zeros((0, len(names))), truth[:0], np.zeros(0))
-    lengths = data.corpus.lengths[trial.rows]
-    return Lesson(matcher, summary, trial.scores, trial.truth, fit_of(trial.scores.max(axis=1), lengths))
+    fits = vocabulary.fit(trial.scores.max(axis=1), data.corpus.lengths[trial.rows])
+    lesson = Lesson(matcher, summary, trial.scores, trial.truth, fits)
+    if any(candidate.name in _ACCEPTORS for candidate in chosen):
+        # A member is one whatever its weight, and that is seldom much below a random string's.
+        return replace(lesson, safe_fit=-round(math.log(len(vocabulary.alphabet) + 1), 2) - 0.25)
+    return replace(lesson, is_stochastic=all(candidate.is_stochastic for candidate in chosen))
+
+
+def _has_few_known_words(patterns: Sequence[Any]) -> bool:
+    """As in names and addresses. The words that occur once tell how often the next will be new."""
+    if not all(isinstance(pattern, str) for pattern in patterns):
+        return False
+    texts = [text.split() for text in set(patterns)]
+    if len(texts) < _ENOUGH_TEXTS and 2 * sum(len(words) > 1 for words in texts) >= len(texts):
+        return False  # A few sentences are too few to tell.
+    counts = Counter(word for words in texts for word in words)
+    return sum(count == 1 for count in counts.values()) > _MOSTLY_NEW * counts.total()
+
+
+def _without_spaces(texts: Sequence[str]) -> list[str]:
+    return ["".join(text.split()) for text in texts]
 
 
 def _choose(course: Course, data: Labelled) -> tuple[Sequence[Candidate], Trial | None]:
@@ -78,7 +102,7 @@ def _named(name: str, course: Course, data: Labelled) -> Candidate:
         "left-to-right": methods.chains,
     }
     method = general if options else special.get(name, general)
-    return Candidate(name, method, is_chain=method is methods.chains)
+    return Candidate(name, method, is_stochastic=name != "canonical", is_chain=method is methods.chains)
 
 
 def _grammars(chosen: Sequence[Candidate], data: Labelled, names: Sequence[str]) -> list[Grammar]:
@@ -100,9 +124,11 @@ def _written(model: methods.Model, candidate: Candidate, comment: str) -> Gramma
     return grammar_of(model, comment, names)
 
 
-def _is_spaced(course: Course, alphabet: Sequence[str]) -> bool:
-    texts = (pattern for pattern in course.patterns if isinstance(pattern, str))
-    return any(len(name) > 1 for name in alphabet) or any(len(text.split()) > 1 for text in texts)
+def _vocabulary(patterns: Sequence[Any], data: Labelled) -> Vocabulary:
+    alphabet, texts = data.corpus.alphabet, (pattern for pattern in patterns if isinstance(pattern, str))
+    is_spaced = any(len(name) > 1 for name in alphabet) or any(len(text.split()) > 1 for text in texts)
+    surprise, length = math.log(data.symbols + 10), max(float(data.corpus.mean_length), 1.0)
+    return Vocabulary(alphabet, is_spaced, round(surprise, 2), round(length, 2))
 
 
 def _summary(chosen: Sequence[Candidate], names: Sequence[str], trial: Trial | None) -> str:

@@ -1,7 +1,7 @@
 """Matching a string with one grammar a class."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -25,27 +25,25 @@ class StringMatcher(Matcher[Described]):
         self.grammars = grammars
         self._vocabulary = vocabulary
         self._scorers = dict(zip(grammars, scorers, strict=True))
+        self._smooth: dict[str, bool] = {}
 
     def describe(self, x: Any) -> Described:
         return self._vocabulary.describe(x)
 
     def scores(self, description: Described) -> Array:
-        symbols = description.symbols
-        known = self._vocabulary.known(symbols or ())
-        penalty = self._vocabulary.surprise * (len(symbols or ()) - len(known.symbols))
-
-        def score(label: str, scorer: Scorer) -> float:
-            if scorer is None or symbols is None:
-                return score_of(self._parse(description, label))
-            return scorer.score(symbols) if isinstance(scorer, Nearest) else scorer.totals(known)[0] - penalty
-
-        return np.array([score(*each) for each in self._scorers.items()], np.float64)
+        return self._scores(description, self._scorers)
 
     def fit(self, description: Described, index: int, score: float) -> float:
-        if description.symbols is not None:
-            return float(fit_of(score, len(description.symbols)))
-        lattice = description.lattice
-        return float(fit_of(score - lattice.best_ahead()[0], len(lattice.symbols_of(lattice.best_path()))))
+        """It is -inf if no symbol is known, and inf if a grammar that could have rejected takes them all."""
+        (lattice, symbols), own = (description.lattice, description.symbols), self._vocabulary
+        if symbols is None:
+            length = len(lattice.symbols_of(lattice.best_path()))
+            return float(own.fit(score - lattice.best_ahead()[0], length))
+        label = list(self._scorers)[index]
+        if not (unread := self._unread(description, label)):
+            return float(own.fit(score, len(symbols))) if self._is_smooth(label) else math.inf
+        # One new symbol is no sign of a stranger, though the held-out strings may have had none.
+        return float(own.fit(score + own.surprise, len(symbols) - 1)) if unread < len(symbols) else -math.inf
 
     def explain(self, description: Described, label: str) -> tuple[Parse, tuple[Found, ...]]:
         parse = self._parse(description, label)
@@ -76,20 +74,46 @@ class StringMatcher(Matcher[Described]):
     def stored(self) -> Stored:
         settings, arrays = packed(list(self._scorers.values()))
         own = self._vocabulary
-        return settings | {
-            "alphabet": own.alphabet,
-            "spaced": own.is_spaced,
-            "surprise": own.surprise,
-        }, arrays
+        cutting = {"alphabet": own.alphabet, "spaced": own.is_spaced}
+        return settings | cutting | {"surprise": own.surprise, "usual_length": own.usual_length}, arrays
 
     @classmethod
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
         settings = stored[0]
         alphabet = tuple(map(str, settings["alphabet"]))
-        vocabulary = Vocabulary(alphabet, bool(settings["spaced"]), float(settings["surprise"]))
-        if len(vocabulary.index) < len(alphabet) or not 0 <= vocabulary.surprise < math.inf:
+        surprise, length = float(settings["surprise"]), float(settings["usual_length"])
+        vocabulary = Vocabulary(alphabet, bool(settings["spaced"]), surprise, length)
+        if len(vocabulary.index) < len(alphabet) or not (0 <= surprise < math.inf and length > 0):
             raise InputError("the classifier's alphabet is damaged")
         return cls(grammars, vocabulary, unpacked(stored, vocabulary))
+
+    def _scores(self, description: Described, labels: Iterable[str]) -> Array:
+        symbols = description.symbols
+        known = self._vocabulary.known(symbols or ())
+        penalty = self._vocabulary.surprise * (len(symbols or ()) - len(known.symbols))
+
+        def score(label: str, scorer: Scorer) -> float:
+            if scorer is None or symbols is None:
+                return score_of(self._parse(description, label))
+            return scorer.score(symbols) if isinstance(scorer, Nearest) else scorer.totals(known)[0] - penalty
+
+        return np.array([score(label, self._scorers[label]) for label in labels], np.float64)
+
+    def _unread(self, description: Described, label: str) -> int:
+        """How many symbols neither training nor a class's grammar has."""
+        symbols = description.symbols or ()
+        unseen = sum(name not in self._vocabulary.index for name in symbols)
+        if unseen and self._scorers[label] is None:
+            return unseen * ("".join(self._parse(description, label).symbols) != "".join(symbols))
+        return unseen
+
+    def _is_smooth(self, label: str) -> bool:
+        """Whether a grammar takes anything, as learned ones do. A row of arbitrary symbols stands for that."""
+        if label not in self._smooth:
+            some = self._vocabulary.alphabet[:4]
+            probes = map(self.describe, ([], [*some, *some[::-1], *some]))
+            self._smooth[label] = all(np.isfinite(self._scores(probe, [label])[0]) for probe in probes)
+        return self._smooth[label]
 
     def _parse(self, description: Described, label: str) -> Parse:
         grammar, lattice = self.grammars[label], description.lattice
@@ -102,12 +126,7 @@ class StringMatcher(Matcher[Described]):
             and not self._vocabulary.covers(grammar.primitives)
         ):
             parses.append(grammar.parse(lattice.text, edits=grammar.edits))
-        return max(parses, key=lambda parse: parse.logp)
-
-
-def fit_of(score: Any, length: Any) -> Any:
-    """The score for each symbol. The end counts as a few, so that short strings do not look unlikely."""
-    return score / (length + 3)
+        return max(parses, key=lambda parse: (parse.logp, parse.verdict == "undecided"))
 
 
 def _likeliest(lattice: Lattice) -> dict[tuple[int, int], str | None]:

@@ -15,6 +15,7 @@ from patrec_syntax.inference.correcting.costs import learned_edits
 from patrec_syntax.inference.correcting.prototypes import Prototypes
 from patrec_syntax.inference.discriminative.training import Regimen, trained
 from patrec_syntax.inference.discriminative.weights import ArcWeights, ChainWeights
+from patrec_syntax.inference.merging.dfa import Dfa
 from patrec_syntax.inference.merging.quotient import sample_tree
 from patrec_syntax.inference.merging.search import Search
 from patrec_syntax.inference.registry import learner
@@ -112,29 +113,29 @@ def prototypes(data: Labelled) -> Models:
     return model
 
 
-def acceptors(effort: float, most_steps: float = math.inf) -> Method:
-    """EDSM, for each class against the rest. Of two classes, the second takes what the first rejects."""
+def acceptors(effort: float, most_steps: float = math.inf, must_compress: bool = False) -> Method:
+    """EDSM, for each class against the rest. Of two classes, the second takes what the first rejects.
 
-    def models(data: Labelled) -> Models:
-        @cache
-        def merged(label: int) -> tuple[Array, Array]:
-            task = data.task(label, with_negatives=True, smooth=False, effort=effort)
-            search = Search(sample_tree(task), task.seed, task.effort, most_steps)
-            list(search.rounds())
-            return search.best.completed, np.append(search.best.accepting, False)
+    With `must_compress`, an automaton that takes longer to describe than the labels is no model of them.
+    """
 
-        def model(label: int) -> Automaton:
-            is_second = data.classes == 2 and label == 1
-            table, accepting = merged(label - is_second)
-            bare = Automaton.deterministic(data.corpus.alphabet, table, accepting != is_second).trimmed()
-            counts = bare.normalized().counts(data.own(label))
-            return _backed(
-                bare.weighted(counts.arcs + 1, counts.final + bare.final).normalized(), data, _FAINT
-            )
+    @cache
+    def merged(data: Labelled, label: int) -> Dfa | None:
+        task = data.task(label, with_negatives=True, smooth=False, effort=effort)
+        search = Search(sample_tree(task), task.seed, task.effort, most_steps)
+        list(search.rounds())
+        return None if must_compress and search.share(search.best) >= 1 else search.best
 
-        return model
+    def model(data: Labelled, label: int) -> Automaton | None:
+        is_second = data.classes == 2 and label == 1
+        if (dfa := merged(data, label - is_second)) is None:
+            return None
+        accepting = np.append(dfa.accepting, False) != is_second
+        bare = Automaton.deterministic(data.corpus.alphabet, dfa.completed, accepting).trimmed()
+        counts = bare.normalized().counts(data.own(label))
+        return _backed(bare.weighted(counts.arcs + 1, counts.final + bare.final).normalized(), data, _FAINT)
 
-    return models
+    return lambda data: lambda label: model(data, label)
 
 
 def phrases(effort: float) -> Method:

@@ -18,6 +18,7 @@ from patrec_syntax.regular.corpus import Corpus
 
 _WORD = re.compile(r"\S+")
 _CHARACTER = re.compile(r".", re.DOTALL)
+_END = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +36,19 @@ class Vocabulary:
     """Text is cut at spaces, and otherwise by character."""
     surprise: float
     """The cost, in nats, of passing over a symbol that a grammar does not know. It favours no class."""
+    usual_length: float
+    """Of the training strings."""
 
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.alphabet)}
+
+    def fit(self, score: Any, length: Any) -> Any:
+        """The score for each symbol. The end counts as a few, so that short strings do not look unlikely.
+
+        It counts as more in a long string, which would otherwise fit worse for its length alone.
+        """
+        return score / (length + _END * np.maximum(1, length / self.usual_length))
 
     def describe(self, x: Any) -> Described:
         """Whitespace is left out, unless it was a symbol in training."""
