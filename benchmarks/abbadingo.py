@@ -1,7 +1,7 @@
 """Learning automata from labelled strings: the Abbadingo One problems, and fresh ones made the same way.
 
-    python benchmarks/abbadingo.py --data DATA
-    python benchmarks/abbadingo.py --states 64 --strings 1521 --count 20
+    python -m benchmarks.abbadingo --data DATA
+    python -m benchmarks.abbadingo --states 64 --strings 1521 --count 20
 
 DATA holds `A.train.a`, `A.test.a` and their like, or a folder that does. Times are processor time.
 """
@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from timing import print_table, print_versions
 
+from benchmarks.timing import print_table, print_versions
 from patrec_syntax import infer, read_samples
 
 Split = tuple[list[list[str]], list[list[str]]]

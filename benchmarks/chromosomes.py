@@ -1,6 +1,6 @@
 """Classify the Copenhagen chromosomes: train on each half, and test on the other.
 
-    python benchmarks/chromosomes.py DATA [METHOD ...]
+    python -m benchmarks.chromosomes DATA [METHOD ...]
 
 DATA holds `chromosomes/a.tsv` and `b.tsv`, or is that folder. A rejection counts as an error. Times are
 processor time.

@@ -1,6 +1,6 @@
 """Learning context-free languages from 200 positive strings, drawn in three ways.
 
-    python benchmarks/context_free.py [--method chunk-merge] [LANGUAGE]...
+    python -m benchmarks.context_free [--method chunk-merge] [LANGUAGE]...
 
 A grammar is exact if it agrees with the true one on longer members, on strings one edit away from members,
 and on strings that it generates itself. Times are processor time.
@@ -11,8 +11,7 @@ import time
 from functools import cache
 from random import Random
 
-from timing import print_table, print_versions
-
+from benchmarks.timing import print_table, print_versions
 from patrec_syntax import Grammar, Primitive, infer
 
 DIGIT = "D -> " + " | ".join("0123456789")

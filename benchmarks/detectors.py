@@ -1,7 +1,7 @@
 """Accuracy and speed of every detector, beside its scikit-learn counterpart, on one thread.
 
-    python benchmarks/detectors.py DATA pendigits
-    python benchmarks/detectors.py DATA mnist --rows 60000 --methods cnn
+    python -m benchmarks.detectors DATA pendigits
+    python -m benchmarks.detectors DATA mnist --rows 60000 --methods cnn
 
 It prints two Markdown tables. Times are processor time, and those of predicting are the best of several runs.
 """
@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from detectors_data import Split, mnist, pendigits
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
@@ -29,6 +28,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
+from benchmarks.detectors_data import Split, mnist, pendigits
 from patrec_stat import METHODS, make_detector, pack, scorer_of, unpack
 
 MANY_ROWS = 10_000

@@ -1,6 +1,6 @@
 """Draw every detector's decision regions on one problem in two dimensions.
 
-python benchmarks/detectors_regions.py docs/pictures/detectors.png
+python -m benchmarks.detectors_regions docs/pictures/detectors.png
 """
 
 import argparse

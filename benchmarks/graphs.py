@@ -1,6 +1,6 @@
 """Time the graph parser on large graphs of many shapes, with nodes and edges in shuffled order.
 
-python benchmarks/graphs.py [EDGES] [--aids FOLDER]
+python -m benchmarks.graphs [EDGES] [--aids FOLDER]
 
 With the `data` folder of IAM's AIDS set, it also infers a grammar from the training molecules.
 """

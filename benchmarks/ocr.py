@@ -1,6 +1,6 @@
 """Accuracy, rejection and speed on other recognisers' output.
 
-python benchmarks/ocr.py PRINTED_CODES_FOLDER PLATES_FOLDER
+python -m benchmarks.ocr PRINTED_CODES_FOLDER PLATES_FOLDER
 """
 
 import sys
@@ -40,13 +40,6 @@ def measure(
     )
 
 
-def widened(logs: np.ndarray, columns: int) -> np.ndarray:
-    """As the network gives them: probabilities, with thousands of unlikely columns."""
-    return np.pad(
-        np.exp(logs.astype(np.float32)), ((0, 0), (0, columns - logs.shape[1])), constant_values=1e-9
-    )
-
-
 def main(codes: Path, plates: Path) -> None:
     for name, grammar in [("plate", PLATE), ("container", "iso6346"), ("other", PLATE), ("other", "iso6346")]:
         data = np.load(codes / f"{name}.npz")
@@ -58,10 +51,6 @@ def main(codes: Path, plates: Path) -> None:
             data["truth"],
             grammar,
         )
-        if name == "plate":
-            alphabet += [chr(0x4E00 + index) for index in range(6625 - len(alphabet))]
-            wide = [widened(line, len(alphabet)) for line in lines]
-            measure("plate with 6,625 columns", wide, alphabet, data["truth"], grammar)
     for table, model in [("hocr.jsonl", None), *[("labels.jsonl", "rapidocr")] * bool(find_spec("rapidocr"))]:
         outcomes = patrec.evaluate(plates / table, PLATE, model).outcomes
         right = np.mean([outcome.answer == outcome.label for outcome in outcomes])

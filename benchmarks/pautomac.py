@@ -1,6 +1,6 @@
 """Perplexity of what `infer(train, smooth=True)` learns on the PAutomaC problems, beside the true model's.
 
-python benchmarks/pautomac.py FOLDER [PROBLEM]...
+python -m benchmarks.pautomac FOLDER [PROBLEM]...
 """
 
 import sys
@@ -8,14 +8,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import print_table, print_versions, seconds, shown
 
+from benchmarks.timing import print_table, print_versions
 from patrec_syntax import Grammar, infer
-from patrec_syntax.inference.stochastic.reshaping import random_model
-from patrec_syntax.inference.stochastic.stepwise import Model
 from patrec_syntax.inputs.files import read_samples
-from patrec_syntax.regular.corpus import Corpus
-from patrec_syntax.regular.dense import forward_backward
 
 
 def perplexity(true, logps):
@@ -39,17 +35,9 @@ def row(folder, problem):
     return str(problem), *figures, chosen, f"{len(grammar.rules):,}", *times
 
 
-def iteration(folder, problem, states=20):
-    """The time of one round of Baum-Welch over a whole training set, with no state dropped."""
-    corpus = Corpus.counted(read_samples(folder / f"{problem}.pautomac.train")[0])
-    weights = random_model(corpus, states, False, np.random.default_rng(0)).weights()
-    return seconds(lambda: Model(forward_backward(weights, corpus).counts, False).weights())
-
-
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     problems = sys.argv[2:] or sorted(int(path.name.split(".")[0]) for path in folder.glob("*.train"))
     print_versions("numpy", "numba")
     header = "problem", "true", "learned", "above", "chosen", "rules", "learning", "loading and scoring"
     print_table(header, (row(folder, problem) for problem in problems))
-    print(f"\nOne iteration at 20 states on problem {problems[0]}: {shown(iteration(folder, problems[0]))}")

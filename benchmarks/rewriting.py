@@ -1,15 +1,14 @@
 """Types 0 and 1: members and near misses under each textbook grammar, with the default budget.
 
-    python benchmarks/rewriting.py
+    python -m benchmarks.rewriting
 
 Each time is the slowest input of its kind, and includes building the grammar's tables.
 """
 
 import random
 
-from textbook_grammars import ANBNCN, COPY, POWERS_OF_TWO
-from timing import print_table, print_versions, seconds, shown
-
+from benchmarks.textbook_grammars import ANBNCN, COPY, POWERS_OF_TWO
+from benchmarks.timing import print_table, print_versions, seconds, shown
 from patrec_syntax import Grammar
 
 

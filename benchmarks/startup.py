@@ -1,6 +1,6 @@
 """Cold starts of the installed command, beside the imports that it cannot do without. Needs a POSIX system.
 
-python benchmarks/startup.py
+python -m benchmarks.startup
 """
 
 import os
@@ -11,7 +11,7 @@ import time
 from importlib.resources import files
 from pathlib import Path
 
-from timing import print_table, print_versions, shown
+from benchmarks.timing import print_table, print_versions, shown
 
 
 def run(command: list[str]) -> tuple[float, float]:

@@ -1,12 +1,11 @@
-"""How long tree parsing takes, and loading a large grammar: python benchmarks/trees.py DATA_FOLDER"""
+"""How long tree parsing takes, and loading a large grammar: python -m benchmarks.trees DATA_FOLDER"""
 
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from timing import print_table, print_versions, seconds, shown
-
+from benchmarks.timing import print_table, print_versions, seconds, shown
 from patrec_syntax import Grammar, Nonterminal, Primitive, Rule
 from patrec_syntax.inputs.trees import FlatTree, as_tree
 from patrec_syntax.rules.expressions import Branch

@@ -4,7 +4,8 @@
     python -m benchmarks.peers DATA [FILE]...
 
 DATA is the folder of data sets, with its archives unpacked in it. Each other file here has a function
-`contests(data)`; name some to run only those. Times are of the processor, on one thread, with kernels compiled.
+`contests(data)`; name some to run only those. Times are of the processor, on one thread, with kernels
+compiled.
 """
 
 import os
@@ -43,11 +44,12 @@ def run(contest: Contest) -> bool:
     agrees, ratio = contest.agree(our_answer, their_answer), theirs / ours
     target = "" if contest.target is None else f"{contest.target:g}×{', missed' * (ratio < contest.target)}"
     verdict = f"{ratio:,.{int(ratio < 10) + int(ratio < 1)}f}×" if agrees else "**the answers differ**"
+    remark = f" ({contest.remark(our_answer, their_answer)})" if contest.remark else ""
     cells = (
-        contest.work.replace("|", r"\|"),
-        shown(ours),
+        contest.work.replace("|", r"\|") + remark,
+        shown(ours / contest.items),
         with_version(contest.peer),
-        shown(theirs),
+        shown(theirs / contest.items),
         verdict,
         target,
     )

@@ -20,8 +20,12 @@ class Contest:
     ours: Callable[[], Any]
     theirs: Callable[[], Any]
     agree: Callable[[Any, Any], bool]
-    """Whether patrec's answer and the peer's are the same."""
+    """Whether patrec's answer and the peer's bear each other out."""
     clock: Callable[[], float] = time.process_time
+    items: int = 1
+    """How many inputs each side works through. Times are shown for one."""
+    remark: Callable[[Any, Any], str] | None = None
+    """How good the two answers are, where they need not be the same."""
 
 
 def best_time(job: Callable[[], Any], clock: Callable[[], float], warm: bool) -> tuple[float, Any]:
