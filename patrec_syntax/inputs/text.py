@@ -23,7 +23,7 @@ def named_spaces(primitives: Collection[str]) -> str:
 
 
 def spans_in(text: str | None, symbols: Sequence[str]) -> tuple[Sequence[int], Sequence[int]]:
-    """Where each symbol starts and ends: in text that has only whitespace between them, or else in their list."""
+    """Where each symbol starts and ends: in text with only whitespace between them, or in their list."""
     if text is None or len(text) == len(symbols):
         return range(len(symbols)), range(1, len(symbols) + 1)
     starts, ends, end = [], [], 0
@@ -52,7 +52,7 @@ class Cutter:
         self._by_characters = cut_pieces and self._lengths == [1]
 
     def symbols(self, text: str) -> Sequence[str] | None:
-        """The cut of the text, where it is plain that no other cut gives only primitives. This one may not either.
+        """The one cut that could give only primitives, or None if there may be others.
 
         >>> Cutter(["id", "+"]).symbols("id+ id"), Cutter(["a", "aa"]).symbols("aaa")
         (['id', '+', 'id'], None)

@@ -1,8 +1,8 @@
 """Parsing one string with no chart, as long as the next symbol leaves no choice: SLR(1) over the network.
 
-An entry of the table is written when an input first needs it (Heering, Klint and Rekers's lazy generation). So no
-grammar waits for its table, and one with conflicts still has the benefit on the inputs that meet none. A run that
-never had a choice found the only derivation, which is the one that the chart would find.
+An entry of the table is written when an input first needs it (Heering, Klint and Rekers's lazy generation).
+So no grammar waits for its table, and one with conflicts still has the benefit on the inputs that meet none.
+A run that never had a choice found the only derivation, which is the one that the chart would find.
 """
 
 import threading
@@ -31,7 +31,7 @@ Item = tuple[int, int, int]
 
 _MOST_NUMBERS = 1 << 20
 _EVENTS_A_SYMBOL = 8, 64
-"""The room that is tried first, and then the most. Only an endless run of empty reductions is likely to need more."""
+"""The room that is tried first, and the most, which also ends an endless run of empty reductions."""
 _STEPS_A_SYMBOL = 6
 
 # Writing the table may cost only about as much as the chart would have, in microseconds.
@@ -53,7 +53,7 @@ class ShiftReducer:
         self._state(((network.top, NOTHING, 0),))
 
     def parse(self, string: Array) -> tuple[int, float, Array]:
-        """`ACCEPTED` with the score and the events, or `REJECTED`. Any other outcome leaves it to the chart."""
+        """`ACCEPTED` with the score and the events, or `REJECTED`. Anything else is left to the chart."""
         length, terminals, has_earned = len(string), self._network.terminals, False
         for factor in _EVENTS_A_SYMBOL:
             room = min(factor * (length + 4), limits.chart)

@@ -10,10 +10,10 @@ call into a loop. A right-linear grammar becomes one automaton, and its parse is
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from patrec_syntax.digraphs import components_of
+from patrec_syntax.digraphs import close, components_of
 from patrec_syntax.parsing.events import CLOSE, TAIL, event
 from patrec_syntax.rules.automata import Automaton, determinize
 from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Symbol, atoms
@@ -48,12 +48,6 @@ class Network:
         """The first state of the top automaton. Its last is `top + 2`."""
         return self.symbols
 
-    def add(self, owner: int) -> int:
-        self.moves.append([])
-        self.exits.append([])
-        self.owner.append(owner)
-        return len(self.owner) - 1
-
 
 def build_network(
     rules: Sequence[Rule],
@@ -71,10 +65,10 @@ def build_network(
     number = {name: terminals + offset for offset, name in enumerate(indices)}
 
     def encode(atom: Symbol | AnyOf) -> Sequence[int]:
-        if isinstance(atom, AnyOf):
-            return sorted({terminal_of[name] for name in atom.names})
         if isinstance(atom, Nonterminal):
             return (number[atom.name],) if atom.name in number else ()
+        if isinstance(atom, AnyOf):
+            return sorted({terminal_of[name] for name in atom.names})
         return (terminal_of[atom.name],)
 
     automata = {number[name]: determinize(rules, own, encode) for name, own in indices.items()}
@@ -82,56 +76,77 @@ def build_network(
     jumps = _jumps(automata, number[start], regular, {number[name] for name in kept_apart})
     network = Network([terminal_of[name] for name in primitives], terminals, terminals + len(number))
     for _ in range(network.symbols + 3):
-        network.add(number[start])
+        network.moves.append([])
+        network.exits.append([])
+        network.owner.append(number[start])
     network.moves[network.top].append((number[start], network.top + 1))
     network.moves[network.top + 1].append((END, network.top + 2))
     first_rules = {number[name]: own[0] for name, own in indices.items()}
-    called = {number[start]: None}
-    while owners := [owner for owner in called if owner not in network.entries]:
-        for owner in owners:
+    weights, called = [math.log(rule.weight) for rule in rules], [number[start]]
+    for owner in called:
+        if owner in automata and owner not in network.entries:
             network.entries[owner] = len(network.owner), first_rules[owner]
-            called.update(dict.fromkeys(_copy(network, owner, automata, jumps, rules)))
+            called += _copy(network, owner, automata, jumps, weights)
     return network
 
 
 def _terminals(rules: Sequence[Rule], primitives: Sequence[str]) -> dict[str, int]:
+    items = [item for rule in rules for item in rule.right if type(item) is not Nonterminal]
     used = dict.fromkeys(
-        atoms(item for rule in rules for item in rule.right if not isinstance(item, Nonterminal))
+        atom.names if isinstance(atom, AnyOf) else (atom.name,)
+        for atom in atoms({id(item): item for item in items}.values())
+        if not isinstance(atom, Nonterminal)
     )
     sets: dict[str, list[int]] = {name: [] for name in primitives}
-    for index, atom in enumerate(used):
-        if not isinstance(atom, Nonterminal):
-            for name in atom.names if isinstance(atom, AnyOf) else (atom.name,):
-                sets[name].append(index)
+    for index, names in enumerate(used):
+        for name in names:
+            sets[name].append(index)
     numbers: dict[tuple[int, ...], int] = {}
     return {name: numbers.setdefault(tuple(member), len(numbers) + 1) for name, member in sets.items()}
 
 
 def _trim(automata: dict[int, Automaton]) -> None:
     """Remove the moves that lead to no string, so that whatever the parser expects can really come."""
-    into: dict[tuple[int, int], list[tuple[int, int]]] = {}
-    for name, automaton in automata.items():
-        for state, moves in enumerate(automaton.moves):
-            for symbol, target in moves.items():
-                into.setdefault((name, target), []).append((symbol, state))
-    pending = [
-        (name, at) for name, own in automata.items() for at, rule in enumerate(own.accepts) if rule >= 0
-    ]
-    alive: set[tuple[int, int]] = set()
+    barren = _barren(automata)
+    for automaton in automata.values():
+        moves, is_alive = automaton.moves, [rule >= 0 for rule in automaton.accepts]
+        for own in moves if barren else ():
+            for symbol in own.keys() & barren:
+                del own[symbol]
+        # Most moves lead to a later state, so one sweep from the back usually finds every state alive.
+        for state in range(len(moves) - 1, -1, -1):
+            is_alive[state] = is_alive[state] or any(map(is_alive.__getitem__, moves[state].values()))
+        if not all(is_alive):
+            _prune(moves, is_alive)
+
+
+def _prune(moves: list[dict[int, int]], is_alive: list[bool]) -> None:
+    """Remove the moves that lead to none of the states known to be alive."""
+    sources: list[list[int]] = [[] for _ in moves]
+    for state, own in enumerate(moves):
+        for target in own.values():
+            sources[target].append(state)
+    alive = close(list(map(int, is_alive)), sources)
+    moves[:] = [{symbol: target for symbol, target in own.items() if alive[target]} for own in moves]
+
+
+def _barren(automata: dict[int, Automaton]) -> set[int]:
+    """The nonterminals that derive no string."""
+    barren, seen = set(automata), set[tuple[int, int]]()
     blocked: dict[int, list[tuple[int, int]]] = {}
+    pending = [(name, 0) for name in automata]
     while pending:
-        if (node := pending.pop()) in alive:
+        name, state = node = pending.pop()
+        if name not in barren or node in seen:
             continue
-        alive.add(node)
-        if node[1] == 0:
-            pending += blocked.pop(node[0], ())
-        for symbol, state in into.get(node, ()):
-            ready = symbol not in automata or (symbol, 0) in alive
-            (pending if ready else blocked.setdefault(symbol, [])).append((node[0], state))
-    for (name, target), sources in into.items():
-        for symbol, state in sources:
-            if symbol in blocked or (name, target) not in alive:
-                del automata[name].moves[state][symbol]
+        seen.add(node)
+        if automata[name].accepts[state] >= 0:
+            barren.remove(name)
+            pending += blocked.pop(name, ())
+            continue
+        for symbol, target in automata[name].moves[state].items():
+            (blocked.setdefault(symbol, []) if symbol in barren else pending).append((name, target))
+    return barren
 
 
 def _jumps(
@@ -163,30 +178,27 @@ def _copy(
     owner: int,
     automata: dict[int, Automaton],
     jumps: set[tuple[int, int]],
-    rules: Sequence[Rule],
-) -> Iterable[int]:
-    """Add the automaton of `owner`, and of all that it jumps to. Yield the nonterminals that they call."""
-    labels: dict[tuple[int, int], int] = {}
-    states: list[tuple[int, int]] = []
-
-    def label_of(name: int, state: int) -> int:
-        if (name, state) not in labels:
-            labels[name, state] = network.add(owner)
-            states.append((name, state))
-        return labels[name, state]
-
-    label_of(owner, 0)
+    weights: Sequence[float],
+) -> dict[int, None]:
+    """Add the automaton of `owner`, and of all that it jumps to. Give the symbols that they read."""
+    first, states, read = len(network.owner), [(owner, 0)], dict[int, None]()
+    labels = {states[0]: first}
     for name, state in states:
-        automaton, label = automata[name], labels[name, state]
-        if (rule := automaton.accepts[state]) >= 0:
-            network.exits[label].append((owner, math.log(rules[rule].weight), event(CLOSE, rule)))
+        automaton, moves = automata[name], []
+        rule = automaton.accepts[state]
+        exits = [(owner, weights[rule], event(CLOSE, rule))] if rule >= 0 else []
         for symbol, target in automaton.moves[state].items():
-            if not automaton.moves[target] and (name, symbol) in jumps:
+            is_jump = not automaton.moves[target] and (name, symbol) in jumps
+            following, unused = (symbol, 0) if is_jump else (name, target), first + len(states)
+            if (label := labels.setdefault(following, unused)) == unused:
+                states.append(following)
+            if is_jump:
                 rule = automaton.accepts[target]
-                network.exits[label].append(
-                    (label_of(symbol, 0), math.log(rules[rule].weight), event(TAIL, rule))
-                )
+                exits.append((label, weights[rule], event(TAIL, rule)))
             else:
-                network.moves[label].append((symbol, label_of(name, target)))
-                if symbol in automata:
-                    yield symbol
+                moves.append((symbol, label))
+                read[symbol] = None
+        network.moves.append(moves)
+        network.exits.append(exits)
+    network.owner += [owner] * len(states)
+    return read

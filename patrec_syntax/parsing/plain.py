@@ -1,4 +1,4 @@
-"""Text, or a list, that is one string of a grammar's primitives. It needs no lattice until one is asked for."""
+"""Text, or a list, that is one string of a grammar's primitives. Its lattice is built only if asked for."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,13 +1,14 @@
 """A shift-reduce parser for one string. This is the kernel; deterministic.py writes its table.
 
-A state of the table is a row of actions, one a symbol, followed by its items. An action above 0 is the state to
-shift to, and one below `AMBIGUOUS` is minus the address of the item to reduce by.
+A state of the table is a row of actions, one a symbol, followed by its items. An action above 0 is the state
+to shift to, and one below `AMBIGUOUS` is minus the address of the item to reduce by.
 
-An item is three numbers: its label in the network, the event that leads to it, and where it came from. That is an
-address in the same state if above 0, minus an offset into the state below if below 0, and 0 if it was predicted.
-A reduction follows these back, so a right side may be any regular expression.
+An item is three numbers: its label in the network, the event that leads to it, and where it came from. That
+is an address in the same state if above 0, minus an offset into the state below if below 0, and 0 if it was
+predicted. A reduction follows these back, so a right side may be any regular expression.
 
-Each entry of the stack is a state, and the first and last cell of its symbol's events, which are a linked list.
+Each entry of the stack is a state, and the first and last cell of its symbol's events, which are a linked
+list.
 """
 
 from patrec_base import Array, Kernel, helper

@@ -8,13 +8,13 @@ repairs may insert primitives, each terminal derives no input too, at the cost o
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.digraphs import close, components_of
+from patrec_syntax.digraphs import close, components, components_of
 from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, NOTHING, OPEN, TAIL, event
 from patrec_syntax.parsing.network import Network
 from patrec_syntax.parsing.records import (
@@ -56,56 +56,67 @@ class Tables:
     """For each label, the set of terminals that can come first, as bits."""
 
 
+class _Moves(NamedTuple):
+    state: Array
+    symbol: Array
+    target: Array
+
+
+class _Steps(NamedTuple):
+    """What each label yields over the same stretch of input, as the columns of `Edge`. It is the tail -1."""
+
+    label: Array
+    head: Array
+    left: Array
+    right: Array
+    weight: Array
+    tag: Array
+
+
 def build_tables(network: Network, insertion_costs: Sequence[float] = ()) -> Tables:
     """Raises `GainingCycle`."""
     size = len(network.owner)
     edges = _empty_edges(network, insertion_costs)
     scores = [-math.inf] * size
     best = _relax(network, edges, scores)
-    node_of = {-1: -1} | {label: node for node, label in enumerate(best)}
-    steps = _steps(network, scores)
-    if any(step.weight > 0 for listed in steps for step in listed):
-        unary = [step._replace(left=label, right=-1) for label in range(size) for step in steps[label]]
-        _relax(network, unary, [0.0] * size)
-
-    def renumbered(listed: Sequence[Edge]) -> Array:
-        rows = [(node_of[edge.left], node_of[edge.right], edge.tag) for edge in listed]
-        return np.array(rows, np.int32).reshape(-1, 3)
-
-    begins, expects = _lookahead(network, steps)
-    words = min(-(-network.terminals // BITS), _LOOKAHEAD_WORDS)
-    flat_steps, flat_moves = list(chain.from_iterable(steps)), list(chain.from_iterable(network.moves))
+    moves = _Moves(*_columns(network.moves, 2, np.int32))
+    steps = _steps(network, moves, np.array(scores))
+    if (steps.weight > 0).any():
+        rows = zip(*(column.tolist() for column in steps), strict=True)
+        _relax(network, [Edge(head, label, -1, *rest) for label, head, _, _, *rest in rows], [0.0] * size)
+    node_of = np.full(size + 1, -1, np.int32)
+    node_of[list(best)] = np.arange(len(best))
+    first_step = _firsts(steps.label, size)
     rank = np.empty(size, np.int32)
-    rank[components_of([[step.head for step in listed] for listed in steps]).order] = np.arange(size)[::-1]
-    move_symbol, move_target = np.array(flat_moves, np.int32).T.copy()
-    step_left, step_right, step_tag = renumbered(flat_steps).T.copy()
+    rank[components(first_step, steps.head, np.arange(size, dtype=np.int32)).order] = np.arange(size)[::-1]
+    begins, expects = _lookahead(network, moves, steps)
+    words = min(-(-network.terminals // BITS), _LOOKAHEAD_WORDS)
+    owner, predicts = _predictions(network, steps)
     layout = Layout(
         terminals=network.terminals,
         symbols=network.symbols,
         labels=size,
         rank=rank,
-        owner=np.array(network.owner, np.int32) - network.terminals,
-        first_move=np.fromiter(accumulate(map(len, network.moves), initial=0), np.int32),
-        move_symbol=move_symbol,
-        move_target=move_target,
-        first_step=np.fromiter(accumulate(map(len, steps), initial=0), np.int32),
-        step_target=np.array([step.head for step in flat_steps], np.int32),
-        step_score=np.array([step.weight for step in flat_steps], np.float64),
-        step_left=step_left,
-        step_right=step_right,
-        step_tag=step_tag,
+        owner=owner,
+        first_move=_firsts(moves.state, size),
+        move_symbol=moves.symbol,
+        move_target=moves.target,
+        first_step=first_step,
+        step_target=steps.head,
+        step_score=steps.weight,
+        step_left=node_of[steps.left],
+        step_right=node_of[steps.right],
+        step_tag=steps.tag,
         begins=_words(begins[: network.symbols], words),
         expects=_words(expects, words),
-        predicts=_words(_predictions(network, steps), -(-(network.symbols - network.terminals) // BITS)),
+        predicts=predicts,
     )
-    heads = np.array([node_of[edge.head] for edge in edges], np.int32)
-    return Tables(
-        layout,
-        np.vstack([np.fromiter(best, np.int32), renumbered(list(best.values())).T]),
-        np.array([scores[label] for label in best], np.float64),
-        np.column_stack([heads, renumbered(edges)]),
-        begins,
+    every_edge, best_edges = (
+        np.array([(head, left, right, tag) for head, left, right, _, tag in listed], np.int32)
+        for listed in (edges, best.values())
     )
+    every_edge[:, :3], best_edges[:, 1:3] = node_of[every_edge[:, :3]], node_of[best_edges[:, 1:3]]
+    return Tables(layout, best_edges.T, np.array([scores[label] for label in best]), every_edge, begins)
 
 
 def _empty_edges(network: Network, insertion_costs: Sequence[float]) -> list[Edge]:
@@ -115,15 +126,17 @@ def _empty_edges(network: Network, insertion_costs: Sequence[float]) -> list[Edg
         if cost < math.inf:
             edges.append(Edge(network.terminal_of[primitive], -1, -1, -cost, event(INSERT, primitive)))
     derived: set[int] = set()
-    blocked: dict[int, list[Edge]] = {}
+    blocked: dict[int, list[tuple[int, int]]] = {}
     for edge in edges:
         if (label := edge.head) not in derived:
             derived.add(label)
-            edges += blocked.pop(label, ())
+            edges += [Edge(target, state, label, 0.0, NOTHING) for state, target in blocked.pop(label, ())]
             edges += [Edge(target, label, -1, weight, tag) for target, weight, tag in network.exits[label]]
             for symbol, target in network.moves[label]:
-                ready = edges if symbol in derived else blocked.setdefault(symbol, [])
-                ready.append(Edge(target, label, symbol, 0.0, NOTHING))
+                if symbol in derived:
+                    edges.append(Edge(target, label, symbol, 0.0, NOTHING))
+                else:
+                    blocked.setdefault(symbol, []).append((label, target))
     return edges
 
 
@@ -156,55 +169,87 @@ def _refuse_cycle(network: Network, best: dict[int, Edge]) -> None:
             raise GainingCycle(rules[0] if rules else network.entries[network.owner[label]][1])
 
 
-def _steps(network: Network, empty: list[float]) -> list[list[Edge]]:
-    """For each label, what it yields over the same stretch of input. The label itself is the tail -1."""
-    steps = [[Edge(target, -1, -1, weight, tag) for target, weight, tag in exits] for exits in network.exits]
-    for state, moves in enumerate(network.moves):
-        for symbol, target in moves:
-            if empty[symbol] > -math.inf:
-                steps[state].append(Edge(target, -1, symbol, empty[symbol], NOTHING))
-            if empty[state] > -math.inf:
-                steps[symbol].append(Edge(target, state, -1, empty[state], NOTHING))
-    return steps
+def _steps(network: Network, moves: _Moves, empty: Array) -> _Steps:
+    """A state exits or passes over an empty symbol, and a symbol moves a state that has read nothing."""
+    over, corner = (empty[moves.symbol] > -math.inf).nonzero(), (empty[moves.state] > -math.inf).nonzero()
+    state, symbol, target = (column[over] for column in moves)
+    unread, first, after = (column[corner] for column in moves)
+    leaving, head, weight, tag = _columns(network.exits, 3, np.float64)
+    counts = len(leaving), len(state), len(first)
+    none, nothing = np.full(sum(counts), -1), np.full(counts[1] + counts[2], NOTHING)
+    columns = [
+        (leaving, state, first),
+        (head, target, after),
+        (none[counts[2] :], unread),
+        (none[: counts[0]], symbol, none[: counts[2]]),
+        (weight, empty[symbol], empty[unread]),
+        (tag, nothing),
+    ]
+    order = np.concatenate(columns[0]).argsort(kind="stable")
+    steps = _Steps(*(np.concatenate(parts)[order] for parts in columns))
+    return _Steps(*(column if column is steps.weight else column.astype(np.int32) for column in steps))
 
 
-def _lookahead(network: Network, steps: list[list[Edge]]) -> tuple[list[int], list[int]]:
+def _lookahead(network: Network, moves: _Moves, steps: _Steps) -> tuple[list[int], list[int]]:
     """FIRST of each label, and the terminals that can come right after each label's stretch of input."""
-    size = len(steps)
-    begins = [1 << label if label < network.terminals else 0 for label in range(size)]
-    first_heirs: list[list[int]] = [[] for _ in range(size)]
-    follow_heirs: list[list[int]] = [[] for _ in range(size)]
-    for nonterminal, (state, _) in network.entries.items():
-        first_heirs[state].append(nonterminal)
-    for state in range(network.symbols, size):
-        for symbol, target in network.moves[state]:
-            first_heirs[symbol].append(state)
-            follow_heirs[target].append(symbol)
-        for step in steps[state]:
-            follow_heirs[step.head].append(state)
-            if step.head >= network.symbols:
-                first_heirs[step.head].append(state)
-    close(begins, first_heirs)
-    expects = [0] * network.symbols + begins[network.symbols :]
-    expects[network.top + 2] = (1 << network.terminals) - 1
-    return begins, close(expects, follow_heirs)
-
-
-def _predictions(network: Network, steps: list[list[Edge]]) -> list[int]:
-    """For each symbol, the nonterminals that can begin where it does: itself and its left corners."""
-    own = [0] * network.terminals + [1 << index for index in range(network.symbols - network.terminals)]
-    return close(
-        own, [list({network.owner[step.head] for step in steps[symbol]}) for symbol in range(len(own))]
+    terminals, symbols = network.terminals, network.symbols
+    nonterminals, entries = np.array([(name, state) for name, (state, _) in network.entries.items()]).T
+    of_states = steps.label >= symbols
+    state, head = steps.label[of_states], steps.head[of_states]
+    begins = _closed(
+        [1 << label for label in range(terminals)] + [0] * (len(network.owner) - terminals),
+        np.concatenate([entries, moves.symbol, head[head >= symbols]]),
+        np.concatenate([nonterminals, moves.state, state[head >= symbols]]),
     )
+    expects = [0] * symbols + begins[symbols:]
+    expects[network.top + 2] = (1 << terminals) - 1
+    return begins, _closed(
+        expects, np.concatenate([moves.target, head]), np.concatenate([moves.symbol, state])
+    )
+
+
+def _predictions(network: Network, steps: _Steps) -> tuple[Array, Array]:
+    """Each label's owner as a bit, and for each symbol those that can begin where it does, its left corners.
+
+    Only a nonterminal that is called has a bit, so a regular grammar of any size needs one.
+    """
+    own, bit_of, owner = [0] * network.symbols, np.zeros(network.symbols, np.int32), np.array(network.owner)
+    for bit, nonterminal in enumerate(network.entries):
+        own[nonterminal], bit_of[nonterminal] = 1 << bit, bit
+    corners = steps.label < network.symbols
+    predicts = _closed(own, steps.label[corners], owner[steps.head[corners]])
+    return bit_of[owner], _words(predicts, -(-len(network.entries) // BITS))
+
+
+def _closed(bits: list[int], sources: Array, heirs: Array) -> list[int]:
+    """Grow the bit sets until each source's is contained in its heir's."""
+    # An heir that passes nothing on is visited once, at the end.
+    passes_on = np.bincount(sources, minlength=len(bits))[heirs] > 0
+    order = sources[passes_on].argsort()
+    listed, first = heirs[passes_on][order].tolist(), _firsts(sources[passes_on][order], len(bits)).tolist()
+    close(bits, [listed[start:end] for start, end in pairwise(first)])
+    for source, heir in zip(sources[~passes_on].tolist(), heirs[~passes_on].tolist(), strict=True):
+        bits[heir] |= bits[source]
+    return bits
+
+
+def _columns(lists: Sequence[Sequence[Sequence[float]]], width: int, dtype: type) -> list[Array]:
+    """The rows of all the lists, as the index of each one's list and then their own columns."""
+    rows: Array = np.fromiter(chain.from_iterable(chain.from_iterable(lists)), dtype)
+    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+    return [np.arange(len(lists), dtype=np.int32).repeat(lengths), *rows.reshape(-1, width).T.copy()]
+
+
+def _firsts(ordered: Array, size: int) -> Array:
+    """Where the run of each number begins, and the last one ends."""
+    return ordered.searchsorted(np.arange(size + 1)).astype(np.int32)
 
 
 def _words(sets: list[int], words: int) -> Array:
     """Bit sets as rows of `words` integers. Bits past the end wrap round."""
-    width = words * BITS
-    rows = []
-    for bits in sets:
-        while bits >> width:
-            half = width * -(-bits.bit_length() // (2 * width))
-            bits = bits >> half | bits & (1 << half) - 1
-        rows.append(bits.to_bytes(width // 8, "little"))
-    return np.frombuffer(b"".join(rows), "<u4").astype(np.int64).reshape(-1, words)
+    distinct: dict[int, int] = {}
+    indices = [distinct.setdefault(bits, len(distinct)) for bits in sets]
+    length = words * (max(distinct).bit_length() // (words * BITS) + 1) * BITS // 8
+    whole = np.frombuffer(b"".join([bits.to_bytes(length, "little") for bits in distinct]), "<u4")
+    rows: Array = np.bitwise_or.reduce(whole.reshape(len(distinct), -1, words), axis=1).astype(np.int64)
+    return rows[indices]

@@ -6,12 +6,11 @@ one path for each sequence of children, so derivations that give the same tree a
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, Generic, TypeVar
 
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.rules.diagnostics import error
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Repeat, Symbol
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol
 from patrec_syntax.rules.rule import Rule
 
 Letter = TypeVar("Letter")
@@ -33,7 +32,7 @@ class Automaton:
 
 def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
     """The automaton for the right sides of `rules[index]`, for each of `indices`."""
-    if all(isinstance(item, Symbol) for index in indices for item in rules[index].right):
+    if {type(item) for index in indices for item in rules[index].right} <= {Nonterminal, Primitive}:
         return _trie(rules, indices, encode)
     machine = Thompson(rules[indices[0]], encode)
     ends = {machine.sequence(rules[index].right, machine.entry()): index for index in indices}
@@ -64,8 +63,8 @@ def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) 
 
 def _trie(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
     """The same automaton for right sides that are plain sequences, as a learned grammar's many are."""
-    automaton = Automaton([], [])
-    subsets = [(0, indices)]
+    moves: list[dict[int, int]] = []
+    accepts, subsets = [], [(0, indices)]
     for depth, subset in subsets:
         going_on: dict[int, list[int]] = {}
         accepted = -1
@@ -76,11 +75,13 @@ def _trie(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Aut
                     going_on.setdefault(symbol, []).append(index)
             elif accepted < 0 or rules[index].weight > rules[accepted].weight:
                 accepted = index
-        automaton.moves.append(dict(zip(going_on, count(len(subsets)))) if going_on else {})
-        automaton.accepts.append(accepted)
-        for following in going_on.values():
+        own = {}
+        for symbol, following in going_on.items():
+            own[symbol] = len(subsets)
             subsets.append((depth + 1, following))
-    return automaton
+        moves.append(own)
+        accepts.append(accepted)
+    return Automaton(moves, accepts)
 
 
 class Thompson(Generic[Letter]):
