@@ -25,8 +25,6 @@ from patrec_syntax.rules.expressions import Nonterminal
 from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
-_LONG_FILE = 5_000
-"""In characters. A shorter file is read in full, so that every use of a symbol has a place of its own."""
 _SYMBOLS_EDITED = {"insert": 1, "delete": 1, "substitute": 2}
 
 
@@ -65,19 +63,17 @@ class _Reader:
             files[path.resolve()] = None
 
     def grammar(self, imported: bool) -> Grammar:
-        is_long = len(self._source.text) > _LONG_FILE
-        lines = Lines(self._directives_only() if is_long else self._source, notation())
+        lines = Lines(self._directives_only(), notation())
         self._kind = lines.kind
         for directive, *words in lines.directives:
             self._directive(directive, words)
         declared = dict.fromkeys(map(name_of, lines.declared))
-        if is_long:
-            builder = RuleBuilder(self._source, False, declared, self._kind)
-            # A skimmed symbol has the place of its first use, so the full reader must locate a fault.
-            with suppress(GrammarError):
-                if not lines.signs and (skimmed := skim(self._source, builder, self._kind)):
-                    return self._assembled(skimmed, declared, imported)
-            lines = Lines(self._source, notation())
+        may_be_textbook = lines.textbook and not self._imports
+        # A skimmed symbol may have the place of its first use, so the full reader must locate a fault.
+        with suppress(GrammarError):
+            if not lines.signs and (skimmed := skim(self._source, declared, self._kind, may_be_textbook)):
+                return self._assembled(skimmed, declared, imported)
+        lines = Lines(self._source, notation())
         return self._assembled(self._rules(lines, declared), declared, imported)
 
     def _assembled(self, own: list[Rule], declared: Collection[str], imported: bool) -> Grammar:

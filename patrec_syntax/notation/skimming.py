@@ -1,10 +1,11 @@
-"""Reading the rules of a long file quickly, as long as they are written plainly, as `to_text` writes them.
+"""Reading the rules of a file quickly, as long as they are written plainly, as `to_text` writes them.
 
-The terminals are those of `syntax.lark`, and `RuleBuilder` gives each word its meaning, but only once for
-each distinct word. At anything unusual or wrong the whole file is left to the full reader, which explains.
+The terminals are those of `syntax.lark`, and `RuleBuilder` gives each word its meaning.
+At anything unusual or wrong the whole file is left to the full reader, which explains.
 """
 
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -12,13 +13,17 @@ from lark import Token
 
 from patrec_syntax.bounds import limits
 from patrec_syntax.notation.builder import RuleBuilder, notation
+from patrec_syntax.notation.slips import could_be_slips
 from patrec_syntax.notation.tokens import Source
 from patrec_syntax.rules.diagnostics import Place
-from patrec_syntax.rules.expressions import Branch, Group, Hyperedge, Repeat
+from patrec_syntax.rules.expressions import AnyLabel, Branch, Group, Hyperedge, Repeat
 from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
 DIRECTIVE_LINE = re.compile(r"(?:[\s\ufeff\u200b]*\s)?%[a-z]")
+_BARE_RULE = re.compile(r" *(?:(\w+) *(?:->|→)|\|)((?:[\w |]|\[[\d.e/-]+\])*)")
+_LONG_FILE = 5_000
+"""In characters. In a longer file, a symbol's uses on the right are one object, with the first's place."""
 _LABELS = ("QUOTED", "NAME", "ANGLED", "REGEX")
 
 
@@ -26,19 +31,35 @@ class _NotPlain(Exception):
     pass
 
 
-def skim(source: Source, builder: RuleBuilder, kind: Kind) -> list[Rule] | None:
-    """The rules of a file in the standard style, or None if it needs the full reader.
+def skim(source: Source, declared: Collection[str], kind: Kind, may_be_textbook: bool) -> list[Rule] | None:
+    """The rules of a file, or None if it needs the full reader.
 
     Raises:
         GrammarError: a word is wrong, though the full reader may find an earlier fault.
     """
-    skimmer = _Skimmer(source, builder, kind)
+    bare = _bare_primitives(source) if may_be_textbook and kind == "string" else None
+    skimmer = _Skimmer(source, RuleBuilder(source, False, bare or declared, kind), kind)
     try:
         for number, line in enumerate(source.lines, 1):
             skimmer.read(number, line)
     except _NotPlain:
         return None
-    return skimmer.rules if skimmer.is_standard else None
+    return skimmer.rules if skimmer.is_standard or declared or bare is not None else None
+
+
+def _bare_primitives(source: Source) -> set[str] | None:
+    """The primitives of a textbook's rules, if those hold only names and weights, and no likely slip."""
+    lefts, rights = [], []
+    for line in source.lines:
+        if match := _BARE_RULE.fullmatch(line):
+            lefts += [match[1]] if match[1] else []
+            rights.append(match[2])
+        elif line.strip(" ")[:1] not in ("", "#", "%"):
+            return None
+    names = set(re.sub(r"\[.*?\]|\|", " ", " ".join(rights)).split())
+    if could_be_slips(lefts, names):
+        return None
+    return {name for name in names.difference(lefts) if not name[0].isupper()}
 
 
 @cache
@@ -56,6 +77,7 @@ class _Skimmer:
         self.is_standard = False
         self._source, self._builder, self._kind = source, builder, kind
         self._meanings: dict[str, tuple[str, Any]] = {}
+        self._shares = len(source.text) > _LONG_FILE
         self._left: Any = None
         self._find_words = _lexer()[0].findall
 
@@ -70,32 +92,34 @@ class _Skimmer:
             if terminal != "COMMENT":
                 words.append((terminal, value, word, start))
         if words:
-            self._alternatives(self._after_left(words, number), number, line)
+            words.append(("_NEWLINE", None, "", 0))
+            self._alternatives(self._after_left(words, number, line), number, line)
 
     def _learn(self, word: str, line: int, column: int) -> tuple[str, Any]:
         token = _token(word, line, column)
         self.is_standard |= token.type in ("QUOTED", "REGEX")
-        meaning = self._meanings[word] = token.type, self._builder.meaning(token)
+        meaning = token.type, self._builder.meaning(token)
+        if self._shares or token.type not in _LABELS:
+            self._meanings[word] = meaning
         return meaning
 
-    def _after_left(self, words: list[Any], number: int) -> list[Any]:
+    def _after_left(self, words: list[Any], number: int, line: str) -> list[Any]:
         """The words from the arrow or bar on. A left side before them is noted."""
-        terminals = [word[0] for word in words]
-        if terminals[0] == "_BAR" and self._left:
+        terminal, value, word, start = words[0]
+        if terminal == "_BAR" and self._left:
             return words
-        if terminals[0] not in ("NAME", "ANGLED") or "ARROW" not in terminals:
+        if terminal not in ("NAME", "ANGLED"):
             raise _NotPlain
-        arrow = terminals.index("ARROW")
-        nodes, end = self._nodes(words, 1)
-        if end != arrow:
+        nodes, arrow = self._nodes(words, 1)
+        (symbol,), length = value, len(word.lstrip())
+        if words[arrow][0] != "ARROW" or type(symbol) is AnyLabel:
             raise _NotPlain
-        # A symbol is shared by all its uses, so it has the place of the first. This one needs its own.
-        self._left = (self._builder.symbol(_token(words[0][2], number, words[0][3])),), nodes
+        place = Place(self._source.file, number, start + len(word) - length, length, line)
+        self._left = (type(symbol)(symbol.name, place),), nodes
         return words[arrow:]
 
     def _alternatives(self, words: list[Any], number: int, line: str) -> None:
         (left, nodes), at = self._left, 0
-        words.append(("_NEWLINE", None, "", 0))
         while words[at][0] != "_NEWLINE":
             right, end = self._sequence(words, at + 1, 0)
             weight = 1.0

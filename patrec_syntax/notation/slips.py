@@ -1,7 +1,7 @@
 """Writing that the notation could read, but most likely not as it was meant. Loading refuses it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from lark import Token
 
@@ -24,6 +24,12 @@ def refuse_slips(source: Source, lines: Lines, imported: Collection[str]) -> Non
         raise GrammarError(
             *sorted(found, key=lambda slip: (slip.place.line, slip.place.column) if slip.place else ())
         )
+
+
+def could_be_slips(lefts: Sequence[str], rights: Collection[str]) -> bool:
+    """Whether `refuse_slips` might object to textbook rules that have just these names on their two sides."""
+    doubtful = (set(lefts) ^ set(rights)) - set(lefts[:1])
+    return any(map(_capitals, doubtful)) or not _OTHER_EPSILONS.isdisjoint(rights)
 
 
 def _in_any_style(source: Source, line: list[Token]) -> Iterator[Diagnostic]:

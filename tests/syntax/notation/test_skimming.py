@@ -1,4 +1,4 @@
-"""The quick reader of long files against the full one."""
+"""The quick reader against the full one."""
 
 import random
 
@@ -6,13 +6,16 @@ import pytest
 
 from patrec_syntax import Grammar, GrammarError
 from patrec_syntax.library import library
-from patrec_syntax.notation import reader
+from patrec_syntax.notation import reader, skimming
+from patrec_syntax.rules.expressions import atoms
 
 TEXTS = [
     '%primitives "c"\nS -> "a" S [0.5] | (T | c "\\"")* ε  # why\n\n'
     "  | /[0-9]x/{1,2} <a b>?\nT -> ε\n<a b> -> T+",
     '%kind tree\nS -> "f"(S* "g"(_ | T) (S S)?) [2e-1] | T\nT -> /a|b/(_{2}) | "x"() [1/4]\n%accept "x"',
     '%kind graph\nS -> P(a b)\nP(a b) -> "R"(a b) ("x"(a) | "y"(b))? [0.5]\n    | P(a m) P(m b) | ε',
+    "# A textbook's\nS -> a S B1 [0.5] | np 0\n  | ε\nB1 → b [1/4] | S np\nnp -> a\n%accept a",
+    "%primitives a B\nS -> a S | B t\nt -> a",
 ]
 
 
@@ -21,15 +24,20 @@ def outcome(text):
         grammar = Grammar.from_text(text)
     except GrammarError as fault:
         return [(found.code, found.place) for found in fault.diagnostics]
-    return grammar, grammar.examples, [(rule.place, rule.left[0].place) for rule in grammar.rules]
+    own = [(rule.place, rule.left[0].place) for rule in grammar.rules]
+    uses = [getattr(atom, "place", None) for rule in grammar.rules for atom in atoms(rule.right)]
+    return grammar, grammar.examples, own, uses
 
 
 def assert_read_alike(texts, monkeypatch):
-    monkeypatch.setattr(reader, "_LONG_FILE", 10**9)
-    expected = list(map(outcome, texts))
-    monkeypatch.setattr(reader, "_LONG_FILE", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "skim", lambda *_: None)
+        expected = list(map(outcome, texts))
     for text, full in zip(texts, expected, strict=True):
+        monkeypatch.setattr(skimming, "_LONG_FILE", 10**9)
         assert outcome(text) == full, text
+        monkeypatch.setattr(skimming, "_LONG_FILE", 0)
+        assert outcome(text)[:3] == full[:3], text
 
 
 @pytest.mark.parametrize("text", TEXTS)
@@ -37,7 +45,7 @@ def test_damaged_files_are_read_alike(text, monkeypatch):
     rng, texts = random.Random(0), []
     for _ in range(150):
         at = rng.randrange(len(text))
-        new = rng.choice([*" \n\t()|*?,\"'#%/[]_Sε", "", "", "->"])
+        new = rng.choice([*" \n\t()|*?,\"'#%/[]_Sε", "", "", "->", " eps ", " aSb "])
         texts.append(text[:at] + new + text[at + rng.randrange(3) :])
     assert_read_alike(texts, monkeypatch)
 
@@ -61,6 +69,5 @@ def test_library_files_are_read_alike(monkeypatch):
 @pytest.mark.parametrize("text", TEXTS)
 def test_plain_rules_never_reach_the_full_reader(text, monkeypatch):
     expected = Grammar.from_text(text)
-    monkeypatch.setattr(reader, "_LONG_FILE", 0)
     monkeypatch.delattr(reader._Reader, "_rules")
     assert Grammar.from_text(text) == expected == Grammar.from_text(expected.to_text())
