@@ -19,6 +19,7 @@ from patrec_syntax.parsing.records import (
     POSITION,
     WAITING,
     WORK,
+    Bound,
     Chart,
     Input,
     Layout,
@@ -33,7 +34,11 @@ _WORK_IN_PYTHON = 20_000
 _WORK_COMPILED = 20_000_000
 _STEPS_PER_OFFER = 4
 _ROUNDING = 1e-6
+_NO_TABLE, _NO_STATES = np.zeros((0, 1)), np.zeros(0, np.int32)
+_NO_BOUND = Bound(_NO_TABLE, _NO_TABLE, _NO_STATES, _NO_STATES, np.zeros(0), -math.inf)
 
+Found = tuple[float, Array]
+"""A derivation's score and events."""
 Table = TypeVar("Table", Chart, Waiting)
 
 
@@ -47,11 +52,10 @@ class FilledChart:
         """The node that covers the whole input, or -1."""
         return int(self.nodes.counts[GOAL])
 
-    @property
-    def score(self) -> float:
-        return float(self.nodes.score[self.goal]) if self.goal >= 0 else -math.inf
+    def best(self) -> Found | None:
+        return (float(self.nodes.score[self.goal]), self._best_events()) if self.goal >= 0 else None
 
-    def best_events(self) -> Array:
+    def _best_events(self) -> Array:
         """The tags of the best derivation, each after those of its tails."""
         size = 8 * len(self.positions.floor) + 64
         while True:
@@ -62,31 +66,42 @@ class FilledChart:
             size = _larger(size)
 
 
-def best_chart(tables: Tables, arcs: Input, bounded: bool) -> FilledChart:
-    """A chart that holds the best derivation.
+def best_in_chart(tables: Tables, arcs: Input) -> Found | None:
+    return fill(tables, arcs).best()
 
-    If `bounded`, no weight may be above 1. Then the best path through the lattice bounds what any node can
-    come to, so nodes that fall too far short are dropped, and the slack is widened until a derivation is
-    found (iterative deepening, as in IDA*). The result is exact.
+
+def best_within(
+    tables: Tables, arcs: Input, never_gains: bool, ceiling: float = math.inf, bound: Bound = _NO_BOUND
+) -> Found | None:
+    """Drop the nodes that fall too far short of a `ceiling`, which no derivation is above.
+
+    The slack is widened until a derivation is found (iterative deepening, as in IDA*), so the result is exact.
+    If no weight is above 1, the best path through the lattice serves as a further bound, or as the only one.
     """
-    if not bounded:
-        return fill(tables, arcs)
     ahead = best_to_end(int(arcs.end[-1]), arcs.start, arcs.end, arcs.score)
+    ceiling = max(min(ceiling, float(ahead[0])), -1e300) if never_gains else ceiling
     slack = _ROUNDING
     while True:
-        chart = fill(tables, arcs, floor=max(ahead[0], -1e300) - slack - ahead)
-        shortfall = chart.positions.shortfall[0]
+        least = ceiling - slack
+        chart = fill(tables, arcs, least - ahead if never_gains else None, bound._replace(floor=least))
+        shortfall = float(chart.positions.shortfall[0])
         if chart.goal >= 0 or shortfall == math.inf:
-            return chart
+            return chart.best()
         slack = max(slack + shortfall, 2 * slack, 1.0) + _ROUNDING
 
 
-def fill(tables: Tables, arcs: Input, floor: Array | None = None, keep_edges: bool = False) -> FilledChart:
+def fill(
+    tables: Tables,
+    arcs: Input,
+    floor: Array | None = None,
+    bound: Bound = _NO_BOUND,
+    keep_edges: bool = False,
+) -> FilledChart:
     size = int(arcs.end[-1]) + 1
     room = min(16 * size + 4 * len(arcs.start) + 256, limits.chart)
     chart = _new_chart(tables, room, keep_edges)
     waiting = Waiting(*np.empty((5, room), np.int32))
-    positions = _new_positions(tables.layout, size, len(arcs.start), floor)
+    positions = _new_positions(tables.layout, size, len(arcs.start), floor, bound)
     scratch = _new_scratch(tables.layout, 256)
     counts = chart.counts
     while counts[POSITION] < size:
@@ -119,7 +134,7 @@ def _new_chart(tables: Tables, room: int, keep_edges: bool) -> Chart:
     return Chart(counts, label, origin, left, right, tag, np.empty(len(scores), np.int8), scores, kept)
 
 
-def _new_positions(layout: Layout, size: int, arcs: int, floor: Array | None) -> Positions:
+def _new_positions(layout: Layout, size: int, arcs: int, floor: Array | None, bound: Bound) -> Positions:
     first_node, first_group, first_in, first_out, unread = np.empty((5, size + 1), np.int32)
     return Positions(
         first_node,
@@ -132,6 +147,7 @@ def _new_positions(layout: Layout, size: int, arcs: int, floor: Array | None) ->
         np.zeros(size),
         np.full(size, -np.inf) if floor is None else floor,
         np.array([np.inf]),
+        bound,
     )
 
 

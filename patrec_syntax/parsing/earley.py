@@ -30,6 +30,7 @@ from patrec_syntax.parsing.records import (
     POSITION,
     WAITING,
     WORK,
+    Bound,
     Chart,
     Input,
     Layout,
@@ -223,6 +224,9 @@ def _offer(
     if layout.terminals <= label < layout.labels and not _meets(layout.expects, label, scratch.lookahead):
         return
     shortfall = at.floor[counts[POSITION]] - at.behind[origin] - score
+    if len(at.bound.state) and layout.terminals <= label < 2 * layout.labels:
+        around = _around(at.bound, label % layout.labels, origin, counts[POSITION])
+        shortfall = max(shortfall, at.bound.floor - around - score)
     if shortfall > 0:
         at.shortfall[0] = min(at.shortfall[0], shortfall)
         return
@@ -251,6 +255,14 @@ def _offer(
         chart.edges[edge, 0], chart.edges[edge, 1], chart.edges[edge, 2] = node, left, right
         chart.edges[edge, 3] = tag
         counts[EDGES] += 1
+
+
+@helper
+def _around(bound: Bound, label: int, origin: int, position: int) -> float:
+    """The most that the rest of a derivation can add to a node's score."""
+    ahead: float = bound.score[label] + bound.ahead[position, bound.state[label]]
+    behind: float = bound.behind[origin, bound.begin[label]]
+    return behind + ahead
 
 
 @helper

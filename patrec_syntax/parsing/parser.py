@@ -14,7 +14,7 @@ from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
-from patrec_syntax.parsing.chart import best_chart, fill
+from patrec_syntax.parsing.chart import Found, best_in_chart, fill
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.deterministic import ShiftReducer
 from patrec_syntax.parsing.engine import Engine
@@ -32,6 +32,7 @@ from patrec_syntax.parsing.tables import GainingCycle, Tables, build_tables
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
+    from patrec_syntax.parsing.best import BestFinder
 
 _TABLES_KEPT = 8
 
@@ -68,7 +69,6 @@ class Parser(Engine):
             self.cover.rules, self.cover.start, list(self._indices), regular, self.parts_checked
         )
         self._terminal_of = np.array([*self.network.terminal_of, SKIP], np.int32)
-        self._can_bound = not regular and all(rule.weight <= 1 for rule in self.cover.rules)
         self._terminal_named = dict(zip(self._indices, self.network.terminal_of, strict=True))
         self._tables: dict[tuple[float, ...], Tables] = {}
 
@@ -87,7 +87,7 @@ class Parser(Engine):
 
     def tables(self, edits: Edits | None) -> Tables:
         """Raises `GrammarError` if a cycle that consumes no input gains weight."""
-        costs = self._insertion_costs(edits)
+        costs = self.insertion_costs(edits)
         if costs not in self._tables:
             if len(self._tables) == _TABLES_KEPT:
                 self._tables = {}
@@ -104,12 +104,22 @@ class Parser(Engine):
 
     def best(self, arcs: Arcs) -> Derivation | None:
         if type(arcs) is PlainArcs:
-            outcome, logp, events = self.shift_reducer.parse(arcs.terminals)
-            if outcome in (ACCEPTED, REJECTED):
-                return self.derivation(arcs, logp, events) if outcome == ACCEPTED else None
-        bounded = self._can_bound and not arcs.has_one_reading
-        chart = best_chart(self.tables(arcs.edits), self.kernel_input(arcs), bounded)
-        return self.derivation(arcs, chart.score, chart.best_events()) if chart.goal >= 0 else None
+            found = self.best_of_string(arcs.terminals)
+        elif arcs.has_one_reading:
+            found = best_in_chart(self.tables(None), self.kernel_input(arcs))
+        else:
+            found = self._finder.best(self.kernel_input(arcs), arcs.edits)
+        return found and self.derivation(arcs, *found)
+
+    def best_of_string(self, terminals: Array) -> Found | None:
+        """Arc `a` is taken to read `terminals[a]`."""
+        outcome, logp, events = self.shift_reducer.parse(terminals)
+        if outcome in (ACCEPTED, REJECTED):
+            return (logp, events) if outcome == ACCEPTED else None
+        nodes, read = np.arange(len(terminals) + 2, dtype=np.int32), np.append(terminals, np.int32(END))
+        return best_in_chart(
+            self.tables(None), Input(nodes[:-1], nodes[1:], read, np.zeros(len(read)), False, True)
+        )
 
     def forest(self, arcs: Arcs) -> Forest:
         """All derivations. There must be one."""
@@ -119,7 +129,7 @@ class Parser(Engine):
         edges = chart.edges[: chart.counts[EDGES]]
         head, left, right, tag = edges.T
         is_best = (chart.left[head] == left) & (chart.right[head] == right) & (chart.tag[head] == tag)
-        insertions = -np.array(self._insertion_costs(arcs.edits))
+        insertions = -np.array(self.insertion_costs(arcs.edits))
         scores = {CLOSE: self._log_weights, TAIL: self._log_weights, READ: given.score, INSERT: insertions}
         best_score = chart.score[: chart.counts[NODES]]
         return Forest.of(filled.goal, edges, by_event(tag, scores, np.float64), is_best, best_score)
@@ -157,6 +167,12 @@ class Parser(Engine):
     def shift_reducer(self) -> ShiftReducer:
         return ShiftReducer(self.network, self.tables(None).layout, self._log_weights)
 
+    @cached_property
+    def _finder(self) -> "BestFinder":
+        from patrec_syntax.parsing.best import BestFinder
+
+        return BestFinder(self)
+
     def _plain(self, x: object) -> PlainArcs | None:
         if isinstance(x, str):
             symbols, text = self.cutter.symbols(x), x
@@ -172,7 +188,7 @@ class Parser(Engine):
             return None
         return PlainArcs(symbols, terminals, text, self)
 
-    def _insertion_costs(self, edits: Edits | None) -> tuple[float, ...]:
+    def insertion_costs(self, edits: Edits | None) -> tuple[float, ...]:
         return tuple(map(edits.insertion, self._indices)) if edits else ()
 
 

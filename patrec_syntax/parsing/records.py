@@ -72,6 +72,22 @@ class Waiting(NamedTuple):
     group_head: Array
 
 
+class Bound(NamedTuple):
+    """The best scores of an automaton that approximates the grammar from above. `state` is empty if there is none."""
+
+    behind: Array
+    """For each position and state of the automaton, of getting there."""
+    ahead: Array
+    """The same, of going on to the end."""
+    begin: Array
+    """For each label, the state in which its nonterminal begins."""
+    state: Array
+    """For each label, the state that it leads to, with `score`."""
+    score: Array
+    floor: float
+    """A node is dropped if even these leave every derivation that has it below this."""
+
+
 class Positions(NamedTuple):
     first_node: Array
     first_group: Array
@@ -87,7 +103,8 @@ class Positions(NamedTuple):
     floor: Array
     """A node is dropped if even that best beginning leaves its score below this."""
     shortfall: Array
-    """One number: the least by which a dropped node missed the floor."""
+    """One number: the least by which a dropped node missed a floor."""
+    bound: Bound
 
 
 class Scratch(NamedTuple):
