@@ -13,6 +13,7 @@ from patrec_base import Array, Kernel
 
 _EACH_SIDE = 4
 _PATH_POINTS = 20
+_TURNS = 10
 # Small marks are not blown up beyond this, in heights of a usual symbol, so that dots stay small.
 _LEAST_SIZE = 0.25
 
@@ -42,13 +43,17 @@ def describe(points: Array, members: Array, around: Array) -> Array:
     frames = np.hstack([middles, np.maximum(extents, longer * np.sqrt(extents / longer).clip(0.5))])
     wide = np.hstack([middles, np.maximum(extents + np.float32([2.4, 0.8]), np.float32([3, 2.4]))])
     ends = np.repeat(points[:, [0, -1]], 2, axis=1)
+    lengths = np.where(members >= 0, _lengths(points)[members], 0)
     parts = [
+        _maps(points, members, _moment_frames(points, members, lengths), 7, 7, 4, False) * 1.6,
+        _turning(points)[members[:, :2]].reshape(len(members), -1)
+        * (members[:, :2] >= 0).repeat(_TURNS, axis=1),
         _maps(points, members, frames, 6, 6, 8, True) * 1.6,
         _maps(ends[:, :2], members, frames, 4, 4, 1, False) * 8,
         _maps(ends[:, 2:], members, frames, 4, 4, 1, False) * 8,
         _maps(points[:, ::3], around[:, 2:], wide, 5, 7, 4, False) * 1.6,
-        _path(points, members, frames),
-        _measures(points, boxes, members, own),
+        _path(points, members, lengths, frames),
+        _measures(boxes, members, lengths, own),
         _neighbours(boxes, around, own),
     ]
     return (np.hstack(parts, dtype=np.float32).clip(0, 1) * 255 + 0.5).astype(np.uint8)
@@ -94,9 +99,33 @@ def _deposit(points: Array, members: Array, frames: Array, per_radian: float, ma
                     maps[group, row + below, column + right, (turn + 1) % turns] += share * (angle - turn)
 
 
-def _path(points: Array, members: Array, frames: Array) -> Array:
+def _moment_frames(points: Array, members: Array, lengths: Array) -> Array:
+    """Frames around the ink's centre of mass, which a stray tail hardly moves."""
+    weights = ((lengths + 1e-3) * (members >= 0))[..., None]
+    weights /= weights.sum(axis=1, keepdims=True)
+    means, variances = points.mean(axis=1)[members], points.var(axis=1)[members]
+    middles = (weights * means).sum(axis=1)
+    spreads = 3.6 * np.sqrt((weights * (variances + (means - middles[:, None]) ** 2)).sum(axis=1))
+    narrowest = 0.4 * np.maximum(spreads.max(axis=1, keepdims=True), _LEAST_SIZE)
+    return np.hstack([middles, np.maximum(spreads, narrowest)], dtype=np.float32)
+
+
+def _turning(points: Array) -> Array:
+    """For each stroke: how far it turns each way and in each sixth, its corners, and how open it is."""
+    steps = np.diff(points, axis=1)
+    turns = (np.diff(np.arctan2(steps[..., 1], steps[..., 0]), axis=1) + np.pi) % (2 * np.pi) - np.pi
+    totals = [
+        turns.clip(0).sum(axis=1) / 12,
+        (-turns).clip(0).sum(axis=1) / 12,
+        (np.abs(turns) > 1.2).sum(axis=1) / 4,
+    ]
+    opening = np.abs(points[:, 0] - points[:, -1]).sum(axis=1) / (_lengths(points) + 0.01)
+    return np.column_stack([*totals, opening, 0.5 + turns.reshape(len(points), 6, -1).sum(axis=2) / 8])
+
+
+def _path(points: Array, members: Array, lengths: Array, frames: Array) -> Array:
     """Where the pen is and which way it heads, at equal distances along the group's strokes."""
-    lengths = np.where(members >= 0, _lengths(points)[members] + 0.05 * frames[:, 2:3], 0)
+    lengths = np.where(members >= 0, lengths + 0.05 * frames[:, 2:3], 0)
     ends = lengths.cumsum(axis=1)
     wanted = ends[:, -1:] * np.linspace(0, 0.9999, _PATH_POINTS, dtype=np.float32)
     slots = (wanted[:, :, None] >= ends[:, None]).sum(axis=2)
@@ -109,11 +138,10 @@ def _path(points: Array, members: Array, frames: Array) -> Array:
     return np.hstack([part.reshape(len(members), -1) for part in (places + 0.5, headings / 2 + 0.5, lifts)])
 
 
-def _measures(points: Array, boxes: Array, members: Array, own: Array) -> Array:
+def _measures(boxes: Array, members: Array, lengths: Array, own: Array) -> Array:
     """The group's size, and how its own strokes lie."""
     (width, height), count = (own[:, 2:] - own[:, :2]).T, (members >= 0).sum(axis=1)
-    length = np.where(members >= 0, _lengths(points)[members], 0).sum(axis=1)
-    sizes = np.log(np.column_stack([width, height, length]) + 0.03)
+    sizes = np.log(np.column_stack([width, height, lengths.sum(axis=1)]) + 0.03)
     logs = np.column_stack([sizes, sizes[:, 0] - sizes[:, 1], sizes[:, 2] - sizes[:, :2].max(axis=1)])
     skipped = members.max(axis=1) - members[:, 0] + 1 - count
     flags = np.column_stack([count[:, None] > np.arange(1, 5), skipped > 0, skipped > 1])

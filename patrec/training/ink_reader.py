@@ -26,7 +26,7 @@ from patrec_syntax import Lattice
 from patrec_syntax.inference.task import String
 
 _ROWS_A_SYMBOL = 40
-_FEWEST_ROWS, _MOST_ROWS = 15_000, 1_700_000
+_FEWEST_ROWS, _MOST_ROWS = 15_000, 1_500_000
 _MOST_ROWS_FOR_OTHERS = 60_000
 _ROUNDS = 2
 _SHARE_TRUSTED = 0.9
