@@ -103,7 +103,7 @@ class Bank:
     def restored(cls, stored: Stored) -> Self:
         """Raises KeyError, TypeError or ValueError if it is damaged: the kernels check no index."""
         settings, given = stored
-        arrays = {
+        arrays: dict[str, Array] = {
             name: np.ascontiguousarray(given[name].astype(kind, casting="same_kind", copy=False))
             for name, kind in _KINDS.items()
         }

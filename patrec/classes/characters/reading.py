@@ -13,7 +13,6 @@ from patrec.classes.characters.bank import Bank
 from patrec.classes.characters.search import Match
 from patrec.classes.characters.traces import Strokes
 from patrec.classes.characters.writing import INK, MOVE, symbols_of
-from patrec.classes.prototypes.alignment import INSERTED
 from patrec.classes.prototypes.branches import Branch, lattice_of
 from patrec.ink import Ink
 from patrec.recognition.result import Found, Recognition
@@ -50,11 +49,10 @@ def components(result: Recognition) -> list[Component]:
 
 
 def narrowed(match: Match) -> Match:
-    """Without the segments that fit worse than any in its alignment, which stays the best."""
-    (read,) = (match.alignment.spans[:, 0] != INSERTED).nonzero()
-    (starts, ends), reading = match.alignment.spans[read].T, match.prices.reading
-    worst = reading[read, ends - starts - 1, starts].max(initial=0)
-    return match._replace(prices=match.prices._replace(reading=np.where(reading <= worst, reading, np.inf)))
+    """With only the segments that start near those of its alignment, which stays the best."""
+    reading, starts = match.prices.reading, np.maximum.accumulate(match.alignment.spans[:, 0])
+    is_near = np.abs(np.arange(reading.shape[2]) - starts[:, None, None]) <= 1
+    return match._replace(prices=match.prices._replace(reading=np.where(is_near, reading, np.inf)))
 
 
 class Reading:

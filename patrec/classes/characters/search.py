@@ -18,7 +18,7 @@ from patrec_base import Array
 _PAIRED = 150
 """So many prototypes are paired by their look alone, and so many by their look and number of strokes."""
 _MISCOUNT = 0.4
-_PAIRING = 1.0
+"""What each stroke too many or too few adds to the distance between looks."""
 _PARSED = 16
 _BY_LOOK_ALONE = 5
 """Joined strokes pair badly, so this many are parsed whatever their pairing."""
@@ -100,7 +100,7 @@ class Search:
         near = np.union1d(*(shortlist(one, bank.owners, _PAIRED, 2 * _CLASSES) for one in (looks, counted)))
         looks = looks[near]
         pairing = paired(figure.trace.sketches(), bank.sketches[bank.strokes_of(near)], bank.sizes[near])
-        guesses = looks + pairing.costs * _PAIRING
+        guesses = looks + pairing.costs
         kept = np.union1d(
             shortlist(guesses, bank.owners[near], _PARSED, _CLASSES), looks.argsort()[:_BY_LOOK_ALONE]
         )
@@ -109,7 +109,7 @@ class Search:
     def _best_orders(
         self, figure: Figure, prototypes: Array, pairing: Pairing, trace: Trace, bounds: Array
     ) -> Iterator[tuple[Offer, Alignment, tuple[float, float]]]:
-        """For each prototype, the better of the written and the suggested order, with what it is charged for."""
+        """For each prototype, the better of the written and the suggested order, and its slips."""
         written, *suggested = self._offers(figure.trace, pairing)
         factors = np.where(self.bank.one_way[prototypes], _ONE_WAY, 1.0).tolist()
         for other, factor, (_, rows, gains) in zip(
