@@ -105,6 +105,6 @@ class Lesson:
     has_priors: bool = False
     """The scores already reflect how common each class was in training, as discriminative ones do."""
     is_stochastic: bool = False
-    """The scores are log likelihoods, to be taken as they are unless the held-out patterns speak against it."""
+    """The scores are log likelihoods, which only a held-out error gives reason to flatten."""
     safe_fit: float = math.inf
     """No better fit than this is rejected, however well the held-out patterns did."""

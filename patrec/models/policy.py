@@ -124,13 +124,9 @@ def _scale(lesson: "Lesson", log_priors: Array) -> float:
     margins = scores[rows] - scores[rows].max(axis=1, keepdims=True)
     margins = np.maximum(margins, 10 * margins[possible[rows]].min() - 1)
     fitted = float(f"{temperature(margins, truth[rows], log_priors).scale[0]:.4g}")
-
-    def likelihood(scale: float) -> float:
-        logs = scale * margins + log_priors
-        return float((logs[np.arange(len(logs)), truth[rows]] - np.logaddexp.reduce(logs, axis=1)).sum())
-
     # The fit imagines an error where there is none, which would let the priors outweigh sound likelihoods.
-    return 1.0 if lesson.is_stochastic and likelihood(1.0) >= likelihood(fitted) else fitted
+    is_faultless = ((scores + log_priors).argmax(axis=1) == truth).all()
+    return max(fitted, 1.0) if lesson.is_stochastic and is_faultless else fitted
 
 
 def _least_fit(fits: Array) -> float | None:

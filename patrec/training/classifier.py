@@ -30,9 +30,8 @@ def classifier_from(
         raise InputError("no example has a label; to learn one grammar from samples, use `infer`")
     labels = [example.label for example in labelled]
     classes = sorted(set(labels))
-    Policy({}).changed(
-        classes, priors, loss, reject_below
-    )  # Found out now, and not after minutes of training.
+    # A bad choice is found out now, and not after minutes of training.
+    Policy({}).changed(classes, priors, loss, reject_below)
     patterns = [opened(example.pattern) for example in labelled]
     kind = _kind(patterns, labelled)
     if kind == "graph":

@@ -37,6 +37,7 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
     trial = learned(set(held))
     descriptions = [trial.describe(graphs[index]) for index in held]
     scores = np.array(list(spread(trial.scores, descriptions, "Holding out"))).reshape(-1, len(names))
+    scores[np.isnan(scores)] = -np.inf  # An undecided class has no say in calibration.
     fits = [
         trial.fit(one, int(row.argmax()), row.max()) for one, row in zip(descriptions, scores, strict=True)
     ]

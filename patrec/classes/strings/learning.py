@@ -18,6 +18,7 @@ from patrec.classes.strings.scorers import Costs, Nearest, scorer_for
 from patrec.classes.strings.trials import Attempt, Trial
 from patrec.classes.strings.vocabulary import Vocabulary
 from patrec_base import InputError
+from patrec_base.batches import spread
 from patrec_base.progress import track
 from patrec_syntax import Grammar
 from patrec_syntax.inference.correcting.listing import listing
@@ -107,12 +108,14 @@ def _named(name: str, course: Course, data: Labelled) -> Candidate:
 
 def _grammars(chosen: Sequence[Candidate], data: Labelled, names: Sequence[str]) -> list[Grammar]:
     learners = {one: (one.thorough or one.method)(data) for one in dict.fromkeys(chosen)}
-    sizes, grammars = np.bincount(data.truth), []
-    for label in track(range(data.classes), "Writing the grammars"):
+    sizes = np.bincount(data.truth)
+
+    def grammar(label: int) -> Grammar:
         (candidate, model), size = chosen[label].fitted(learners[chosen[label]], data, label), sizes[label]
         comment = f"The class {names[label]}, from {size:,} sample{'s' * int(size > 1)}: {candidate.name}."
-        grammars.append(_written(model, candidate, comment))
-    return grammars
+        return _written(model, candidate, comment)
+
+    return list(spread(grammar, range(data.classes), "Writing the grammars", threads=True))
 
 
 def _written(model: methods.Model, candidate: Candidate, comment: str) -> Grammar:

@@ -108,7 +108,7 @@ class StringMatcher(Matcher[Described]):
         return unseen
 
     def _is_smooth(self, label: str) -> bool:
-        """Whether a grammar takes anything, as learned ones do. A row of arbitrary symbols stands for that."""
+        """Whether a grammar takes anything, as learned ones do. Two arbitrary strings stand for that."""
         if label not in self._smooth:
             some = self._vocabulary.alphabet[:4]
             probes = map(self.describe, ([], [*some, *some[::-1], *some]))

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from patrec.classes.strings.labelled import Labelled
 from patrec.classes.strings.scorers import Costs, Nearest, score_of
 from patrec_base import Array
+from patrec_base.batches import spread
 from patrec_syntax import Grammar
 from patrec_syntax.inference.correcting.costs import learned_edits
 from patrec_syntax.inference.correcting.prototypes import Prototypes
@@ -118,6 +121,7 @@ def acceptors(effort: float, most_steps: float = math.inf, must_compress: bool =
 
     With `must_compress`, an automaton that takes longer to describe than the labels is no model of them.
     """
+    shared = Lock()
 
     @cache
     def merged(data: Labelled, label: int) -> Dfa | None:
@@ -128,7 +132,9 @@ def acceptors(effort: float, most_steps: float = math.inf, must_compress: bool =
 
     def model(data: Labelled, label: int) -> Automaton | None:
         is_second = data.classes == 2 and label == 1
-        if (dfa := merged(data, label - is_second)) is None:
+        with shared if data.classes == 2 else nullcontext():  # Or two threads would run the same search.
+            dfa = merged(data, label - is_second)
+        if dfa is None:
             return None
         accepting = np.append(dfa.accepting, False) != is_second
         bare = Automaton.deterministic(data.corpus.alphabet, dfa.completed, accepting).trimmed()
@@ -156,7 +162,8 @@ def discriminative(base: Method, is_chain: bool, regimen: Regimen) -> Method:
     """`base` must give automata."""
 
     def models(data: Labelled) -> Models:
-        automata = [one for one in map(base(data), range(data.classes)) if isinstance(one, Automaton)]
+        learned = spread(base(data), range(data.classes), "Learning", threads=True)
+        automata = [one for one in learned if isinstance(one, Automaton)]
         classes = [(ChainWeights if is_chain else ArcWeights)(one, data.corpus) for one in automata]
         weights = trained(classes, data.truth, regimen)
         return lambda label: classes[label].automaton(weights[label])

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from patrec.classes.strings.candidates import FEW_CLASSES, Candidate
 from patrec.classes.strings.labelled import Labelled
 from patrec.classes.strings.methods import scores_under, work_to_score
 from patrec_base import Array
+from patrec_base.batches import spread
 from patrec_syntax.regular.automaton import Automaton
 
 _SCALES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.15, 0.08, 0.03, 0.01)
@@ -124,9 +125,9 @@ class Attempt:
 
     def __init__(self, candidate: Candidate, data: Labelled, fold: Array) -> None:
         training = data.without(fold)
-        models = candidate.method(training)
+        learn = partial(candidate.fitted, candidate.method(training), training)
         self._data, self._fold, self._held_out = data, fold, data.select(fold)
-        self._fitted = [candidate.fitted(models, training, label) for label in range(data.classes)]
+        self._fitted = list(spread(learn, range(data.classes), "Learning", threads=True))
         self.has_failed = all(used is not candidate for used, _ in self._fitted)
         self.arcs = sum(len(model.weight) for _, model in self._fitted if isinstance(model, Automaton))
         self._to_score = sum(work_to_score(model, data.corpus.mean_length) for _, model in self._fitted)
@@ -135,7 +136,8 @@ class Attempt:
 
     def added_to(self, earlier: Trial | None) -> Trial:
         """The trial with this fold's scores too."""
-        scores = np.array([scores_under(model, self._held_out) for _, model in self._fitted]).T
+        score, models = partial(scores_under, strings=self._held_out), [model for _, model in self._fitted]
+        scores = np.array(list(spread(score, models, "Scoring", threads=True))).T
         if earlier is None:
             used = tuple(candidate for candidate, _ in self._fitted)
             return Trial(used, scores, self._fold, self._data, self._to_score)
