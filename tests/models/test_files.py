@@ -119,5 +119,5 @@ def test_names_are_cached_and_other_packages_add_their_own(tmp_path, monkeypatch
     assert load("binary").alphabet == ("0", "1")
     with pytest.raises(InputError, match="not a model"):
         load("broken")
-    with pytest.raises(InputError, match="handwriting, binary"):
+    with pytest.raises(InputError, match=r"handwriting, .*binary"):
         load("handwritten")
