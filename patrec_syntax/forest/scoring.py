@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel
+from patrec_base import Array, Kernel, helper
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.digraphs import components
 from patrec_syntax.forest.forest import Forest
@@ -83,6 +83,12 @@ def _pruned(forest: Forest, scores: Array) -> Forest:
     return Forest.of(forest.goal, edges, forest.weights[kept], is_best, forest.best_score)
 
 
+@helper
+def beats(score: float, best: float) -> bool:
+    """Whether a score is better by more than rounding."""
+    return min(score * (1 + _ROUNDING), score * (1 - _ROUNDING)) - _ROUNDING > best
+
+
 @Kernel
 def _relax(graph: _Graph, scores: Array, best_edge: Array, start: int) -> int:
     """Settle the components from `start` on. Returns the first that needs more rounds, or their number."""
@@ -98,7 +104,7 @@ def _relax(graph: _Graph, scores: Array, best_edge: Array, start: int) -> int:
                 for edge in range(first[node], first[node + 1]):
                     left, right = tails[edge, 0], tails[edge, 1]
                     score = weights[edge] + scores[left] + scores[right]
-                    if min(score * (1 + _ROUNDING), score * (1 - _ROUNDING)) - _ROUNDING > scores[node]:
+                    if beats(score, scores[node]):
                         scores[node], best_edge[node] = score, edge
                         changed = is_cyclic[component]
     return len(bounds) - 1

@@ -5,7 +5,7 @@ state tells at which ancestor its pattern began. So the work is linear in the tr
 """
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
 import numpy as np
@@ -102,13 +102,18 @@ class Chart:
 
     def chain(self, derived: dict[str, int]) -> None:
         """Apply the rules whose right side is one nonterminal."""
-        if chains := self.automaton.chains:
-            names = list(derived)
-            for name in names:
-                for head, rule in chains.get(name, {}).items():
-                    if head not in derived:
-                        names.append(head)
-                    self.add(derived, head, OPENING, derived[name], event(CLOSE, rule))
+        if self.automaton.chains:
+            for head, tail, tag in self.chained(derived):
+                self.add(derived, head, OPENING, tail, tag)
+
+    def chained(self, derived: dict[str, int]) -> Iterator[tuple[str, int, int]]:
+        """The head, tail and event of each such rule. The head must be in `derived` before the next."""
+        names = list(derived)
+        for name in names:
+            for head, rule in self.automaton.chains.get(name, {}).items():
+                if head not in derived:
+                    names.append(head)
+                yield head, derived[name], event(CLOSE, rule)
 
     def pass_over(self, state: State, item: int, derived: dict[str, int], after: Cell) -> None:
         moves = state.after

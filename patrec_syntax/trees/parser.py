@@ -18,6 +18,7 @@ from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.trees.arcs import TreeArcs, tree_arcs
 from patrec_syntax.trees.automaton import State, TreeAutomaton
+from patrec_syntax.trees.best import BestChart, chain_order
 from patrec_syntax.trees.chart import EMPTY, Chart
 from patrec_syntax.trees.derivation import TreeDerivation
 from patrec_syntax.trees.failure import first_fault
@@ -49,7 +50,7 @@ class TreeParser(Engine):
         return tree_arcs(as_tree(x), edits, self._meant if edits else {})
 
     def best(self, arcs: TreeArcs) -> TreeDerivation | None:
-        forest = (arcs.edits and self._unrepaired(arcs)) or self._forest(arcs, repairs=bool(arcs.edits))
+        forest = (self._unrepaired(arcs) or self._forest(arcs, True)) if arcs.edits else self._best_only(arcs)
         if forest is None:
             return None
         return self.derivation(arcs, float(forest.best_score[forest.goal]), best_tags(forest))
@@ -94,15 +95,35 @@ class TreeParser(Engine):
         """The forest without edits, if no repair can beat its best. Repairs visit the whole grammar."""
         if self._log_weights.max() > 0 or arcs.lattice.logps.max() > 0:
             return None
-        forest = self._forest(arcs, repairs=False)
+        forest = self._best_only(arcs)
         cheapest = np.concatenate([arcs.cost[~arcs.is_unedited], arcs.insertions]).min(initial=math.inf)
         return forest if forest and forest.best_score[forest.goal] >= -cheapest else None
 
+    @cached_property
+    def _chain_order(self) -> dict[str, int] | None:
+        with _growing:
+            return chain_order(self._machine[0].chains)
+
+    def _small_machine(self) -> tuple[TreeAutomaton, State]:
+        if self._machine[0].size > limits.states // 2:
+            del self._machine  # An endless stream of new labels must not fill the memory.
+        return self._machine
+
+    def _best_only(self, arcs: TreeArcs) -> Forest | None:
+        """Without repairs. A cycle of chain rules can be scored only once the forest is whole."""
+        if (order := self._chain_order) is None:
+            return self._forest(arcs, repairs=False)
+        with _growing, collector_paused():
+            automaton, start = self._small_machine()
+            chart = BestChart(
+                automaton, order, self._log_weights, arcs.lattice.logps[arcs.source] - arcs.cost
+            )
+            goal = chart.fill(arcs.tree, arcs.choices(False), start)
+        return None if goal is None else chart.forest(goal)
+
     def _forest(self, arcs: TreeArcs, repairs: bool) -> Forest | None:
         with _growing, collector_paused():
-            if self._machine[0].size > limits.states // 2:
-                del self._machine  # An endless stream of new labels must not fill the memory.
-            automaton, start = self._machine
+            automaton, start = self._small_machine()
             chart = Chart(automaton)
             if repairs:
                 allowed = (arcs.insertions < math.inf).nonzero()[0].tolist()
