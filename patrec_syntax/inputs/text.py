@@ -99,9 +99,10 @@ class Cutter:
 
     @cached_property
     def _extending(self) -> set[str]:
-        """The primitives that begin with another."""
+        """The primitives that begin with another, and then go on as some primitive could."""
         known = self._primitives
-        return {name for name in known if any(name[:end] in known for end in range(1, len(name)))}
+        rests = [(name, name[end:]) for name in known for end in range(1, len(name)) if name[:end] in known]
+        return {name for name, rest in rests for other in known if other[: len(rest)] == rest[: len(other)]}
 
     def _characters(self, text: str) -> Lattice:
         alphabet = sorted(character for character in set(text) if not self.skips(character))
