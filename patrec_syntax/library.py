@@ -1,5 +1,7 @@
 """The grammars that ship with patrec."""
 
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -7,7 +9,8 @@ _PACKAGE = Path(__file__).parent
 _FOLDER = _PACKAGE / "grammars" if (_PACKAGE / "grammars").is_dir() else _PACKAGE.parent / "grammars"
 
 
-def library() -> dict[str, Path]:
+@cache
+def library() -> Mapping[str, Path]:
     """The file of each library grammar, by name."""
     return {path.stem: path for path in sorted(_FOLDER.glob("*.grammar"))}
 

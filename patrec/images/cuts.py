@@ -60,15 +60,14 @@ def cheapest_seams(ink: Floats) -> tuple[Ints, Floats]:
 def _descend(ink: Floats) -> tuple[Ints, Floats]:
     """The cheapest path from the first row to each column of the last, and its cost."""
     width = ink.shape[1]
-    columns = np.arange(width)
-    sources = np.clip(columns + np.array([[0], [-1], [1]]), 0, width - 1)
-    tolls = np.array([[0], [_SIDESTEP_COST], [_SIDESTEP_COST]])
-    costs, steps = ink[0], []
-    for row in ink[1:]:
-        options = costs[sources] + tolls
-        steps.append(sources[options.argmin(axis=0), columns])
-        costs = options.min(axis=0) + row
-    paths = [columns]
-    for step in reversed(steps):
-        paths.append(step[paths[-1]])
-    return np.array(paths[::-1]), costs
+    walled = np.full((len(ink), width + 2), np.inf)
+    costs, lefts, rights = walled[:, 1:-1], walled[:, :-2], walled[:, 2:]
+    costs[:] = ink
+    for row, above, left, right in zip(costs[1:], costs, lefts, rights, strict=False):
+        row += np.minimum(above, np.minimum(left, right) + _SIDESTEP_COST)
+    from_left, from_right = lefts[:-1] + _SIDESTEP_COST, rights[:-1] + _SIDESTEP_COST
+    is_aside = np.minimum(from_left, from_right) < costs[:-1]
+    paths = [np.arange(width)]
+    for sources in (paths[0] + is_aside * np.where(from_right < from_left, 1, -1))[::-1]:
+        paths.append(sources[paths[-1]])
+    return np.array(paths[::-1]), costs[-1]

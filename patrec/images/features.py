@@ -27,19 +27,17 @@ _CELLS = 5
 
 def patches(segments: Segments, chosen: Ints) -> Pixels:
     """Bytes for a convolutional network: the segment, the other ink in the same window, and its geometry."""
-    line = Image.fromarray(segments.line.ink)
-    pictures = np.empty((len(chosen), *PATCH_SHAPE), np.float32)
-    for picture, index in zip(pictures, chosen, strict=True):
-        box = segments.boxes[index]
-        picture[0] = _own_view(segments, index)
-        picture[1] = _view(line, (box[:2] + box[2:]) / 2, _window(segments, index), _SIDE) - picture[0]
+    line, own = _picture(segments.line.ink), _own_views(segments, chosen)
+    centres = (segments.boxes[chosen, :2] + segments.boxes[chosen, 2:]) / 2
+    whole = _views([line] * len(chosen), centres, _windows(segments, chosen), _SIDE)
+    pictures = np.stack([own, whole - own], axis=1)
     rows = np.hstack([pictures.reshape(len(chosen), -1), geometry(segments, chosen)], dtype=np.float32)
     return (255 * np.clip(rows, 0, 1) + 0.5).astype(np.uint8)
 
 
 def gradients(segments: Segments, chosen: Ints) -> Floats:
     """Smoothed histograms of gradient direction (Liu and others, 2003), and the geometry."""
-    pictures = np.array([_own_view(segments, index) for index in chosen])
+    pictures = _own_views(segments, chosen)
     down, across = np.gradient(pictures, axis=(1, 2))
     turns = np.arctan2(down, across)[:, None] * np.float32(_DIRECTIONS / (2 * np.pi))
     apart = np.abs(turns - np.arange(_DIRECTIONS, dtype=np.float32)[:, None, None] + _DIRECTIONS // 2)
@@ -61,29 +59,37 @@ def pixels(segments: Segments, chosen: Ints, side: int = MNIST_SIDE, margin: flo
         ink = dilate(np.pad(ink, spread), spread, spread)
         mass = np.array([np.arange(len(sums)) @ sums for sums in (ink.sum(axis=0), ink.sum(axis=1))])
         window = (1 + 2 * margin) * (max(ink.shape) - 2)
-        row[:] = _view(Image.fromarray(ink), mass / ink.sum() + 0.5, window, side).ravel()
+        row[:] = _views([_picture(ink)], mass[None] / ink.sum() + 0.5, np.array([window]), side).ravel()
     return rows
 
 
 FEATURES: Mapping[str, Features] = {"gradients": gradients, "patches": patches, "pixels": pixels}
 
 
-def _window(segments: Segments, index: int) -> float:
-    """The side of a square around a segment. Small marks are not blown up, so that they stay small."""
-    left, top, right, bottom = segments.boxes[index].tolist()
-    return float(1.3 * max(right - left, bottom - top, 0.75 * HEIGHT))
+def _windows(segments: Segments, chosen: Ints) -> Floats:
+    """The side of a square around each segment. Small marks are not blown up, so that they stay small."""
+    sides = segments.boxes[chosen, 2:] - segments.boxes[chosen, :2]
+    return np.asarray(1.3 * np.maximum(sides.max(axis=1), 0.75 * HEIGHT))
 
 
-def _own_view(segments: Segments, index: int) -> Floats:
-    ink = Image.fromarray(segments.ink(index))
-    return _view(ink, np.divide(ink.size, 2), _window(segments, index), _SIDE)
+def _own_views(segments: Segments, chosen: Ints) -> Floats:
+    inks = [_picture(segments.ink(index)) for index in chosen.tolist()]
+    return _views(inks, np.array([ink.size for ink in inks]) / 2, _windows(segments, chosen), _SIDE)
 
 
-def _view(image: Image.Image, centre: Floats, window: float, side: int) -> Floats:
-    """A square of an image, which may reach beyond its edges, scaled to side × side."""
-    x, y = centre.tolist()
-    (left, dx), (top, dy) = divmod(x - window / 2, 1), divmod(y - window / 2, 1)
-    square = image.crop((left, top, left + int(window) + 2, top + int(window) + 2))
-    return np.asarray(
-        square.resize((side, side), Image.Resampling.BILINEAR, (dx, dy, dx + window, dy + window))
-    )
+def _picture(ink: Floats) -> Image.Image:
+    """Quicker than `Image.fromarray`."""
+    return Image.frombytes("F", (ink.shape[1], ink.shape[0]), ink.astype(np.float32, copy=False).tobytes())
+
+
+def _views(images: list[Image.Image], centres: Floats, windows: Floats, side: int) -> Floats:
+    """A square of each image, which may reach beyond its edges, scaled to side × side."""
+    # Making an array of a picture costs more than scaling it, so all go onto one strip first.
+    strip = Image.new("F", (side, side * len(images)))
+    corners, offsets = (part.tolist() for part in np.divmod(centres - windows[:, None] / 2, 1))
+    squares = zip(images, corners, offsets, windows.tolist(), strict=True)
+    for place, (image, (left, top), (dx, dy), window) in enumerate(squares):
+        square = image.crop((left, top, left + int(window) + 2, top + int(window) + 2))
+        view = square.resize((side, side), Image.Resampling.BILINEAR, (dx, dy, dx + window, dy + window))
+        strip.paste(view, (0, place * side))
+    return np.asarray(strip).reshape(-1, side, side)

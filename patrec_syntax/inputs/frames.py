@@ -173,6 +173,7 @@ def _table(scores: Any, columns: int) -> Array:
 def _log_sums(values: Array, highest: Array, are_logs: bool) -> Array:
     """What to take from each frame's logs, so that its probabilities sum to 1."""
     shifts = np.where(highest > -np.inf, highest, 0) if are_logs else 0
-    sums = (np.exp(values - np.reshape(shifts, (-1, 1))) if are_logs else values).sum(axis=1)
+    shares = np.exp(values - np.reshape(shifts, (-1, 1))) if are_logs else values
+    sums = shares @ np.ones(shares.shape[1], shares.dtype)  # Several times as fast as `sum`.
     logs = np.log(np.where(sums > 0, sums, 1), dtype=np.float64) + shifts
     return np.zeros(len(logs)) if (np.abs(logs) < _ROUNDING).all() else logs

@@ -18,7 +18,7 @@ def as_label(value: object) -> Label:
     >>> as_label({"O": 0.25, "0": 0.75, "8": 0}), as_label(7)
     ((('0', 0.75), ('O', 0.25)), '7')
     """
-    if not isinstance(value, Mapping):
+    if isinstance(value, str) or not isinstance(value, Mapping):  # The first test is far quicker.
         if value is None or not str(value):
             raise InputError("a label cannot be empty")
         return str(value)

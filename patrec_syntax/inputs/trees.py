@@ -59,7 +59,7 @@ class FlatTree:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The likeliest primitive of each label."""
-        return tuple(map(likeliest, self.labels))
+        return tuple([label if isinstance(label, str) else likeliest(label) for label in self.labels])
 
     @property
     def alphabet(self) -> set[str]:
@@ -212,17 +212,20 @@ def _from_text(text: str) -> FlatTree:
     labels: list[Label] = []
     arities: list[int] = []
     unclosed: list[int] = []
-    for token, has_children in _nodes(text):
-        if token == ")":
-            if not unclosed:
-                raise _malformed(text, "a `)` closes nothing")
-            unclosed.pop()
+    for token, neighbour in _tokens(text):
+        if token == "(" or token == ")":
+            if neighbour == "(":
+                raise _malformed(text, "a `(` has no label")
+            if token == ")":
+                if not unclosed:
+                    raise _malformed(text, "a `)` closes nothing")
+                unclosed.pop()
             continue
         if unclosed:
             arities[unclosed[-1]] += 1
         elif labels:
             raise _malformed(text, f"`{token}` comes after the end of the tree")
-        if has_children:
+        if neighbour == "(":
             unclosed.append(len(labels))
         labels.append(_ESCAPED.sub(r"\1", token) if "\\" in token else token)
         arities.append(0)
@@ -231,18 +234,15 @@ def _from_text(text: str) -> FlatTree:
     return FlatTree(tuple(labels), tuple(arities), text)
 
 
-def _nodes(text: str) -> Iterator[tuple[str, bool]]:
-    """Each label, with whether a bracket opens its children, and each `)`."""
-    tokens = _TOKEN.findall(_spaced(text))
+def _tokens(text: str) -> Iterator[tuple[str, str]]:
+    """Each label and bracket, with the token where a bracket would open its children."""
+    text = _spaced(text)
+    # Without escapes, splitting finds the same tokens several times as fast.
+    tokens = _TOKEN.findall(text) if "\\" in text else text.replace("(", " ( ").replace(")", " ) ").split()
     if tokens[:2] == ["(", "("] and tokens[-1] == ")":
         tokens = tokens[1:-1]  # The Penn Treebank puts a bracket without a label around each tree.
     # The bracket stands before its label, or in a term after it.
-    beside = [")", *tokens] if tokens[:1] == ["("] else [*tokens[1:], ")"]
-    for token, neighbour in zip(tokens, beside, strict=False):
-        if token in ("(", ")") and neighbour == "(":
-            raise _malformed(text, "a `(` has no label")
-        if token != "(":
-            yield token, neighbour == "("
+    return zip(tokens, [")", *tokens] if tokens[:1] == ["("] else [*tokens[1:], ")"], strict=False)
 
 
 def _spaced(text: str) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from patrec_base import Array, InputError
-from patrec_syntax.graphs.distance.layout import Layout, Shape, lay_out
+from patrec_syntax.graphs.distance.layout import Layout, Shape, lay_out_joined
 from patrec_syntax.graphs.files import as_graph
 from patrec_syntax.graphs.flat import FlatGraph, flatten
 from patrec_syntax.inputs.labels import Label
@@ -34,10 +35,12 @@ class Labelled:
     @classmethod
     def of(cls, graph: Any) -> "Labelled":
         flat = graph if isinstance(graph, FlatGraph) else flatten(as_graph(graph))
-        graph = flat.source
-        bare = cls.assembled(flat.nodes, zip(flat.labels, flat.ends, flat.keys, strict=True))
-        nodes, edges = [*map(dict, graph.nodes.values())], [dict(edge[2]) for edge in graph.edges(data=True)]
-        return replace(bare, is_directed=flat.is_directed, attributes=(nodes, edges))
+        nodes, edges = flat.source.nodes(data=True), flat.source.edges(data=True)
+        attributes = [dict(data) for _, data in nodes], [dict(edge[2]) for edge in edges]
+        primitives = zip(flat.labels, flat.ends, flat.keys, strict=True)
+        return replace(
+            cls.assembled(flat.nodes, primitives), is_directed=flat.is_directed, attributes=attributes
+        )
 
     @classmethod
     def assembled(cls, nodes: Sequence[Hashable], primitives: Iterable[tuple[Label, Any, Any]]) -> "Labelled":
@@ -81,13 +84,15 @@ class GraphSet:
     def layout(self, is_directed: bool, apart: bool) -> Layout:
         """If `apart`, each node and each edge is a symbol of its own."""
         if (is_directed, apart) not in self._layouts:
-            sizes = np.array([(len(graph.nodes), len(graph.edges)) for graph in self.graphs], int)
-            nodes, edges = (
-                np.split(np.arange(len(symbols)) if apart else symbols, counts.cumsum())
-                for symbols, counts in zip(self.symbols, sizes.reshape(-1, 2).T, strict=True)
+            starts = (
+                np.array([0, *accumulate(len(graph.nodes) for graph in self.graphs)]),
+                np.array([0, *accumulate(len(graph.edges) for graph in self.graphs)]),
             )
-            shapes = map(Shape, nodes, edges, [graph.ends for graph in self.graphs])
-            self._layouts[is_directed, apart] = lay_out(list(shapes), is_directed)
+            nodes, edges = (np.arange(len(symbols)) if apart else symbols for symbols in self.symbols)
+            ends = np.concatenate([np.zeros((0, 2), np.int64), *(graph.ends for graph in self.graphs)])
+            self._layouts[is_directed, apart] = lay_out_joined(
+                Shape(nodes, edges, ends), *starts, is_directed
+            )
         return self._layouts[is_directed, apart]
 
     def values(self, name: str, side: int) -> Array:
@@ -97,17 +102,25 @@ class GraphSet:
         """
         if (name, side) not in self._values:
             found = [data.get(name) for graph in self.graphs for data in graph.attributes[side]]
-            given = [place for place, value in enumerate(found) if value is not None]
-            try:
-                numbers = np.array([found[place] for place in given], float).T
-            except (TypeError, ValueError, OverflowError):
-                numbers = None
-            if numbers is None or numbers.ndim > 2 or np.isinf(numbers).any():
-                raise InputError(f"the attribute `{name}` must hold finite numbers, or vectors of one length")
-            table = np.full((len(np.atleast_2d(numbers)) if given else 0, len(found)), np.nan)
-            table[:, given] = numbers
-            self._values[name, side] = table
+            self._values[name, side] = _table(name, found)
         return self._values[name, side]
+
+
+def _table(name: str, found: list[Any]) -> Array:
+    given = [value for value in found if value is not None]
+    if not given:
+        return np.zeros((0, len(found)))
+    try:
+        numbers = np.atleast_2d(np.array(given, float).T)
+    except (TypeError, ValueError, OverflowError):
+        numbers = None
+    if numbers is None or numbers.ndim > 2 or np.isinf(numbers).any():
+        raise InputError(f"the attribute `{name}` must hold finite numbers, or vectors of one length")
+    if len(given) == len(found):
+        return numbers
+    table = np.full((len(numbers), len(found)), np.nan)
+    table[:, [value is not None for value in found]] = numbers
+    return table
 
 
 def _numbered(labels: Iterable[Label]) -> tuple[list[Label], Array]:

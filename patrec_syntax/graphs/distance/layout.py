@@ -49,9 +49,13 @@ def lay_out(shapes: Sequence[Shape], is_directed: bool) -> Layout:
     node_start = np.cumsum([0] + [len(shape.node_symbol) for shape in shapes])
     edge_start = np.cumsum([0] + [len(shape.edge_symbol) for shape in shapes])
     nothing = Shape(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 2), np.int64))
-    node_symbol, edge_symbol, ends = (
-        np.concatenate(parts).astype(np.int64) for parts in zip(nothing, *shapes, strict=True)
-    )
+    joined = Shape(*(np.concatenate(parts).astype(np.int64) for parts in zip(nothing, *shapes, strict=True)))
+    return lay_out_joined(joined, node_start, edge_start, is_directed)
+
+
+def lay_out_joined(joined: Shape, node_start: Array, edge_start: Array, is_directed: bool) -> Layout:
+    """The same for graphs whose arrays lie end to end already. Each still numbers its own nodes."""
+    node_symbol, edge_symbol, ends = joined
     # Every edge is seen from its source, and all but loops from the target too.
     (links,) = (ends[:, 0] != ends[:, 1]).nonzero()
     edge = np.concatenate([np.arange(len(ends)), links])
@@ -62,8 +66,10 @@ def lay_out(shapes: Sequence[Shape], is_directed: bool) -> Layout:
     content = 2 * edge_symbol[edge] + is_outward
     order = np.lexsort((content, far, near, is_loop))
     near, far, is_loop = near[order], far[order], is_loop[order]
-    (starts,) = (np.diff(near, prepend=-1) | np.diff(far, prepend=-1)).nonzero()
-    member_start = np.append(starts, len(edge))
+    is_first = np.ones(len(edge) + 1, bool)
+    is_first[1:-1] = (near[1:] != near[:-1]) | (far[1:] != far[:-1])
+    (member_start,) = is_first.nonzero()
+    starts = member_start[:-1]
     near, far, is_loop = near[starts], far[starts], is_loop[starts]
     loops = np.full(len(node_symbol), -1)
     loops[near[is_loop]] = is_loop.nonzero()[0]

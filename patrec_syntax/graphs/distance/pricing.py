@@ -37,7 +37,7 @@ def price(seen: Sequence[Label], meant: Sequence[Label], edits: Edits) -> tuple[
     totals, readings = np.empty((len(seen), len(meant) + 1)), []
     for row, label in enumerate(seen):
         names, shares = zip(*(((label, 1.0),) if isinstance(label, str) else label), strict=True)
-        doubts = np.round(0.0 - np.log(shares), _DIGITS)
+        doubts = (0.0 - np.log(shares)).round(_DIGITS)
         substitute = _by_table if paired.intersection(names) else _by_choice
         choice, cost = substitute(names, doubts, columns, edits)
         deletions = np.array([edits.deletion(name) for name in names])
@@ -98,14 +98,15 @@ def points_of(one: GraphSet, others: GraphSet, scales: Mapping[str, float]) -> l
                 raise InputError(
                     f"`{name}` holds {len(ours)} numbers in one graph and {len(theirs)} in another"
                 )
-    return [Points(*map(np.vstack, side)) for side in rows]
+    return [Points(*map(np.concatenate, side)) for side in rows]
 
 
 def with_measurements(prices: Prices, rows: Array, columns: Array, points: Points) -> Prices:
     """The prices by label become prices by item, with the distance between numeric attributes added."""
     check_size(len(rows), len(columns))
-    apart = separation(points.ours[:, :, None], points.theirs[:, None, :])
-    substitute = np.ascontiguousarray(prices.substitute[rows][:, columns] + apart)
+    substitute = prices.substitute.take(columns, axis=1).take(rows, axis=0)
+    if len(points.ours):
+        substitute += separation(points.ours[:, :, None], points.theirs[:, None, :])
     return Prices(substitute, prices.delete[rows], prices.insert[columns])
 
 
