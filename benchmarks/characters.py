@@ -1,4 +1,4 @@
-"""Accuracy and speed on characters and gestures: python benchmarks/characters.py DATA_FOLDER [SET]..."""
+"""Accuracy and speed on characters and gestures: python -m benchmarks.characters DATA_FOLDER [SET]..."""
 
 import sys
 import time
@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from timing import print_table, print_versions, shown
 
 import patrec
+from benchmarks.timing import print_table, print_versions, shown
 from patrec.datasets import read_examples
 
 TRAINING = {"kanji": "reference", "pendigits": "train", "gestures": "train"}
