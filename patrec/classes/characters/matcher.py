@@ -12,7 +12,7 @@ from patrec.classes.characters.looks import look_of
 from patrec.classes.characters.reading import Reading, narrowed
 from patrec.classes.characters.search import Match, Search
 from patrec.classes.characters.traces import Strokes
-from patrec.classes.matcher import Matcher, Stored
+from patrec.classes.matcher import Matcher, Stored, best_score
 from patrec.classes.prototypes.texts import Originals, prototypes_in
 from patrec.ink import Ink, as_ink
 from patrec.models.grammars import StoredGrammars
@@ -74,7 +74,7 @@ class CharacterMatcher(Matcher[Description]):
             self._classes
         ]
         for label in self._edited:
-            scores[self._places[label]] = self.parse(description, label)[0].logp
+            scores[self._places[label]] = best_score(self.parse(description, label)[0])
         return scores
 
     def fit(self, description: Description, index: int, score: float) -> float:
