@@ -96,8 +96,7 @@ def _rows(lines: list[str], delimiter: str, path: Path, start: int) -> Iterator[
             'put quotes around the cell, and write each quote inside it as ""'
         )
     # Spreadsheets quote cells between tabs, but programs seldom do.
-    quoting = csv.QUOTE_NONE if stray else csv.QUOTE_MINIMAL
-    table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=None if stray else '"')
     keys = [_key(name) for name in next(table)]
     for row in table:
         cells = [cell.strip() for cell in row]

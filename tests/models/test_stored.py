@@ -1,7 +1,8 @@
 """Model files that earlier releases wrote go on predicting the same. Add to them, and never remake one.
 
-Beside each `NAME.patrec` in `fixtures`, `NAME.json` has `cases`. A case gives its pattern as `file`, `strokes` or
-`text`, and may name a library `grammar`. Its `expected` has any attributes of the result, and may have `scores`.
+Beside each `NAME.patrec` in `fixtures`, `NAME.json` has `cases`. A case gives its pattern as `file`,
+`strokes` or `text`, and may have a library `grammar` and a `tolerance`. Its `expected` has any attributes of
+the result, and may have `scores`.
 """
 
 import json
