@@ -53,7 +53,7 @@ def ideal(name: str, rng: np.random.Generator) -> np.ndarray:
 
 
 def rough(name: str, rng: np.random.Generator) -> Image.Image:
-    """With shifted corners and wavy sides; filled, or outlined with a gap or an overlap; clean or as a photo."""
+    """With shifted corners and wavy sides; filled, or outlined with a gap or an overlap; clean or shaded."""
     corners = ideal(name, rng)
     corners = (corners - corners.mean()) * np.exp(7j * rng.random())
     corners /= np.abs(corners).max()

@@ -49,7 +49,7 @@ class Bends:
         return places if len(places) else sizes.argmax(keepdims=True)
 
     def features(self, places: Array) -> Array:
-        """For each place: the contour as it is seen from there, how it turns there, and the figure's build."""
+        """For each place: the contour as seen from there, how it turns there, and the figure's build."""
         ring, step, behind = self.ring, self.step, len(_REACHES)
         chords = (around(ring, places, _OFFSETS) - ring[places, None]) / (_OFFSETS * step)
         heading = directions(directions(chords[:, [behind - 4, behind + 3]]).sum(axis=1, keepdims=True))

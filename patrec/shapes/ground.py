@@ -44,13 +44,18 @@ def marks_in(x: Any, as_it_is: bool = False) -> Figure:
     strong = float(np.partition(contrast, -rank, axis=None)[-rank])
     floor = max(0.3 * strong, 5 * noise, _FAINTEST)
     excess = contrast - np.maximum(0.45 * dilate(contrast, 2, 2), floor)
-    zoom = 1 if as_it_is else -(-_SMALLEST // max(excess.shape))
-    if zoom > 1:
-        size = zoom * excess.shape[1], zoom * excess.shape[0]
-        excess = np.asarray(Image.fromarray(excess).resize(size, Image.Resampling.BICUBIC))
     if excess.max() <= 0:
         raise Unreadable(_NOTHING)
-    return Figure(excess > 0, 0j, factor / zoom)
+    zoom = 1 if as_it_is else -(-_SMALLEST // max(excess.shape))
+    return Figure(_enlarged(excess, zoom) if zoom > 1 else excess > 0, 0j, factor / zoom)
+
+
+def _enlarged(excess: Array, zoom: int) -> Array:
+    """Where it is positive, to a fraction of a pixel. Interpolation alone would break a hairline."""
+    size = zoom * excess.shape[1], zoom * excess.shape[0]
+    smooth = np.asarray(Image.fromarray(excess).resize(size, Image.Resampling.BICUBIC)) > 0
+    hairlines = (excess > 0) & ~ndimage.binary_opening(excess > 0, np.ones((2, 2)))
+    return np.asarray(smooth | hairlines.repeat(zoom, axis=0).repeat(zoom, axis=1))
 
 
 def _contrast(pixels: Array) -> tuple[Array, float]:
@@ -99,8 +104,17 @@ def _shaded_ground(pixels: Array, noise: float) -> Array:
     shares = np.bincount(rim(regions), minlength=count + 2)[1:]
     if not shares.any():
         return np.asarray(np.median(rim(pixels), axis=0))
-    weights = (regions == shares.argmax() + 1).astype(np.float32)
-    return np.dstack([spread(weights * band, weights) for band in np.moveaxis(pixels, 2, 0)])
+    is_ground = regions == shares.argmax() + 1
+    return np.dstack([_continued(band, is_ground) for band in np.moveaxis(pixels, 2, 0)])
+
+
+def _continued(band: Array, is_known: Array) -> Array:
+    """A plane carries the slope of the light across a wide figure, and local means add the rest."""
+    rows, columns = (axis[:: is_known.sum() // 2000 + 1] for axis in is_known.nonzero())
+    slopes = np.linalg.lstsq(np.column_stack([rows, columns, np.ones(len(rows))]), band[rows, columns])[0]
+    plane = np.add.outer(slopes[0] * np.arange(len(band)), slopes[1] * np.arange(band.shape[1]) + slopes[2])
+    weights = is_known.astype(np.float32)
+    return np.asarray(plane + spread(weights * (band - plane), weights), np.float32)
 
 
 def _drawn(strokes: tuple[Array, ...]) -> Figure:

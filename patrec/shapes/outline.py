@@ -36,6 +36,8 @@ _JOIN, _BEAM = 0.7, 20.0
 """In nats: the cost of two sides that meet without a corner, and how unlikely a reading may be."""
 _BOW, _BOW_DEVIATION = 0.06, 0.035
 """In shares of its length: how far a line may bow for nothing, and how much further for one nat."""
+_OVAL_DEVIATION = 0.0102
+"""In shares of the radius, for one nat. A regular octagon is then just too far from a circle."""
 _MOST_CUTS, _CORNER_REACH = 80, 2
 
 
@@ -131,12 +133,25 @@ def _crookedness(bends: Bends, starts: Array, ends: Array) -> Array:
     return np.square(np.maximum(shares - _BOW, 0) / _BOW_DEVIATION)
 
 
+def _oval_cost(ring: Array) -> float:
+    """In nats, from the distance to the ellipse that fits by least squares."""
+    points = (ring - ring.mean()) / (ring.std() + 1e-12)
+    terms = np.column_stack(
+        [points.real**2, points.real * points.imag, points.imag**2, points.real, points.imag]
+    )
+    misses = (terms @ np.linalg.lstsq(terms, np.ones(len(ring)))[0] - 1) / 2
+    return _JOIN + float(np.square(misses / _OVAL_DEVIATION).mean())
+
+
 def _lattice(ring: Array, places: Array, nodes: Array, scores: Array) -> Lattice:
-    """Weight pushing leaves the odds between paths alone, and gives the best cuts' arcs their probabilities."""
-    ahead = best_to_end(2 * len(places), *np.ascontiguousarray(nodes.T), np.logaddexp.reduce(scores, axis=1))
+    """Weight pushing keeps the odds between paths, and gives the best cuts' arcs their probabilities."""
+    last = 2 * len(places)
+    ahead = best_to_end(last, *np.ascontiguousarray(nodes.T), np.logaddexp.reduce(scores, axis=1))
     scores = scores + (ahead[nodes[:, 1]] - ahead[nodes[:, 0]])[:, None]
-    full = Lattice.from_spans(nodes, scores, [*ALPHABET, None])
-    close = full.pruned(_BEAM)
+    # Each wave of a shaky circle would testify to a polygon again, so the oval as a whole is heard too.
+    oval = np.where(np.array([*ALPHABET, None]) == "arc", -_oval_cost(ring), -np.inf)
+    oval += best_to_end(last, *np.ascontiguousarray(nodes.T), scores.max(axis=1))[0]
+    close = Lattice.from_spans([*nodes, (0, last)], [*scores, oval], [*ALPHABET, None]).pruned(_BEAM)
     at = np.append(places, places[0] + POINTS)[close.spans // 2]
     is_corner = (close.labels >= len(SIDES)) | (close.labels == SKIP)
     spans = at + np.outer(is_corner, [-_CORNER_REACH, _CORNER_REACH])

@@ -23,8 +23,8 @@ _CORNER, _LEAN = 22, 15
 def skeleton(x: Any) -> nx.Graph:
     r"""The middle lines of all that is drawn in an image or in ink. Raises Unreadable if there is nothing.
 
-    A node is an end, a corner or a junction, and has `x` and `y`. An edge has its `length`, and as its `label`
-    its slope: `-` level, `|` upright, `/` rising or `\` falling.
+    A node is an end, a corner or a junction, and has `x` and `y`. An edge has its `length`, and as its
+    `label` its slope: `-` level, `|` upright, `/` rising or `\` falling.
 
     >>> graph = skeleton([[[0, 0], [0, 100], [60, 100]]])
     >>> sorted(label for _, _, label in graph.edges(data="label"))

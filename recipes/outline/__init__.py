@@ -1,1 +1,1 @@
-"""The detectors of the `outline` model, trained on figures that are drawn here: `python -m recipes.outline`."""
+"""The detectors of the `outline` model, trained on figures drawn here: `python -m recipes.outline`."""

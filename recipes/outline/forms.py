@@ -109,7 +109,7 @@ def block(random: Generator) -> Form:
 
 
 def curved(random: Generator) -> Form:
-    """Lines and arcs: a part of a disc, a lens, a crescent, a sector, a stadium, an arch, a heart, a flower."""
+    """Lines and arcs: part of a disc, a lens, crescent, sector, stadium, arch, heart or flower."""
     angle, half, quarter = random.uniform(0.7, 2.0), np.pi / 2, np.pi / 4
     box, petals = _stretched(_turn(4) * (1 + 1j), random.uniform(0.8, 2.5)), random.integers(3, 8)
     forms = (

@@ -10,9 +10,9 @@ from patrec_base import Array, Kernel, helper
 
 
 def align_rings(readings: Array, gap: float) -> tuple[Array, Array]:
-    """For each table of `readings`, the least cost of `alignment.align` over all starting steps, and that step.
+    """For each of `readings`, the least cost of `alignment.align` from any starting step, and that step.
 
-    A table has the cost of each step as each symbol, in the shape (symbols, steps). To insert a symbol or to
+    Each has the cost of each step as each symbol, in the shape (symbols, steps). To insert a symbol or to
     delete a step costs `gap`.
 
     >>> costs, starts = align_rings(np.array([[[5, 5, 0.0], [0.5, 5, 5]]]), 1.0)
@@ -29,7 +29,7 @@ def align_rings(readings: Array, gap: float) -> tuple[Array, Array]:
 
 @helper
 def _advance(readings: Array, table: int, step: int, gap: float, row: Array, first: float) -> None:
-    """`row[j]` is the least cost of the first `j` symbols. Read one more step, after which `row[0]` is `first`."""
+    """`row[j]` is the least cost of the first `j` symbols. Read a step, after which `row[0]` is `first`."""
     diagonal, row[0] = row[0], first
     for symbol in range(len(row) - 1):
         before = row[symbol + 1]

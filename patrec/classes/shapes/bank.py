@@ -14,9 +14,9 @@ from patrec_base import Array
 
 RING = 16.0
 """In nats: what a whole ring costs if each step lies at a distance of 1 from its symbol."""
-GAP = 0.5
+GAP = 0.6
 """The distance that an insertion or a deletion counts as."""
-LOOK = 0.5
+LOOK = 0.18
 """The weight of the distance between looks, beside the mean distance between steps."""
 
 # How many prototypes are laid rigidly on a figure; how many are then aligned; and how many classes at least.
@@ -101,7 +101,7 @@ class Bank:
         return GAP * RING / self.detector.steps
 
     def glance(self, probe: Probe, allowed: Array) -> Glance:
-        """At the allowed prototypes that look most alike. The FFT correlates the rings at all shifts at once."""
+        """At the allowed prototypes that look most alike. The FFT tries all shifts at once."""
         entries = np.where(allowed, LOOK * RING * np.linalg.norm(self.looks - probe.look, axis=1), np.inf)
         chosen, steps = shortlist(entries, self.owners, _GLANCED, _GLANCED), self.detector.steps
         spectra, energies = self._spectra

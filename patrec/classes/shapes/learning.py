@@ -21,13 +21,13 @@ from patrec_base import Array, InputError
 from patrec_base.progress import track
 
 # How many examples at most become prototypes, shape the detector, and are held out in turn.
-_PROTOTYPES, _STUDIED, _HELD_OUT = 7000, 1000, 1000
+_PROTOTYPES, _STUDIED, _HELD_OUT = 15_000, 1000, 1000
 _SMALL_RADIUS = 16
 """In pixels. Figures that are mostly smaller get half as many steps."""
 _LEAST_REACH = 0.1
 _CLEAR_GAIN, _CLEAR_DEVIATIONS = 0.025, 2.0
 """A pose that allows less must be right on so much more of the examples, and by more than luck."""
-_RIVALS, _CROWDING = 10, 0.7
+_RIVALS, _CROWDING = 10, 0.5
 
 
 def lesson_from(course: Course) -> Lesson:
@@ -88,7 +88,7 @@ def _shapes(course: Course, chosen: Array, owners: Array) -> tuple[dict[int, Sha
 
 
 def _best_pose(study: Study) -> tuple[Pose, Detector]:
-    """The freest, unless another is clearly better by McNemar's test. Examples are often all upright by chance."""
+    """The freest, unless McNemar's test finds another better. Examples may all be upright by chance."""
     pose, (detector, is_right) = POSES[0], study.detector(POSES[0])
     for other in POSES[1:]:
         if (~is_right).mean() < _CLEAR_GAIN:

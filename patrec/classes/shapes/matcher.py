@@ -20,7 +20,7 @@ from patrec_base import Array, InputError
 from patrec_syntax import Edits, Grammar, Parse
 
 _OFFERS, _SLACK = 3, 2
-"""An edited grammar is offered a figure as so many prototypes, each within so many steps of its best alignment."""
+"""An edited grammar is offered so many prototypes, each within so many steps of its best alignment."""
 
 
 class Description(NamedTuple):
@@ -116,12 +116,12 @@ class ShapeMatcher(Matcher[Description]):
         match = (
             [one for one in description.matches if is_own[one.prototype]] or bank.matches(probe, is_own)
         )[0]
-        # The kernel has found the rule and the starting point that win, so the parser need try no others.
+        # The kernel has found the rule and the starting point that win, so the parser tries no others.
         winner = Grammar.from_text(grammar_text(label, bank, [match.prototype], closed=False))
         return winner.parse(lattice_for(match, bank.gap, 0), edits=winner.edits), match
 
     def _edits(self, grammar: Grammar, match: Match) -> Edits | None:
-        """The grammar's own, except that no other prototype's symbols are inserted, which only wastes time."""
+        """The grammar's own, but without inserting other prototypes' symbols, which only wastes time."""
         if grammar.edits is None:
             return None
         own = symbols_of(match.prototype, self._bank.detector.steps)

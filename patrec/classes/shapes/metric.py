@@ -1,4 +1,4 @@
-"""Learning the detector's distance: Fisher's criterion, on the differences between figures laid on each other.
+"""Learning the detector's distance: Fisher's criterion, on the differences between aligned figures.
 
 A direction counts if a figure differs more along it from the nearest of other classes than from the nearest
 of its own. Which are nearest depends on the distance, so the two are found by turns.
@@ -15,7 +15,7 @@ from patrec.classes.shapes.views import TURNED_LOOK_FEATURES, UPRIGHT_STEP_FEATU
 from patrec_base import Array
 from patrec_base.progress import track
 
-_DIMENSIONS, _NEIGHBOURS, _ROUNDS = 24, 3, 2
+_DIMENSIONS, _NEIGHBOURS, _ROUNDS = 24, 5, 2
 _NOISE = 2e-4
 """The variance that any feature has from pixels alone."""
 
@@ -70,7 +70,7 @@ class Study:
     def _differences(
         self, glances: Sequence[Glance], steps: Array, looks: Array, is_own: bool
     ) -> tuple[Array, Array]:
-        """Of steps and of looks, between each example and the nearest few of its own class, or of the others."""
+        """Of steps and of looks, between each example and the nearest few of its class, or of others."""
         pairs = []
         for one, glance in enumerate(glances):
             order = glance.costs.argsort()

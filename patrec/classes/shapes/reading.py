@@ -1,4 +1,4 @@
-"""A class's grammar as text, a match as a lattice for the parser, and the way from a parse back to the contour."""
+"""A class's grammar as text, a match as a lattice, and the way from a parse back to the contour."""
 
 import math
 from collections.abc import Sequence

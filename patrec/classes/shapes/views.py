@@ -1,4 +1,4 @@
-"""What the distance detector sees of a figure: each step of its contour in context, and its look as a whole."""
+"""What the distance detector sees of a figure: each step of its contour in context, and its whole look."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -15,6 +15,8 @@ _CONTEXTS = np.array([0.2, 0.45, 0.9])
 """How far around a step the ink is summed, where the figure's radius is 1."""
 _RADII, _HARMONICS = np.linspace(0.15, 1.65, 7), 11
 _SAMPLES, _FINENESS = 250, 4
+_SQUEEZE = 0.5
+"""The power of its elongation that a figure loses."""
 _MOST_POINTS = 512
 _DETAIL = 200
 """A figure is shrunk for as long as it keeps so many pixels across."""
@@ -66,9 +68,20 @@ class Shape:
         return cls(ring, _sample(ink, _SAMPLES), centre, radius, look.astype(np.float32))
 
     def view(self, steps: int, mirrored: bool = False) -> View:
-        ring = evenly(self.ring, steps * _FINENESS)[:: -1 if mirrored else 1]
-        points, ink = (ring - self.centre) / self.radius, self.ink
-        return View(ring, _steps(points.conj(), ink.conj()) if mirrored else _steps(points, ink))
+        """Taken with the figure squeezed along its length, so that a slim and a stout one look more alike."""
+        moment = np.mean(self.ink**2)
+        ratio = ((1.01 + abs(moment)) / (1.01 - abs(moment))) ** (_SQUEEZE / 2)
+        squeeze = (ratio - 1) / (ratio + 1) * directions(moment)
+        ring, ink = (
+            points - squeeze * points.conj() for points in ((self.ring - self.centre) / self.radius, self.ink)
+        )
+        ring, size = evenly(ring, steps * _FINENESS)[:: -1 if mirrored else 1], ink.std() + 1e-3
+        features = (
+            _steps(ring.conj() / size, ink.conj() / size) if mirrored else _steps(ring / size, ink / size)
+        )
+        return View(
+            self.centre + self.radius * (ring + squeeze * ring.conj()) / (1 - abs(squeeze) ** 2), features
+        )
 
 
 def piece_of(view: View, step: int) -> Array:
