@@ -11,7 +11,7 @@ from patrec.datasets.competitions import read_abbadingo
 from patrec.datasets.examples import Example
 from patrec.datasets.folders import read_folder
 from patrec.datasets.iam import read_cxl
-from patrec.datasets.tables import read_delimited, read_jsonl
+from patrec.datasets.tables import read_delimited, read_jsonl, row_example
 from patrec_base import InputError
 
 Data: TypeAlias = str | os.PathLike[str] | Iterable[Example | tuple[Any, Any]] | Mapping[Any, Iterable[Any]]
@@ -70,11 +70,13 @@ def _in_order(patterns: Any) -> Iterable[Any]:
 
 
 def _example(item: Any, number: int) -> Example:
+    if isinstance(item, Mapping):
+        return row_example(item, Path("row"), number)
     if isinstance(item, tuple | list) and len(item) == 2 and not isinstance(item[1], list | tuple):
         item = Example(*item)
     if not isinstance(item, Example):
         raise InputError(
-            "data is a path, a dict of patterns by class, or a list of Examples or (pattern, label) pairs, "
+            "data is a path, a dict of patterns by class, or a list of rows, Examples or (pattern, label) pairs, "
             "such as zip(patterns, labels)"
         )
     return item if item.name else replace(item, name=f"example {number}")

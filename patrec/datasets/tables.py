@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ _PADDING = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 def read_jsonl(path: Path) -> list[Example]:
     """One example for each line that is not blank. The file may be compressed with gzip."""
     lines = enumerate(decode(_unzipped(path), str(path)).split("\n"), 1)
-    return [_example(_object(line, path, number), path, number) for number, line in lines if line.strip()]
+    return [row_example(_object(line, path, number), path, number) for number, line in lines if line.strip()]
 
 
 def read_delimited(path: Path) -> list[Example]:
@@ -35,7 +36,7 @@ def read_delimited(path: Path) -> list[Example]:
     try:
         start, delimiter = _find_header(lines, path)
         return [
-            _example(row, path, start + number)
+            row_example(row, path, start + number)
             for number, row in _rows(lines[start:], delimiter, path, start)
         ]
     except csv.Error as error:
@@ -110,10 +111,11 @@ def _rows(lines: list[str], delimiter: str, path: Path, start: int) -> Iterator[
             yield table.line_num, dict(zip(keys, cells, strict=False))
 
 
-def _example(row: Mapping[str, Any], path: Path, number: int) -> Example:
-    if "label" not in row or not isinstance(row["label"], str | None):
+def row_example(row: Mapping[str, Any], path: Path, number: int) -> Example:
+    """A `file` is relative to the folder of `path`, which with `number` also names the row."""
+    if "label" not in row or not isinstance(row["label"], str | Real | None):
         raise InputError(f"{path}:{number}: this row needs a label, which is text or a number")
-    label, file = row["label"] or "", row.get("file")
+    label, file = row["label"], row.get("file")
     if file and isinstance(file, str):
         return Example(path.parent / file.strip().replace("\\", "/"), label, file)
     try:

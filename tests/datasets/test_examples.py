@@ -191,3 +191,16 @@ def test_a_loss_may_have_a_decimal_comma_unless_it_is_ambiguous(tmp_path):
     path.write_text(";a;b\na;0;1,500\n")
     with pytest.raises(InputError, match="`a` taken for `b`"):
         read_losses(path)
+
+
+def test_rows_may_be_given_as_dicts():
+    text, ink = read_examples(
+        [{"label": 0, "text": "ab"}, {"label": None, "strokes": [[[0, 1]]], "writer": "w"}]
+    )
+    assert (text.pattern, text.label, len(ink.pattern), ink.label, ink.extras) == (
+        "ab",
+        "0",
+        1,
+        "",
+        {"writer": "w"},
+    )
