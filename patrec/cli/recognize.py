@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from patrec.recognition.result import Recognition
 
 _RUNNERS_UP = 4
+_TABLES = ".csv", ".tsv", ".jsonl", ".jsonl.gz"
 
 
 class _Input(NamedTuple):
@@ -51,8 +52,8 @@ def command(
 ) -> None:
     """Recognise the pattern in each file, under grammars or with a trained model.
 
-    A FILE is an image, ink (.inkml, .json), Tesseract's .hocr, a graph file, or text with one string or tree
-    a line. `-` is standard input. A file that cannot be read is reported, and the rest go on.
+    A FILE is an image, ink (.inkml, .json), Tesseract's .hocr, a graph file, a table as for `train`, or text
+    with one string or tree a line. `-` is standard input. A file that cannot be read is reported, and the rest go on.
 
     \b
     Examples:
@@ -129,12 +130,16 @@ def _inputs(files: tuple[str, ...], recognizer: "Recognizer") -> Iterator[_Input
                 )
                 yield PAUSE if pattern is PAUSE else one
         except (PatrecError, OSError) as fault:
-            yield _Input(file, file, fault)
+            is_text = recognizer.takes_text and isinstance(fault, FileNotFoundError) and not Path(file).suffix
+            hint = "; to recognise text itself, pipe it in and give `-`"
+            yield _Input(file, file, InputError(explain(fault) + hint) if is_text else fault)
 
 
 def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]:
     """Each with whether it is the file's only one."""
-    if _has_lines(file, recognizer.takes_text):
+    if rows := _rows(Path(file)):
+        yield from ((pattern, len(rows) == 1) for pattern in rows)
+    elif _has_lines(file, recognizer.takes_text):
         of_trees = not recognizer.classifier or recognizer.classifier.kind == "trees"
         for entry, is_only in stream_entries(file, of_trees):
             yield PAUSE if entry is PAUSE else entry.pattern, is_only
@@ -144,6 +149,20 @@ def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]
         yield from ((pattern, len(found) == 1) for pattern in found)
     else:
         raise InputError(f"{file} holds no pattern")
+
+
+def _rows(path: Path) -> list[Any]:
+    """The patterns of a table with labels, whose header and labels are no text to recognise."""
+    if not path.name.lower().endswith(_TABLES):
+        return []
+    from patrec.datasets import read_examples
+
+    try:
+        return [example.pattern for example in read_examples(path)]
+    except InputError as fault:
+        if "no header row" in str(fault):
+            return []
+        raise
 
 
 def _has_lines(file: str, takes_text: bool) -> bool:

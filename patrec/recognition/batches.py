@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from patrec.datasets import Example
 from patrec.lookup import Grammars
 from patrec.patterns import opened
 from patrec.recognition.recognizer import Recognizer, path_if_file
@@ -32,7 +33,7 @@ def recognize_many(
     A pattern that cannot be read gets the verdict "error" and a `reason`, and the rest go on.
 
     Args:
-        jobs: how many cores to use, or a `dask.distributed.Client`. By default all, once the work is worth it.
+        jobs: how many cores to use, by default all, or a `dask.distributed.Client`.
 
     >>> [result.verdict for result in recognize_many(["1+2", "1+", "missing.png"], "arithmetic")]
     ['accepted', 'rejected', 'error']
@@ -80,6 +81,10 @@ def portable(x: Any) -> Any:
     image = _NamedBytes(Path(x).read_bytes())
     image.name = os.fspath(x)
     return image
+
+
+def portable_example(example: Example) -> Example:
+    return replace(example, pattern=portable(example.pattern))
 
 
 class _NamedBytes(io.BytesIO):

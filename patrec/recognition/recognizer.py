@@ -91,6 +91,10 @@ class Recognizer:
 
     def __call__(self, x: Any) -> Recognition:
         x = opened(x)
+        if getattr(x, "ndim", None) == 1:
+            from patrec.datasets import Example
+
+            x = Example(x, "").pattern  # A flat row is a square image, as in training.
         try:
             return replace(self._each_figure(x), pattern=x)
         except Unreadable as fault:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -12,8 +13,9 @@ from patrec.images import load_image
 from patrec.images.ink import INKED, find_ink
 from patrec.images.line import warp
 from patrec.images.morphology import dilate, rim
+from patrec.recognition.batches import portable_example
 from patrec_base import InputError
-from patrec_base.progress import track
+from patrec_base.batches import spread
 from patrec_stat.arrays import Floats
 
 EM = 44
@@ -53,8 +55,9 @@ class SymbolSet:
             raise InputError("none of the examples has a label")
         paper = _usual_paper(labelled)
         self._images: dict[str, list[Image.Image]] = {}
-        for example in track(labelled, "Reading symbols"):
-            self._images.setdefault(example.label, []).extend(filter(None, [cut_out(example, paper)]))
+        cuts = spread(partial(cut_out, usual_paper=paper), labelled, "Reading symbols", pack=portable_example)
+        for example, cut in zip(labelled, cuts, strict=True):
+            self._images.setdefault(example.label, []).extend(filter(None, [cut]))
         self.labels = sorted(self._images)
         if blank := [label for label in self.labels if not self._images[label]]:
             raise InputError(f"no ink was found in any image of {', '.join(map(repr, blank))}")

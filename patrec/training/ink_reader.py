@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from patrec.training.labels import align, cut_labels
 from patrec.training.language import label_grammar
 from patrec.training.strokes import GroupTable, MarkedInk
 from patrec_base import InputError
-from patrec_base.progress import track
+from patrec_base.batches import spread
 from patrec_stat import make_detector, scorer_of
 from patrec_syntax import Lattice
 from patrec_syntax.inference.task import String
@@ -126,19 +127,19 @@ def _network(rows: int, epochs: int, seed: int) -> Any:
 
 def _aligned(lines: Sequence[Labelled], reader: InkReader | None) -> Iterator[MarkedInk]:
     """Each label laid over its strokes by the parser, but for those that fit worst, which may be wrong."""
-    found = []
-    for line, label in track(lines, "Aligning labels"):
-        lattice = _by_position(line) if reader is None else reader.whole_lattice(line)
-        if alignment := align(lattice, (_ANY,) * len(label) if reader is None else label):
-            groups = [line.numbers.searchsorted(strokes_of(lattice, arc)).tolist() for arc in alignment[0]]
-            found.append(
-                (
-                    alignment[1] / len(label),
-                    MarkedInk(line, dict(zip(map(tuple, groups), label, strict=True))),
-                )
-            )
+    found = list(filter(None, spread(partial(_laid_over, reader), lines, "Aligning labels")))
     least = np.quantile([score for score, _ in found], 1 - _SHARE_TRUSTED) if found else 0
     return (marked for score, marked in found if reader is None or score >= least)
+
+
+def _laid_over(reader: InkReader | None, labelled: Labelled) -> tuple[float, MarkedInk] | None:
+    """With the score for each symbol."""
+    line, label = labelled
+    lattice = _by_position(line) if reader is None else reader.whole_lattice(line)
+    if not (alignment := align(lattice, (_ANY,) * len(label) if reader is None else label)):
+        return None
+    groups = [line.numbers.searchsorted(strokes_of(lattice, arc)).tolist() for arc in alignment[0]]
+    return alignment[1] / len(label), MarkedInk(line, dict(zip(map(tuple, groups), label, strict=True)))
 
 
 def _by_position(line: InkLine) -> Lattice:

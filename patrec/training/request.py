@@ -54,7 +54,7 @@ def train(
         lines: how many lines a reader composes from single symbols.
         effort: scales the work that a search may do.
         jobs: how many cores to use, by default all, or a `dask.distributed.Client`. The model is the same.
-        on_bad_file: is told of each pattern's file that cannot be read, and so is left out. The default warns.
+        on_bad_file: is told of each pattern's file that is left out as unreadable. The default warns.
 
     Raises:
         InputError: the data or an argument cannot be used.

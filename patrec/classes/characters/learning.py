@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from patrec.classes.prototypes.courses import check_choices
 from patrec.classes.prototypes.texts import Originals
 from patrec.models.grammars import StoredGrammars
 from patrec_base import Array
-from patrec_base.progress import track
+from patrec_base.batches import spread
 
 _CUTTINGS = Cutting(), Cutting(piece=0.2), Cutting(squareness=0.9)
 _CLEAR_GAIN = 3.0
@@ -61,20 +62,24 @@ def lesson_from(course: Course) -> Lesson:
     return _examined(matcher, search, exercises(_HELD_OUT))
 
 
-def _solved(
-    search: Search, exercises: Sequence[Exercise], purpose: str
-) -> Iterator[tuple[Exercise, list[Match]]]:
-    for exercise in track(exercises, purpose):
-        figure = search.bank.cutting.figure(exercise.strokes, exercise.look)
-        yield exercise, search.matches(figure, exercise.allowed(len(search.bank)))
+def _matches(search: Search, exercise: Exercise) -> list[Match]:
+    figure = search.bank.cutting.figure(exercise.strokes, exercise.look)
+    return search.matches(figure, exercise.allowed(len(search.bank)))
+
+
+def _evidence(search: Search, exercise: Exercise) -> Evidence:
+    matches = _matches(search, exercise)
+    return Evidence.of(matches, search.bank.owners[[match.prototype for match in matches]] == exercise.truth)
+
+
+def _scores_and_fit(search: Search, classes: int, exercise: Exercise) -> tuple[Array, float]:
+    scores = class_scores(search.bank, matches := _matches(search, exercise), classes)
+    return scores, fit_of(matches, scores.max())
 
 
 def _weighed(search: Search, exercises: Sequence[Exercise]) -> _Trial:
     """With the costs that suit the alignments that it finds."""
-    evidence = [
-        Evidence.of(matches, search.bank.owners[[match.prototype for match in matches]] == exercise.truth)
-        for exercise, matches in _solved(search, exercises, "Choosing costs")
-    ]
+    evidence = list(spread(partial(_evidence, search), exercises, "Choosing costs"))
     costs, loss = Likelihood(evidence).best(search.costs)
     return _Trial(loss, Search(search.bank, costs))
 
@@ -89,9 +94,9 @@ def _texts(search: Search, classes: Array, nestings: Sequence[Sequence[Nesting]]
 def _examined(matcher: CharacterMatcher, search: Search, exercises: Sequence[Exercise]) -> Lesson:
     bank, truth = search.bank, np.array([exercise.truth for exercise in exercises])
     scores, fits = np.empty((len(truth), len(matcher.grammars))), np.empty(len(truth))
-    for row, (_, matches) in enumerate(_solved(search, exercises, "Checking")):
-        scores[row] = class_scores(bank, matches, len(matcher.grammars))
-        fits[row] = fit_of(matches, scores[row].max())
+    work = partial(_scores_and_fit, search, len(matcher.grammars))
+    for row, found in enumerate(spread(work, exercises, "Checking")):
+        scores[row], fits[row] = found
     summary = (
         f"{len(bank):,} prototypes, in pieces {bank.cutting.piece} of a figure long; "
         f"{(scores.argmax(axis=1) == truth).mean():.1%} right on {len(truth):,} held-out or distorted"
