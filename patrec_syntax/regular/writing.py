@@ -48,7 +48,7 @@ def grammar_of(automaton: Automaton, comment: str = "", names: Sequence[str] | N
         raise InputError("the automaton accepts no string, so it has no grammar")
     with collector_paused():
         options = _shortened(_options(trimmed))
-        chosen = [names[useful[state]] for state in options] if names else _names(len(options))
+        chosen = [names[useful[state]] for state in options] if names else nonterminal_names(len(options))
         heads = {state: (Nonterminal(name),) for state, name in zip(options, chosen, strict=True)}
         rules = [
             Rule(heads[state], option.items + heads.get(option.target, ()), rounded(option.weight))
@@ -73,7 +73,8 @@ def one_of(symbols: Sequence[str]) -> Item:
     return Group(tuple((Primitive(symbol),) for symbol in symbols))
 
 
-def _names(count: int) -> Sequence[str]:
+def nonterminal_names(count: int) -> Sequence[str]:
+    """The first is the start."""
     return _LETTERS[:count] if count <= len(_LETTERS) else ["S", *(f"Q{state}" for state in range(1, count))]
 
 

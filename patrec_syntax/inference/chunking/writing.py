@@ -1,7 +1,6 @@
 """From a sketch to a grammar that people can read and that parses quickly."""
 
 from collections.abc import Sequence
-from itertools import chain, count
 
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.chunking.sketch import (
@@ -13,10 +12,9 @@ from patrec_syntax.inference.chunking.sketch import (
     is_terminal,
     unused,
 )
+from patrec_syntax.regular.writing import nonterminal_names
 from patrec_syntax.rules.expressions import Nonterminal, Primitive, Symbol
 from patrec_syntax.rules.rule import Rule
-
-_LETTERS = "SABCDEFGHJKLMNPRTUVWXYZ"
 
 
 def tidied(sketch: Sketch) -> Sketch:
@@ -45,7 +43,7 @@ def grammar_of(sketch: Sketch, alphabet: Sequence[str], has_empty: bool = False)
     order = [rights[TOP][0] if len(rights[TOP]) == 1 and rights[TOP][0] in rights else TOP]
     for head in order:
         order += [one for one in dict.fromkeys("".join(rights[head])) if one in rights and one not in order]
-    names = dict(zip(order, chain(_LETTERS, (f"N{number}" for number in count(1))), strict=False))
+    names = dict(zip(order, nonterminal_names(len(order)), strict=True))
 
     def symbol(one: str) -> Symbol:
         return Primitive(alphabet[ord(one) - FIRST_TERMINAL]) if is_terminal(one) else Nonterminal(names[one])
