@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from patrec_base import InputError, LimitError
+from patrec_base import LimitError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.reweighting import Fit, normalised, weights_of
@@ -33,7 +33,7 @@ def from_random_starts(task: Task[String], nonterminals: int, rounds: int) -> Gr
     names = [Nonterminal(name) for name in ["S", *(f"N{number}" for number in range(1, nonterminals))]]
     samples = Counter(sorted(filter(None, task.positives), key=lambda string: (len(string), string)))
     if not samples:
-        raise InputError("the only sample is ε, which no grammar in Chomsky form derives")
+        return Grammar([Rule(names[0], [])])
     seen, random = _affordable(samples, nonterminals, task.effort), np.random.default_rng(task.seed)
     rights = [*product(names, names), *([Primitive(name)] for name in sorted(set().union(*samples)))]
     full = Grammar([Rule(head, right) for head in names for right in rights])

@@ -17,6 +17,8 @@ from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
 
 # A label touches its bracket, which sets a tree apart from spaced text such as `( a + b )`.
 _OPENS_TREE = re.compile(r"\s*\((\s*\()?[^\s()]")
+_MARK = re.compile(r"([()\[\]{},])")
+_FEW = 2
 
 
 def cut_texts(texts: Iterable[str]) -> list[String]:
@@ -100,11 +102,23 @@ def _listed(samples: Iterable[Any] | None, name: str) -> list[Any]:
 
 
 def _strings(samples: list[Any], cut: bool) -> list[Any]:
-    texts = iter(cut_texts(sample for sample in samples if isinstance(sample, str)))
+    texts = iter(_brackets_apart(cut_texts(sample for sample in samples if isinstance(sample, str))))
     return [
         (next(texts) if cut else sample) if isinstance(sample, str) else _symbols(sample, cut)
         for sample in samples
     ]
+
+
+def _brackets_apart(strings: list[String]) -> list[String]:
+    """In `(a + b)`, `(a` is no symbol. If several words are such, brackets and commas are cut off all.
+
+    >>> _brackets_apart(cut_texts(["(a + b)", "f(a, b)"]))
+    [('(', 'a', '+', 'b', ')'), ('f', '(', 'a', ',', 'b', ')')]
+    """
+    words = {word for string in strings for word in string if len(word) > 1}
+    if sum(sum(map(word.count, "([{")) != sum(map(word.count, ")]}")) for word in words) <= _FEW:
+        return strings
+    return [tuple(part for word in string for part in _MARK.split(word) if part) for string in strings]
 
 
 def _symbols(sample: Any, cut: bool) -> String | Lattice:

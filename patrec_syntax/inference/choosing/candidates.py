@@ -5,7 +5,7 @@ from numbers import Integral
 
 from patrec_base import InputError
 from patrec_base.progress import track
-from patrec_syntax.inference.choosing.symbol_classes import by_classes
+from patrec_syntax.inference.choosing.symbol_classes import by_classes, class_of
 from patrec_syntax.inference.choosing.validation import Candidate, Validation
 from patrec_syntax.inference.correcting.growing import Growth
 from patrec_syntax.inference.merging.prefix_tree import PrefixTree
@@ -44,7 +44,9 @@ def alergia(validation: Validation, alpha: float, lone_start: bool = False) -> C
 
 def over_classes(plain: Candidate, joined: bool) -> Candidate:
     name = f"{plain.name}, over {'letters and digits as one class' if joined else 'classes of characters'}"
-    return Candidate(name, partial(by_classes, plain.fit, joined=joined))
+    return Candidate(
+        name, partial(by_classes, plain.fit, joined=joined), class_of=partial(class_of, joined=joined)
+    )
 
 
 def k_tails(k: int) -> Candidate:

@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from patrec_base import Array
+from patrec_syntax.inference.choosing.neighbours import FEW_STRINGS
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 
@@ -22,10 +23,18 @@ _CONVINCING_FOR_AN_ARC = 35.0
 _RARE = 2
 
 
-def count_classes(alphabet: tuple[str, ...]) -> int:
-    """How many classes have several of the symbols, or 0 unless those are all characters."""
-    is_text = all(len(symbol) == 1 for symbol in alphabet)
-    return is_text * sum(len(set(members) & set(alphabet)) > 2 for members in _CLASSES)
+def count_classes(corpus: Corpus) -> int:
+    """How many classes the strings give reason to try. `abc` and `abd` say nothing of other letters."""
+    alphabet = set(corpus.alphabet)
+    if any(len(symbol) > 1 for symbol in alphabet) or (len(corpus) < 5 and all(map(str.isalpha, alphabet))):
+        return 0
+    least = 3 if len(corpus) >= FEW_STRINGS else 6
+    return sum(len(alphabet.intersection(members)) >= least for members in _CLASSES)
+
+
+def class_of(symbol: str, joined: bool) -> str:
+    """A name that the members of one class share."""
+    return next(("0" if joined else members[0] for members in _CLASSES if symbol in members), symbol)
 
 
 def by_classes(fit: Callable[[Corpus], Automaton], corpus: Corpus, joined: bool) -> Automaton:

@@ -11,6 +11,7 @@ from patrec_base import Array, InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.choosing.description import arcs_nats, grammar_nats
+from patrec_syntax.inference.choosing.neighbours import FEW_STRINGS, adds_neighbours
 from patrec_syntax.inference.merging.quotient import task_size
 from patrec_syntax.inference.smoothing import background, background_share, smoothed
 from patrec_syntax.inference.task import String, Task
@@ -44,6 +45,7 @@ class Candidate:
     name: str
     fit: Callable[[Corpus], Automaton]
     nonterminals: Callable[[Automaton], Sequence[str] | None] = lambda _: None
+    class_of: Callable[[str], str] = lambda symbol: symbol
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Trial:
     logp: float
     """Of a held-out string, on average."""
     score: float
-    """`logp`, less the charge for size. It is `-inf` if the automaton accepts a negative sample."""
+    """`logp`, less the charge for size. It is `-inf` if the automaton accepts too much."""
     arcs: int
 
 
@@ -93,14 +95,17 @@ class Validation:
 
     A smooth grammar is for scoring, so its size only breaks near ties. Any other is for reading and
     rejecting. Its size is set against the distinct samples only, since repeats say little about a language.
+    If it `is_wary`, that of a few samples may have no neighbours that they lack.
     """
 
-    def __init__(self, task: Task[String]) -> None:
+    def __init__(self, task: Task[String], is_wary: bool = False) -> None:
         self.task = task
         self.corpus = Corpus.counted(task.positives, task.alphabet)
         self.negatives = Corpus.of(task.negatives, task.alphabet)
         self.folds = folds_of(self.corpus, np.random.default_rng(task.seed))
         samples, distinct = len(task.positives), len(self.corpus)
+        is_few = distinct < FEW_STRINGS and len(self.corpus.symbols) < _MOST_ARCS
+        self._is_wary = is_wary and is_few and not task.smooth
         self.charge = _TIE_BREAK / max(samples, _FEW) if task.smooth else _sizes_charged(distinct) / distinct
         """Taken from the score for each nat of the grammar."""
         # A grammar that will have no background is scored with a tiny one, so that rejecting costs dearly.
@@ -121,7 +126,9 @@ class Validation:
             # Fitted to everything, a method may come out much coarser than it did on the folds.
             own = self._tuned(final, self.corpus).totals(self.corpus)
             logp = min(logp, float(np.average(own, weights=self.corpus.weights)))
-        score = -math.inf if self._accepts_negative(final) else logp - self.charge * self._nats(final)
+        is_rash = self._is_wary and adds_neighbours(final, self.corpus, candidate.class_of)
+        is_out = is_rash or self._accepts_negative(final)
+        score = -math.inf if is_out else logp - self.charge * self._nats(final)
         return Trial(candidate, logp, score, len(final.weight))
 
     def best(self, ladder: Iterable[Candidate], patience: int = 2) -> Trial:

@@ -49,22 +49,24 @@ def over_symbols(sketch: Sketch, classes: Sequence[int]) -> Sketch:
 
 def _clustered(counts: Array) -> Array:
     """Joins the two rows that gain most by it, while any do. Shape (rows, sides, neighbours)."""
-    classes, own = np.arange(len(counts)), _evidence(counts)
-    gains = np.array([_evidence(counts + row) for row in counts]) - own - own[:, None]
+    classes, own = np.arange(len(counts)), log_evidence(counts)
+    gains = np.array([log_evidence(counts + row) for row in counts]) - own - own[:, None]
     np.fill_diagonal(gains, -math.inf)
     while gains.max() > 0:
         kept, gone = sorted(divmod(int(gains.round(6).argmax()), len(counts)))
         classes[classes == gone] = kept
         counts[kept] += counts[gone]
-        own[kept] = _evidence(counts[kept])
+        own[kept] = log_evidence(counts[kept])
         gains[gone] = gains[:, gone] = -math.inf
         rest = np.isfinite(gains[kept])
-        gains[kept, rest] = gains[rest, kept] = _evidence(counts[rest] + counts[kept]) - own[rest] - own[kept]
+        gains[kept, rest] = gains[rest, kept] = (
+            log_evidence(counts[rest] + counts[kept]) - own[rest] - own[kept]
+        )
     return np.unique(classes, return_inverse=True)[1]
 
 
-def _evidence(counts: Array) -> Array:
-    """The log marginal likelihood of both sides' counts, under a Dirichlet prior."""
+def log_evidence(counts: Array) -> Array:
+    """The log marginal likelihood of counts of shape (..., sides, values), under a Dirichlet prior."""
     from scipy.special import gammaln
 
     prior = _PSEUDO_COUNT * counts.shape[-1]

@@ -30,20 +30,30 @@ _MOST_SHOWN = 4
 
 def learn(task: Task[String]) -> Grammar:
     """The grammar's comment says what was chosen, and how the others did."""
-    validation, plain = Validation(task), replace(task, smooth=False)
-    finalists, trials = [edsm.learn(plain)] if task.negatives else [], []
+    validation = Validation(task, is_wary=True)
+    grammar, trials = _regular(validation)
+
+    def is_better(nested: Grammar, seen: Task[String]) -> bool:
+        return beats(nested, grammar if seen is task else _regular(Validation(seen))[0], seen)
+
+    if _may_nest(validation) and (nested := chunk_merge.find(task, is_good=is_better)):
+        # For scoring, it must also get the lengths and the repeats right, which `beats` overlooks.
+        grammar = _briefest([nested, grammar], validation.corpus) if task.smooth else nested
+    grammar.comment = "\n".join([grammar.comment, *_account(validation, trials)])
+    return validation.finished(grammar)
+
+
+def _regular(validation: Validation) -> tuple[Grammar, list[Trial]]:
+    """The best automaton's grammar, not smoothed, and each method's best trial, best first."""
+    task = validation.task
+    finalists, trials = [edsm.learn(replace(task, smooth=False))] if task.negatives else [], []
     if len(set(task.negatives)) < _MANY_NEGATIVES:
         trials = [validation.best(ladder) for ladder in track(_ladders(validation), "Trying methods")]
         trials = sorted(
             (trial for trial in trials if trial.score > -math.inf), key=lambda trial: -trial.score
         )
         finalists += [validation.grammar(winner.candidate) for winner in trials[:1]]
-    grammar = _briefest(finalists, validation.corpus)
-    if _may_nest(validation) and (nested := chunk_merge.find(plain)) and beats(nested, grammar, task):
-        # For scoring, it must also get the lengths and the repeats right, which `beats` overlooks.
-        grammar = _briefest([nested, grammar], validation.corpus) if task.smooth else nested
-    grammar.comment = "\n".join([grammar.comment, *_account(validation, trials)])
-    return validation.finished(grammar)
+    return _briefest(finalists, validation.corpus), trials
 
 
 def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
@@ -57,7 +67,7 @@ def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
         if is_narrow
     ]
     pieces = [candidates.k_testable(k, backs_off=False) for k in candidates.LENGTHS]
-    classes = count_classes(corpus.alphabet)
+    classes = count_classes(corpus)
     # Codes of a fixed length mix letters and digits freely, and names do not.
     for joined in (False, True)[: classes if _lengths(corpus) <= 2 else min(classes, 1)]:
         yield from ([candidates.over_classes(one, joined) for one in ladder] for ladder in [*merging, pieces])
@@ -100,5 +110,8 @@ def _briefest(finalists: list[Grammar], corpus: Corpus) -> Grammar:
 
 def _account(validation: Validation, trials: list[Trial]) -> Iterator[str]:
     if shown := trials[:_MOST_SHOWN]:
-        yield f"The best automata {validation}, in nats a string, and with a charge for size:"
-        yield from (f"  {-trial.logp:z.3f}, {-trial.score:z.3f}: {trial.candidate.name}" for trial in shown)
+        yield f"The best automata {validation}, in nats a string (less is better):"
+        yield from (
+            f"  {-trial.logp:z.3f}, or {-trial.score:z.3f} with its size: {trial.candidate.name}"
+            for trial in shown
+        )

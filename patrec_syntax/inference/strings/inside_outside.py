@@ -52,8 +52,9 @@ def learn(
             )
     if not task.smooth:
         return learned
-    readings = [learned.parse(one).symbols for one in task.positives] if grammar else task.positives
-    return smoothed(learned, readings)
+    if grammar is None:
+        return smoothed(learned, task.positives, task.alphabet)
+    return smoothed(learned, [learned.parse(one).symbols for one in task.positives])
 
 
 def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
@@ -92,9 +93,8 @@ def _loaded(grammar: Grammar | str | os.PathLike[str]) -> Grammar:
 
 def _cut(task: Task[Any]) -> Task[Any]:
     """Samples come uncut if `grammar=None` is spelled out."""
-    return task_for(task.positives, task.negatives, "string", task.smooth, task.seed, task.effort, cut=True)[
-        1
-    ]
+    _, cut = task_for(task.positives, task.negatives, "string", task.smooth, task.seed, task.effort, cut=True)
+    return cut
 
 
 def _shown(sample: Any, samples: Sequence[Any]) -> str:

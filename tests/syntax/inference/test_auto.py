@@ -97,3 +97,17 @@ def test_stretched_noisy_copies_are_scored_by_a_row_of_places():
     grammar = infer([copy() for _ in range(40)], smooth=True, effort=QUICK)
     assert re.search("by (left-to-right|ecgi)", grammar.comment)
     assert Grammar.from_text(grammar.to_text()) == grammar
+
+
+@pytest.mark.parametrize(
+    ("samples", "others"),
+    [
+        (["abc", "abd"], ["xyz", "cba"]),
+        (["abc", "aabc", "abbc"], ["cba", "aaa"]),
+        (["ab", "aab", "abb"], ["a", "aba"]),
+        (["the cat runs", "a dog runs", "a dog sleeps", "a cat sees the dog"], ["", "runs the", "cat cat"]),
+    ],
+)
+def test_a_few_samples_do_not_let_everything_in(samples, others):
+    grammar = infer(samples, effort=QUICK)
+    assert [text for text in samples + others if grammar.parse(text)] == samples

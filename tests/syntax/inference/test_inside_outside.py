@@ -109,3 +109,8 @@ def test_a_random_start_finds_the_structure_and_derives_every_sample():
     assert all(map(result.parse, samples))
     assert result.parse("aaaabbbb").total() > result.parse("aaababbb").total() + 3
     assert learned([*samples, "c" * 100], nonterminals=2, rounds=2).parse("c" * 100)
+
+
+def test_without_a_grammar_the_empty_string_is_learned_and_smoothing_covers_the_negatives():
+    assert infer([""], method="inside-outside").parse("")
+    assert infer([""], ["c"], "inside-outside", smooth=True).parse("cc")
