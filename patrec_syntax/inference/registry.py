@@ -1,6 +1,7 @@
 """The methods of inference, found by listing the folder of each kind."""
 
 import pkgutil
+import re
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from inspect import signature
@@ -10,6 +11,13 @@ from patrec_syntax.grammar import Grammar
 from patrec_syntax.rules.diagnostics import did_you_mean
 
 KINDS = ("string", "tree", "graph")
+_OTHER_NAMES = {
+    "baum-welch": ("hmm", "fully-connected", "ergodic"),
+    "chunk-merge": ("chunking", "chunking-and-merging", "chunk-and-merge", "mdl"),
+    "edsm": ("blue-fringe", "blue-fringe-edsm"),
+    "k-testable": ("n-gram", "n-grams"),
+    "left-to-right": ("left-right",),
+}
 
 
 def methods(kind: str = "string") -> list[str]:
@@ -22,7 +30,7 @@ def methods(kind: str = "string") -> list[str]:
 
 def learner(kind: str, method: str, options: Iterable[str] = ()) -> Callable[..., Grammar]:
     """A method's `learn`. Raises InputError for an unknown method or option."""
-    name, known = str(method).lower().replace("_", "-"), methods(kind)
+    name, known = _usual_name(str(method)), methods(kind)
     if name not in known:
         others = [f"`{name}` learns from {other}s" for other in KINDS if name in methods(other)]
         hint = others[0] if others else did_you_mean(name, known)
@@ -37,3 +45,18 @@ def learner(kind: str, method: str, options: Iterable[str] = ()) -> Callable[...
             takes = f"its options are {', '.join(own)}" if own else "it takes none"
             raise InputError(f"the method `{name}` has no option `{option}`; {takes}")
     return learn
+
+
+def _usual_name(method: str) -> str:
+    """Letter case and punctuation do not matter.
+
+    >>> _usual_name("Baum–Welch"), _usual_name("ktails"), _usual_name("blue fringe")
+    ('baum-welch', 'k-tails', 'edsm')
+    """
+    usual = {
+        spelling.replace("-", ""): name
+        for kind in KINDS
+        for name in methods(kind)
+        for spelling in (name, *_OTHER_NAMES.get(name, ()))
+    }
+    return usual.get(re.sub(r"[\W_]", "", method.lower()), method.lower())

@@ -1,6 +1,7 @@
 """Files of samples: one string or tree a line, graph formats, and those of Abbadingo and PAutomaC."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from patrec_syntax.graphs.files import SUFFIXES, read_graphs
 from patrec_syntax.inputs.trees import is_bracketed
 
 _TOO_MANY_FOR_CHANCE = 5
+_TITLE_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,18 @@ class Entry:
 def read_samples(path: str | os.PathLike[str]) -> tuple[list[Any], list[Any]]:
     """The positive samples in a file, and the negative ones, which only Abbadingo's format has."""
     entries = read_entries(path)
+    if Path(path).suffix.lower() in (".csv", ".tsv") and any(map(_names_labels, entries[:_TITLE_LINES])):
+        raise InputError(
+            f"{path} is a table with labels, and not one sample a line; "
+            "`patrec train` learns a grammar for each label"
+        )
     negatives = [entry.pattern for entry in entries if entry.label == "0"]
     return [entry.pattern for entry in entries if entry.label in (None, "1")], negatives
+
+
+def _names_labels(entry: Entry) -> bool:
+    cells = [cell.strip(' "').lower() for cell in re.split("[,;\t]", str(entry.pattern).strip())]
+    return len(cells) > 1 and "label" in cells
 
 
 def read_entries(path: str | os.PathLike[str]) -> list[Entry]:

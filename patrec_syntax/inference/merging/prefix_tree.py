@@ -7,10 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from patrec_base import Array, LimitError
+from patrec_base import Array
+from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.inference.task import String
-
-_MOST_CELLS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +85,9 @@ class PrefixTree:
 
     def table(self) -> Array:
         """Shape (nodes, symbols): each node's child, or -1."""
-        if len(self) * len(self.alphabet) > _MOST_CELLS:
-            raise LimitError(
-                f"{len(self):,} prefixes times {len(self.alphabet):,} symbols pass the limit of "
-                f"{_MOST_CELLS:,} for merging states; use fewer samples or fewer distinct symbols"
-            )
+        if len(self) * len(self.alphabet) > limits.chart:
+            size = f"{len(self):,} prefixes times {len(self.alphabet):,} symbols"
+            raise past_limit(f"{size} are too many for merging states", "chart")
         table = np.full((len(self), len(self.alphabet)), -1, np.int32)
         table[self.parent[1:], self.symbol[1:]] = np.arange(1, len(self))
         return table

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from lark import Tree
 
-from patrec_base import InputError
-from patrec_syntax import Lattice, infer, read_samples
+from patrec_base import InputError, LimitError
+from patrec_syntax import Lattice, infer, limits, read_samples
 from patrec_syntax.inference import methods
 from patrec_syntax.inference.samples import cut_texts, kind_of
 
@@ -89,3 +89,22 @@ def test_a_truncated_competition_file_is_refused(tmp_path, end, words):
     (tmp_path / "train.a").write_text("20 2\n" + "1 2 0 1\n" * 12 + end)
     with pytest.raises(InputError, match=words):
         read_samples(tmp_path / "train.a")
+
+
+def test_a_table_with_labels_is_not_taken_for_samples(tmp_path):
+    (tmp_path / "train.TSV").write_text("text\tLabel\nab\tyes\n")
+    with pytest.raises(InputError, match="patrec train"):
+        read_samples(tmp_path / "train.TSV")
+
+
+@pytest.mark.parametrize(("spelling", "method"), [("KTails", "k-tails"), ("blue_fringe", "edsm")])
+def test_other_spellings_of_a_method(spelling, method):
+    assert infer(["ab"], ["a"], spelling) == infer(["ab"], ["a"], method)
+
+
+def test_the_limit_on_merging_is_named_and_can_be_raised(monkeypatch):
+    monkeypatch.setattr(limits, "chart", 7)
+    with pytest.raises(LimitError, match="limits.chart"):
+        infer(["aba"], ["a"], "rpni")
+    monkeypatch.setattr(limits, "chart", 8)
+    assert infer(["aba"], ["a"], "rpni").rules
