@@ -76,7 +76,7 @@ def _example(item: Any, number: int) -> Example:
         item = Example(*item)
     if not isinstance(item, Example):
         raise InputError(
-            "data is a path, a dict of patterns by class, or a list of rows, Examples or (pattern, label) pairs, "
-            "such as zip(patterns, labels)"
+            "data is a path, a dict of patterns by class, or a list of rows, Examples or "
+            "(pattern, label) pairs, such as zip(patterns, labels)"
         )
     return item if item.name else replace(item, name=f"example {number}")
