@@ -1,6 +1,6 @@
 """Lattices and repairs beside pynini, whose transducers and pushdown transducers do the same jobs.
 
-Each peer's grammar is built, optimised and sorted before the clock starts. Lattices are seeded noise, which is
+The peer's machines are built, composed and sorted before the clock starts. Lattices are seeded noise,
 the hardest case: no path stands out, and the best one is far from grammatical.
 """
 
@@ -81,7 +81,7 @@ def contests(data: Path) -> Iterator[Contest]:
         same_score,
     )
 
-    # The smallest pushdown transducer, written by hand. Expanding it is the quickest of pynini's ways to its best
+    # The smallest pushdown transducer, written by hand. Expanding it is pynini's quickest way to the best
     # path: `pdt_replace` gives a larger one, and `pdt_shortestpath` aborts on either.
     push, pop, parentheses = 101, 102, pynini.PdtParentheses()
     parentheses.add_pair(push, pop)

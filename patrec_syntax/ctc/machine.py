@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from patrec_syntax.logs import log_plus
 from patrec_syntax.parsing.network import END, Network
 
 Stack = tuple[int, ...]
@@ -25,7 +26,7 @@ class Weight(NamedTuple):
     total: float
 
     def joined(self, log: float) -> "Weight":
-        return Weight(max(self.best, log), _plus(self.total, log))
+        return Weight(max(self.best, log), log_plus(self.total, log))
 
 
 NOTHING = Weight(-math.inf, -math.inf)
@@ -54,10 +55,10 @@ class Machine:
             for state, log in before.items():
                 for (read, target), weight in self.moves[state].items():
                     if read == terminal:
-                        reached[target] = _plus(reached.get(target, -math.inf), log + weight.total)
+                        reached[target] = log_plus(reached.get(target, -math.inf), log + weight.total)
         total = -math.inf
         for state, log in reached.items():
-            total = _plus(total, log + self.finals[state].total)
+            total = log_plus(total, log + self.finals[state].total)
         return total
 
 
@@ -101,8 +102,3 @@ def _settled(network: Network, stack: Stack, log: float) -> tuple[Stack, float]:
     while not network.moves[stack[-1]] and len(network.exits[stack[-1]]) == 1:
         stack, log = _exit(network, stack, log, network.exits[stack[-1]][0])
     return stack, log
-
-
-def _plus(first: float, second: float) -> float:
-    high, low = max(first, second), min(first, second)
-    return high if low == -math.inf else high + math.log1p(math.exp(low - high))

@@ -13,6 +13,7 @@ import numpy as np
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.forest.forest import Forest
+from patrec_syntax.logs import log_plus
 
 _ZERO = -math.inf
 _WEIGHS_ONE = -1e-12
@@ -78,7 +79,7 @@ def _inside(graph: _Graph, system: _System, values: Array) -> None:
             node, total = graph.order[index], _ZERO
             for edge in range(graph.first[node], graph.first[node + 1]):
                 product = _times(values[graph.tails[edge, 0]], values[graph.tails[edge, 1]])
-                total = _plus(total, graph.weights[edge] + product)
+                total = log_plus(total, graph.weights[edge] + product)
             system.vector[index - begin] = total
         if graph.is_cyclic[component]:
             _newton(graph, system, values, component)
@@ -104,7 +105,7 @@ def _outside(graph: _Graph, system: _System, insides: Array, outsides: Array) ->
                     tail, other = graph.tails[edge, side], graph.tails[edge, 1 - side]
                     if tail >= 0 and graph.component[tail] != component:
                         share = outsides[node] + graph.weights[edge] + insides[other]
-                        outsides[tail] = _plus(outsides[tail], share)
+                        outsides[tail] = log_plus(outsides[tail], share)
 
 
 @helper
@@ -118,7 +119,7 @@ def _newton(graph: _Graph, system: _System, values: Array, component: int) -> No
         linear = small = True
         for index in range(begin, end):
             node, step = graph.order[index], system.step[index - begin]
-            values[node] = _plus(values[node], step)
+            values[node] = log_plus(values[node], step)
             small = small and (step == _ZERO or values[node] == math.inf or step - values[node] < _SETTLED)
             # The equations are at most quadratic, so what a step leaves unexplained is its own square.
             lacking = _ZERO
@@ -126,7 +127,7 @@ def _newton(graph: _Graph, system: _System, values: Array, component: int) -> No
                 left, right = graph.tails[edge, 0], graph.tails[edge, 1]
                 if _within(graph, left, component) and _within(graph, right, component):
                     square = _times(system.step[system.row[left]], system.step[system.row[right]])
-                    lacking = _plus(lacking, graph.weights[edge] + square)
+                    lacking = log_plus(lacking, graph.weights[edge] + square)
             system.vector[index - begin] = lacking
             linear = linear and lacking == _ZERO
         settled = linear or small
@@ -150,7 +151,7 @@ def _differentiate(graph: _Graph, system: _System, values: Array, component: int
                     if transposed:
                         row, column = column, row
                     slope = graph.weights[edge] + values[other]
-                    system.matrix[row, column] = _plus(system.matrix[row, column], slope)
+                    system.matrix[row, column] = log_plus(system.matrix[row, column], slope)
 
 
 @helper
@@ -166,25 +167,19 @@ def _solve(system: _System, size: int) -> None:
         for row in range(pivot + 1, size):
             factor = matrix[row, pivot]
             if factor != _ZERO:
-                vector[row] = _plus(vector[row], _times(factor, vector[pivot]))
+                vector[row] = log_plus(vector[row], _times(factor, vector[pivot]))
                 for column in range(pivot + 1, size):
-                    matrix[row, column] = _plus(matrix[row, column], _times(factor, matrix[pivot, column]))
+                    matrix[row, column] = log_plus(matrix[row, column], _times(factor, matrix[pivot, column]))
     for row in range(size - 1, -1, -1):
         total = vector[row]
         for column in range(row + 1, size):
-            total = _plus(total, _times(matrix[row, column], system.step[column]))
+            total = log_plus(total, _times(matrix[row, column], system.step[column]))
         system.step[row] = total
 
 
 @helper
 def _within(graph: _Graph, tail: int, component: int) -> bool:
     return bool(tail >= 0 and graph.component[tail] == component)
-
-
-@helper
-def _plus(first: float, second: float) -> float:
-    high, low = max(first, second), min(first, second)
-    return high if low == _ZERO or high == math.inf else high + math.log1p(math.exp(low - high))
 
 
 @helper

@@ -1,9 +1,9 @@
 """The best derivation of a lattice or of a repair, with as little of a chart as will do.
 
 A finite automaton that approximates the grammar from above finds its best string in linear time. If the
-grammar derives that string at the same score, nothing can beat it. So it is under a regular grammar, and under a
-nested one once the automaton follows the nesting deep enough. Failing that, the automaton's scores tell
-the chart which nodes are not worth making. Every way is exact.
+grammar derives that string at the same score, nothing can beat it. That is so under a regular grammar, and
+under a nested one once the automaton follows the nesting deep enough. Failing that, the automaton's scores
+tell the chart which nodes are not worth making. Every way is exact.
 """
 
 import math
@@ -27,9 +27,11 @@ if TYPE_CHECKING:
 
 _ROOMS = 200, 800, 3200
 """For ever deeper approximations, in states of the network."""
-_ROOM_A_NODE = 16
+_ROOM_A_NODE, _ROOM_A_STATE = 16, 4
+"""More room is no use to an input this short and a network this small."""
 _SMALL_NETWORK = 1000
 _SPARSE = 8
+"""A lattice is sparse if its nodes offer less than one terminal in so many."""
 _WALKERS_KEPT = 32
 _ROUNDING = 1e-11
 
@@ -43,8 +45,9 @@ class BestFinder:
         self._walkers: dict[tuple[int, bool, tuple[float, ...]], Walker | None] = {}
 
     def best(self, arcs: Input, edits: Edits | None) -> Found | None:
-        tables, ceiling = self._parser.tables(edits), math.inf
-        costs, inserted = self._insertions(edits)
+        if not self._never_gains:
+            self._parser.tables(edits)  # Refuses a cycle of insertions that gains.
+        ceiling, (costs, inserted) = math.inf, self._insertions(edits)
         pays = edits is not None or self._automata_pay(arcs)
         for walker in self._ever_deeper(arcs, costs) if pays else ():
             ways = walker.run(arcs)
@@ -54,7 +57,8 @@ class BestFinder:
             found = self._derived(arcs, walker.path(arcs, ways), costs, inserted)
             if found and found[0] >= ceiling - _ROUNDING * (1 + abs(ceiling)):
                 return found
-            del ways
+            del ways  # The next table is larger still.
+        tables = self._parser.tables(edits)
         if ceiling < math.inf and (bound := self._bound(arcs, costs)):
             return best_within(tables, arcs, self._never_gains, ceiling, bound)
         if self._never_gains and not self._is_regular:
@@ -67,7 +71,8 @@ class BestFinder:
         return bool(arcs.score.any()) and (is_dense or len(self._network.owner) < _SMALL_NETWORK)
 
     def _ever_deeper(self, arcs: Input, costs: tuple[float, ...]) -> Iterator[Walker]:
-        size, most = len(self._network.owner), max(_ROOM_A_NODE * int(arcs.end[-1]), _ROOMS[0])
+        size = len(self._network.owner)
+        most = max(_ROOM_A_NODE * int(arcs.end[-1]), _ROOMS[0], _ROOM_A_STATE * size)
         rooms = [] if self._is_regular else [room for room in _ROOMS if size < room <= most]
         tried = False
         for room in rooms:
@@ -132,7 +137,7 @@ class BestFinder:
         places = np.flatnonzero(events & KIND_MASK == READ)
         events[places] = tags[spells]
         if len(places) < len(steps):
-            # As in the chart, an arc with no symbol comes right after the one before, or else before the first.
+            # As in the chart, an arc with no symbol follows the symbol before it, or precedes the first.
             reads, before = places[takes[spells]], (takes & spells).cumsum()[~spells]
             events = np.insert(events, np.append(reads[0], reads + 1)[before], tags[~spells])
         return score + weight, events

@@ -75,8 +75,8 @@ def best_within(
 ) -> Found | None:
     """Drop the nodes that fall too far short of a `ceiling`, which no derivation is above.
 
-    The slack is widened until a derivation is found (iterative deepening, as in IDA*), so the result is exact.
-    If no weight is above 1, the best path through the lattice serves as a further bound, or as the only one.
+    The slack is widened until a derivation is found (iterative deepening, as in IDA*), which is exact.
+    If no weight is above 1, the best path through the lattice is a further bound, or the only one.
     """
     ahead = best_to_end(int(arcs.end[-1]), arcs.start, arcs.end, arcs.score)
     ceiling = max(min(ceiling, float(ahead[0])), -1e300) if never_gains else ceiling

@@ -241,7 +241,8 @@ def _offer(
         scratch.slots[slot] = node
         chart.label[node], chart.origin[node], chart.score[node] = label, origin, -np.inf
         chart.status[node] = _NEW
-        _push(layout, chart, scratch, node)
+        if not _only_waits(layout, label):
+            _push(layout, chart, scratch, node)
     if score - chart.score[node] > GAIN * (1 + abs(score)):
         chart.score[node], chart.left[node], chart.right[node], chart.tag[node] = score, left, right, tag
         if chart.status[node] == _DONE:
@@ -255,6 +256,14 @@ def _offer(
         chart.edges[edge, 0], chart.edges[edge, 1], chart.edges[edge, 2] = node, left, right
         chart.edges[edge, 3] = tag
         counts[EDGES] += 1
+
+
+@helper
+def _only_waits(layout: Layout, label: int) -> bool:
+    """Whether a label is a state with no steps, which need not pass through the agenda."""
+    return (
+        layout.symbols <= label < layout.labels and layout.first_step[label] == layout.first_step[label + 1]
+    )
 
 
 @helper

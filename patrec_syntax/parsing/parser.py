@@ -157,10 +157,10 @@ class Parser(Engine):
 
     def kernel_input(self, arcs: Arcs) -> Input:
         columns, scores = np.empty((3, len(arcs.source) + 1), np.int32), np.zeros(len(arcs.source) + 1)
-        columns[:, :-1] = arcs.starts, arcs.ends, self._terminal_of[arcs.primitive]
-        columns[:, -1] = arcs.last, arcs.last + 1, END
-        scores[:-1] = arcs.lattice.logps[arcs.source] - arcs.cost
         start, end, terminal = columns
+        start[:-1], end[:-1], terminal[:-1] = arcs.starts, arcs.ends, self._terminal_of[arcs.primitive]
+        columns[:, -1] = arcs.last, arcs.last + 1, END
+        np.subtract(arcs.lattice.logps[arcs.source], arcs.cost, out=scores[:-1])
         return Input(start, end, terminal, scores, bool(terminal.min() == SKIP), True)
 
     @cached_property

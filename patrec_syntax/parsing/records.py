@@ -73,7 +73,7 @@ class Waiting(NamedTuple):
 
 
 class Bound(NamedTuple):
-    """The best scores of an automaton that approximates the grammar from above. `state` is empty if there is none."""
+    """The best scores of an automaton that approximates the grammar. Without one, `state` is empty."""
 
     behind: Array
     """For each position and state of the automaton, of getting there."""

@@ -132,21 +132,26 @@ class Search:
         return np.bincount(tags[chosen] >> KIND_BITS, shares[chosen], size)
 
     def _regular_total(self) -> float | None:
-        """One string under a regular grammar needs no forest. None for anything else."""
+        """A regular grammar needs no forest, but for repairs. None for anything else."""
         grammar, arcs = self.parser.grammar, self.arcs
-        if grammar.chomsky_type < 3 or self.parser.cover is not grammar or not arcs.has_one_reading:
+        if grammar.chomsky_type < 3 or self.parser.cover is not grammar or arcs.edits:
             return None
+        if not arcs.has_one_reading and arcs.lattice.text is not None:
+            return None  # Few of a large vocabulary's moves fit a text, and the chart tries only those.
         from patrec_syntax.regular.corpus import Corpus
+        from patrec_syntax.regular.paths import lattice_total
         from patrec_syntax.regular.reading import automaton_of
 
         if self.parser not in _automata:
             _automata[self.parser] = automaton_of(grammar)
-        automaton = _automata[self.parser]
-        if automaton is None or (arcs.starts[1:] != arcs.ends[:-1]).any():
+        if (automaton := _automata[self.parser]) is None:
             return None
+        scores = arcs.lattice.logps[arcs.source]
+        if (arcs.starts[1:] != arcs.ends[:-1]).any():
+            return lattice_total(automaton, arcs.last, (arcs.starts, arcs.ends, arcs.primitive, scores))
         symbols = arcs.primitive[arcs.primitive != SKIP]
         string = Corpus(automaton.alphabet, symbols, np.array([0, len(symbols)]), np.ones(1))
-        return float(automaton.totals(string)[0] + arcs.lattice.logps[arcs.source].sum())
+        return float(automaton.totals(string)[0] + scores.sum())
 
     @cached_property
     def _forest(self) -> Forest:

@@ -26,7 +26,7 @@ _BEGIN = -1
 
 
 class Outline:
-    """What all approximations of one network share. A group is a cycle of left recursion, or one nonterminal."""
+    """What the approximations of a network share. A group is a cycle of left recursion, or one symbol."""
 
     def __init__(self, network: Network, layout: Layout) -> None:
         self.network = network
@@ -74,9 +74,18 @@ class Approximation:
         start, final = self._state((0, self._network.top)), self._state((0, self._network.top + 2))
         for place in self._places:
             self._expand(place)
-        source, terminal, target, score = zip(*self._moves, strict=True)
-        ends = np.array([source, terminal, target], np.int32)
-        self.moves = Moves(len(self._places), self._network.terminals, start, final, *ends, np.array(score))
+        *numbers, scores = zip(*self._moves, strict=True)
+        source, terminal, target = np.array(numbers, np.int32)
+        self.moves = Moves(
+            len(self._places),
+            self._network.terminals,
+            start,
+            final,
+            source,
+            terminal,
+            target,
+            np.array(scores),
+        )
 
     def places(self) -> tuple[Array, Array, Array]:
         """For each label, if there was no room: the state where its nonterminal begins, the state that the

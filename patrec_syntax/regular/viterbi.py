@@ -43,7 +43,7 @@ class Walker(NamedTuple):
     first: Array
     """Where the moves of each terminal begin, and last where the jumps do."""
     is_late: Array
-    """For each move, whether an earlier jump leads to its source, so that a gain there takes another sweep."""
+    """For each move, whether an earlier jump leads to its source, so that a gain takes another sweep."""
 
     @classmethod
     def of(cls, moves: Moves, insertions: Sequence[float] = ()) -> "Walker | None":
@@ -74,7 +74,9 @@ class Walker(NamedTuple):
         return steps[:count]
 
     def work(self, arcs: Input) -> float:
-        return 0.5 * int(arcs.end[-1]) * (self.moves.states + len(self.is_late)) + len(arcs.end)
+        reads, nodes = int(self.first[-1]), int(arcs.end[-1])
+        at_a_node = self.moves.states + len(self.is_late) - reads
+        return (nodes * at_a_node + len(arcs.end) * (2 + reads / self.moves.terminals)) / 3
 
     def _gains(self) -> bool:
         shape = 1, self.moves.states

@@ -9,6 +9,7 @@ from pytest import approx  # noqa: PT013
 
 import patrec
 from patrec_syntax import Edits, Grammar, GrammarError, Lattice
+from patrec_syntax.forest.sums import inside
 from patrec_syntax.parsing import best, chart
 from patrec_syntax.parsing.records import WORK
 from tests.syntax import naive
@@ -28,14 +29,11 @@ def noise(length, alphabet, seed=0):
 
 
 def linear_grammar(rng):
-    side = rng.choice([1, -1])
-    return Grammar.from_text(
-        "\n".join(
-            f"{left} -> {' '.join([rng.choice(['a', 'b', 'a b', '']), rng.choice(['S', 'A', 'B', 'C', ''])][::side])}"
-            f" [{rng.uniform(0.1, 1):.4f}]"
-            for left in "SABC" * 4
-        )
-    )
+    side, lines = rng.choice([1, -1]), []
+    for left in "SABC" * 4:
+        right = [rng.choice(["a", "b", "a b", ""]), rng.choice([*"SABC", ""])][::side]
+        lines.append(f"{left} -> {' '.join(right)} [{rng.uniform(0.1, 1):.4f}]")
+    return Grammar.from_text("\n".join(lines))
 
 
 def gaining_grammar(rng):
@@ -94,6 +92,15 @@ def test_the_best_derivation_is_the_charts(kernels, monkeypatch, kind, rooms):
                 assert not any(np.array_equal(first.events, other.events) for other in rest)
                 if not rest or rest[0].logp < first.logp - 1e-9:
                     assert first.events.tolist() == expected.events.tolist()
+
+
+def test_the_sum_over_a_lattice_under_a_regular_grammar_is_the_forests(kernels):
+    for seed in range(40):
+        rng = random.Random(seed)
+        grammar, (lattice, _) = linear_grammar(rng), naive.random_lattice(rng, rng.randint(1, 6))
+        if parse := grammar.parse(lattice):
+            forest = grammar.parser.forest(parse.best.arcs)
+            assert parse.total() == approx(inside(forest)[forest.goal])
 
 
 def test_skipped_arcs_and_insertions_lie_where_the_chart_puts_them(kernels):
