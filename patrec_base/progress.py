@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Generator, Iterable, Iterator, Sized
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,7 +21,7 @@ def silence() -> None:
 
 def track(
     items: Iterable[Item], description: str, total: int | None = None, is_patient: bool = False
-) -> Iterator[Item]:
+) -> Generator[Item, None, None]:
     """The same items, under a progress bar. A loop inside a tracked loop gets no bar of its own.
 
     If `is_patient`, a loop that soon ends gets none either, and does not pay for one.
@@ -56,7 +56,7 @@ def _under_bar(items: Iterator[Item], description: str, done: int, total: int | 
         console=Console(stderr=True),
         transient=True,
         auto_refresh=False,
-        redirect_stdout=False,
+        redirect_stdout=bool(sys.stdout and sys.stdout.isatty()),
     )
     task, due = bar.add_task(description, total=total, completed=done), 0.0
     with bar:

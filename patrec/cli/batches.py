@@ -14,11 +14,12 @@ from patrec_base.batches import Jobs, ordered_map
 from patrec_base.progress import track
 
 if TYPE_CHECKING:
-    from patrec_base.markup import Html
+    from patrec.report.markup import Html
 
 Item = TypeVar("Item")
 
 _SECONDS_TO_CONNECT = 10
+_ERASE_LINE = "\r\x1b[2K"
 
 
 class Printout(NamedTuple):
@@ -77,6 +78,7 @@ def printed(
         shown = results if sys.stdout.isatty() else track(results, description, count, is_patient=True)
         for printout in shown:
             if printout.complaint:
+                click.echo(_ERASE_LINE * sys.stderr.isatty(), nl=False, err=True)  # A bar may stand there.
                 complain(PatrecError(printout.complaint))
             if printout.text is not None:
                 click.echo(printout.text)

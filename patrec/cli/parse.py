@@ -89,6 +89,8 @@ def command(
     if not texts and not files:
         raise click.UsageError("give some TEXT, or -f FILE, or - for standard input")
     inputs: Iterable[_Input] = _inputs(texts, files, whole, loaded.kind)
+    if not files and "-" not in texts:
+        inputs = list(inputs)  # One alone then pays for nothing.
     if draw:
         inputs, jobs = list(islice((one for one in inputs if one is not PAUSE), 2)), 1
         if len(inputs) != 1 or draw.suffix.lower() != ".svg":
@@ -161,11 +163,10 @@ def _read(file: str, whole: bool, kind: str) -> Iterator[_Input]:
         yield _Input(content, content, name)
         return
     for entry, is_only in stream_entries(file, kind == "tree"):
-        yield (
-            PAUSE
-            if entry is PAUSE
-            else _named(entry.pattern, f"{name}:{entry.line}", name if is_only else None)
-        )
+        if entry is PAUSE:
+            yield PAUSE
+        else:
+            yield _named(entry.pattern, f"{name}:{entry.line}", name if is_only else None)
 
 
 def _named(pattern: Any, where: str, file: str | None) -> _Input:

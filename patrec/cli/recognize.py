@@ -53,7 +53,8 @@ def command(
     """Recognise the pattern in each file, under grammars or with a trained model.
 
     A FILE is an image, ink (.inkml, .json), Tesseract's .hocr, a graph file, a table as for `train`, or text
-    with one string or tree a line. `-` is standard input. A file that cannot be read is reported, and the rest go on.
+    with one string or tree a line. `-` is standard input. A file that cannot be read is reported, and the
+    rest go on.
 
     \b
     Examples:

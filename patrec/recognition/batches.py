@@ -57,8 +57,12 @@ def _results(recognizer: Recognizer, patterns: Iterable[Any], jobs: Jobs) -> Ite
             yield x
 
     work = partial(_attempt, recognizer)
-    with closing(ordered_map(work, noted(), jobs, count=total, pack=portable, lost=_failure)) as briefs:
-        for brief in track(briefs, "Recognising", total, is_patient=True):
+    briefs = ordered_map(work, noted(), jobs, count=total, pack=portable, lost=_failure)
+    with closing(briefs), closing(track(briefs, "Recognising", total, is_patient=True)) as tracked:
+        for number, brief in enumerate(tracked, 1):
+            if number == total:  # `zip` never asks for more, which would leave the workers and the bar.
+                tracked.close()
+                briefs.close()
             yield brief.restored(recognizer, waiting.popleft())
 
 

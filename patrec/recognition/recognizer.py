@@ -109,7 +109,7 @@ class Recognizer:
 
     def _each_figure(self, x: Any) -> Recognition:
         """A model of shapes has `figures`, which cuts an image or ink into patterns, largest first."""
-        source = self.classifier.matcher if self.classifier else self._model is not None and self.model
+        source: Any = self.classifier.matcher if self.classifier else self._model is not None and self.model
         if kind_of(x) not in ("image", "ink") or not hasattr(source, "figures"):
             return self._recognize(x)
         results = tuple(map(self._recognize, source.figures(x)))

@@ -179,7 +179,12 @@ def _forked(work: Work) -> _Worker:
                 _serve(work, their_requests, their_replies)
             finally:
                 os._exit(0)
-    return _Worker((requests, replies), lambda: (os.kill(pid, signal.SIGKILL), os.waitpid(pid, 0)))
+
+    def kill() -> None:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+    return _Worker((requests, replies), kill)
 
 
 def _spawned(work: bytes) -> _Worker:
@@ -192,7 +197,12 @@ def _spawned(work: bytes) -> _Worker:
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
-    return _Worker((process.stdin, process.stdout), lambda: (process.kill(), process.wait()), work)  # type: ignore[func-returns-value]
+
+    def kill() -> None:
+        process.kill()
+        process.wait()
+
+    return _Worker((process.stdin, process.stdout), kill, work)
 
 
 def serve_parent() -> None:

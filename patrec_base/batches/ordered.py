@@ -96,31 +96,39 @@ def ordered_map(
     if isinstance(items, Sized) and (count := len(items)) < 2 and (threads or not is_cluster):
         yield from map(work, items)
         return
-    from threadpoolctl import threadpool_limits
+    from patrec_base.batches.blas import OneThread
 
-    most, rest = None if is_cluster else jobs, iter(items)
-    # BLAS may round differently on more threads, so here too it has one, as in the workers.
-    with threadpool_limits(1):
-        pool: Pool | None
-        if is_cluster and not threads:
-            from patrec_base.batches.cluster import Cluster
+    most, rest, one_thread = None if is_cluster else jobs, iter(items), OneThread()
+    here = one_thread.running(work)
+    if threads and most != 1:
+        from patrec_base.batches.local import Threads, cores
 
-            pool = Cluster(jobs, work, pack)
-        elif threads and most != 1:
-            from patrec_base.batches.local import Threads, cores
+        with one_thread, closing(Threads.doing(work, min(most or cores(), count or 1))) as crew:
+            yield from _Stream(crew, work, lost).results(rest)
+        return
+    pool: Pool
+    if is_cluster:
+        from patrec_base.batches.cluster import Cluster
 
-            pool = Threads.doing(work, min(most or cores(), count or 1))
-        else:
-            pool = yield from _until_worth_a_pool(work, rest, most, count)
-        if pool:
-            with closing(pool):
-                yield from _Stream(pool, work, lost).results(rest)
+        pool = Cluster(jobs, work, pack)
+    elif size := (yield from _until_worth_a_pool(here, rest, most, count)):
+        from patrec_base.batches.local import Processes
+
+        with one_thread:  # A fork keeps it.
+            pool = Processes(work, size)
+    else:
+        return
+    with closing(pool):
+        yield from _Stream(pool, here, lost).results(rest)
 
 
 def _until_worth_a_pool(
     work: Work, items: Iterator[Any], most: int | None, count: int | None
-) -> Generator[Any, None, Pool | None]:
-    """Work here. Where the items are not counted, as much work is foreseen as has been done."""
+) -> Generator[Any, None, int]:
+    """Work here, and return how many processes the rest is worth, or 0 at the end.
+
+    Where the items are not counted, as much work is foreseen as has been done.
+    """
     spent, next_look = 0.0, _SECONDS_TO_JUDGE
     for done, item in enumerate((item for item in items if item is not PAUSE), 1):
         started = time.perf_counter()
@@ -131,19 +139,19 @@ def _until_worth_a_pool(
         spent += took if done > 1 or took > 2 * _SECONDS_AN_INTERPRETER else 0.0
         if spent >= next_look and most != 1:
             next_look, left = spent + _SECONDS_TO_JUDGE, count - done if count and count >= done else done
-            if pool := _processes(work, most, left, spent * left / max(done - 1, 1), bool(count)):
-                return pool
-    return None
+            if (size := _workers_worth(most, left, spent * left / max(done - 1, 1), bool(count))) > 1:
+                return size
+    return 0
 
 
-def _processes(work: Work, most: int | None, left: int, seconds: float, is_counted: bool) -> Pool | None:
+def _workers_worth(most: int | None, left: int, seconds: float, is_counted: bool) -> int:
     if seconds < 2 * _SECONDS_A_FORK:
-        return None
-    from patrec_base.batches.local import Processes, can_fork, cores
+        return 0
+    from patrec_base.batches.local import can_fork, cores
 
     worth = min(left, int(seconds / (_SECONDS_A_FORK if can_fork() else _SECONDS_AN_INTERPRETER)))
     size = most or cores()
-    return Processes(work, min(size, worth) if is_counted else size) if min(size, worth) > 1 else None
+    return size if worth > 1 and not is_counted else min(size, worth)
 
 
 class _Stream:

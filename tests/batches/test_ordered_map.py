@@ -8,7 +8,7 @@ from itertools import count, islice
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from patrec_base import InputError, PatrecError
 from patrec_base.batches import PAUSE, local, ordered_map, spread, using
@@ -30,21 +30,24 @@ def is_gone(pid):
     return True
 
 
-def test_results_come_in_order_from_workers_with_one_blas_thread(start):
-    def work(number):
-        return (
-            number**2,
-            os.getpid(),
-            {one["num_threads"] for one in threadpool_info()} if number % 50 == 0 else {1},
-        )
-
-    squares, pids, threads = zip(
-        *ordered_map(lambda number: work(int(np.sum(number))), range(300), 2), strict=True
+def test_results_come_in_order_from_workers_that_then_end(start):
+    squares, pids = zip(
+        *ordered_map(lambda number: (np.square(number), os.getpid()), range(300), 2), strict=True
     )
     assert squares == tuple(number**2 for number in range(300))
-    assert set().union(*threads) == {1}
     assert (workers := set(pids) - {os.getpid()})
     assert all(map(is_gone, workers))
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_blas_has_one_thread_for_the_work_and_all_for_the_caller(eager, jobs):
+    def threads(_=None):
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        before = threads()
+        for inside in ordered_map(threads, range(6), jobs):
+            assert (inside | {1}, threads()) == ({1}, before)
 
 
 def test_a_small_job_starts_no_worker():
