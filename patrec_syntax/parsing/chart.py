@@ -155,6 +155,7 @@ def _new_scratch(layout: Layout, width: int) -> Scratch:
     """`width`, a power of two, is the most nodes that can end at one position."""
     return Scratch(
         np.zeros(4 * width, np.int32),
+        np.zeros(width, np.int32),
         np.empty(width, np.int32),
         np.empty(width, np.int64),
         np.empty(layout.expects.shape[1], np.int64),

@@ -40,6 +40,8 @@ from patrec_syntax.parsing.records import (
 )
 
 _NONE = -1
+_UNSIGNED = 0x7FFFFFFF
+"""Masking an index with this spares Numba the test for a negative one."""
 _NEW, _QUEUED_AGAIN, _DONE = range(3)
 
 
@@ -139,6 +141,10 @@ def _complete(
     mark = layout.labels if arcs.has_skips and 0 < label < layout.terminals else 0
     entry = _first_waiting(waiting, at, origin, label) if label < layout.symbols else _NONE
     while entry != _NONE:
+        if not len(chart.edges):
+            entry = _first_gaining(chart, waiting, scratch.latest, entry, mark, score)
+            if entry == _NONE:
+                break
         item, target = waiting.item[entry], waiting.target[entry] + mark
         _offer(
             layout,
@@ -164,6 +170,23 @@ def _complete(
             continue
         total, tag = score + layout.step_score[step], layout.step_tag[step]
         _offer(layout, chart, at, scratch, target + mark, origin, total, left, right, tag, new)
+
+
+@helper
+def _first_gaining(chart: Chart, waiting: Waiting, latest: Array, entry: int, mark: int, score: float) -> int:
+    """Pass over items that would only give their origin's latest node again, as most do under ambiguity."""
+    passed, first_node, mask = 0, chart.counts[FIRST_NODE], (len(latest) - 1) & _UNSIGNED
+    while entry >= 0:
+        item = waiting.item[entry] & _UNSIGNED
+        origin = chart.origin[item]
+        node = latest[origin & mask] & _UNSIGNED
+        if node < first_node or chart.label[node] != waiting.target[entry] + mark:
+            break
+        if chart.origin[node] != origin or chart.score[item] + score > chart.score[node]:
+            break
+        entry, passed = waiting.next[entry], passed + 1
+    chart.counts[WORK] += passed
+    return entry
 
 
 @helper
@@ -243,6 +266,7 @@ def _offer(
         chart.status[node] = _NEW
         if not _only_waits(layout, label):
             _push(layout, chart, scratch, node)
+    scratch.latest[origin & (len(scratch.latest) - 1)] = node
     if score - chart.score[node] > GAIN * (1 + abs(score)):
         chart.score[node], chart.left[node], chart.right[node], chart.tag[node] = score, left, right, tag
         if chart.status[node] == _DONE:

@@ -112,6 +112,8 @@ class Scratch(NamedTuple):
 
     slots: Array
     """A hash table of nodes by label and origin."""
+    latest: Array
+    """For each origin, modulo the length, the node that was last offered."""
     heap: Array
     keys: Array
     lookahead: Array

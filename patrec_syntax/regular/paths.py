@@ -13,7 +13,7 @@ from patrec_syntax.regular.layout import Arcs
 
 
 def lattice_total(automaton: Automaton, last: int, arcs: tuple[Array, Array, Array, Array]) -> float | None:
-    """`arcs` are the sorted starts, the ends, the symbols and the scores. None if there is too little room."""
+    """`arcs` are the sorted starts, ends, symbols and scores. None if there is too little room."""
     if (last + 1) * automaton.states > limits.chart // 4:
         return None
     layout, arrived = automaton.layout, np.full((last + 1, automaton.states), -math.inf)
