@@ -1,8 +1,8 @@
 """Accuracy and speed on shapes.
 
-python benchmarks/shapes.py figures               the library's grammars, on figures that are drawn here
-python benchmarks/shapes.py mpeg7 FOLDER          trained, with the test shapes turned and scaled at random
-python benchmarks/shapes.py symbols FOLDER        trained, on a `train.npz` and 2,000 of a `test.npz`
+python -m benchmarks.shapes figures               the library's grammars, on figures that are drawn here
+python -m benchmarks.shapes mpeg7 FOLDER          trained, with the test shapes turned and scaled at random
+python -m benchmarks.shapes symbols FOLDER        trained, on a `train.npz` and 2,000 of a `test.npz`
 
 The figures share no code with those that the `outline` model was trained on.
 """
@@ -84,9 +84,8 @@ def figures(count: int = 100, seed: int = 1) -> None:
     for name in NAMED + OTHERS:
         images, started = [rough(name, rng) for _ in range(count)], time.process_time()
         answers = Counter(result.label if result else "rejected" for result in map(recognize, images))
-        print(
-            f"{name:10} {1000 * (time.process_time() - started) / count:4.0f} ms  {dict(answers.most_common())}"
-        )
+        each = (time.process_time() - started) / count
+        print(f"{name:10} {1000 * each:4.0f} ms  {dict(answers.most_common())}")
 
 
 def trained(data: Path, tests: list[tuple[object, str]]) -> None:

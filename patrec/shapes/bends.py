@@ -15,6 +15,7 @@ SIDE_STEP = 4
 """The kind of side is judged at one point in so many."""
 
 _LEAST_BEND = np.radians(9)
+_TWINS = 8
 _REACHES = np.array([1, 2, 3, 4, 6, 8, 11, 14, 18, 23, 29, 36, 45, 56, 70, 88, 108])
 _OFFSETS = np.concatenate([-_REACHES[::-1], _REACHES])
 _WINDOWS = np.array([2, 4, 7, 12, 20, 32])
@@ -46,7 +47,18 @@ class Bends:
         signs, sizes = np.sign(self.turns), np.abs(self.turns)
         is_peak = (sizes > signs * np.roll(self.turns, 1)) & (sizes >= signs * np.roll(self.turns, -1))
         places = np.flatnonzero(is_peak & (sizes > _LEAST_BEND))
-        return places if len(places) else sizes.argmax(keepdims=True)
+        return places if len(places) else np.array([sizes.argmax()])
+
+    @cached_property
+    def twins(self) -> Array:
+        """Which candidates have a close neighbour with which they make one right angle, and not two."""
+        places = self.candidates
+        gaps, is_convex = (np.roll(places, -1) - places) % POINTS, self.turns[places] > 0
+        both = self._turns(self.ring, 3 * _TWINS // 2)[(places + gaps // 2) % POINTS]
+        is_first = (
+            (gaps > 0) & (gaps <= _TWINS) & is_convex & np.roll(is_convex, -1) & (abs(both - 1.4) < 0.45)
+        )
+        return np.asarray(is_first | np.roll(is_first, 1))
 
     def features(self, places: Array) -> Array:
         """For each place: the contour as seen from there, how it turns there, and the figure's build."""

@@ -13,7 +13,7 @@ _FREEMAN = np.array([[3, 2, 1], [4, -1, 0], [5, 6, 7]])
 def border(mask: Array) -> Array:
     """The middles of the pixels' edges around the part that encloses most, clockwise from its top left."""
     loops = find_contours(np.pad(mask, 1), 0.5, fully_connected="high", positive_orientation="low")
-    ring = max((loop[1:] @ [1j, 1] - (0.5 + 0.5j) for loop in loops), key=area)
+    ring: Array = max((loop[1:] @ [1j, 1] - (0.5 + 0.5j) for loop in loops), key=area)
     return np.roll(ring, -np.lexsort([ring.real, ring.imag])[0])
 
 

@@ -22,6 +22,8 @@ from patrec_base import Array, InputError
 _SMALLEST, _LARGEST, _DRAWN = 100, 1400, 700
 # In levels of grey: how far a plain ground varies, and how far a figure stands out at least.
 _PLAIN, _FAINTEST = 4, 12
+_NOISY = 0.35
+"""In noise, more than this share of the pixels differ from their neighbour."""
 _NOTHING = "no figure was found"
 
 
@@ -46,6 +48,8 @@ def marks_in(x: Any, as_it_is: bool = False) -> Figure:
     excess = contrast - np.maximum(0.45 * dilate(contrast, 2, 2), floor)
     if excess.max() <= 0:
         raise Unreadable(_NOTHING)
+    if min(excess.shape) > 32 and np.diff(excess > 0).mean() > _NOISY:
+        raise Unreadable(f"{_NOTHING}, only noise")
     zoom = 1 if as_it_is else -(-_SMALLEST // max(excess.shape))
     return Figure(_enlarged(excess, zoom) if zoom > 1 else excess > 0, 0j, factor / zoom)
 
@@ -119,7 +123,8 @@ def _continued(band: Array, is_known: Array) -> Array:
 
 def _drawn(strokes: tuple[Array, ...]) -> Figure:
     paths = [stroke for stroke in strokes if len(stroke)]
-    scale = float(np.ptp(np.vstack(paths), axis=0).max()) / _DRAWN if paths else 0.0
+    with np.errstate(over="ignore"):
+        scale = float(np.ptp(np.vstack(paths), axis=0).max()) / _DRAWN if paths else 0.0
     if not 0 < scale < np.inf:
         raise Unreadable(_NOTHING)
     origin = np.vstack(paths).min(axis=0) - 4 * scale

@@ -20,7 +20,7 @@ _DETOUR = 4.0
 _END_TO_END = 0.4
 """Another loose end counts as this much nearer than it is."""
 _PINHOLE = 6
-_MOST_PAIRS = 20_000_000
+_MOST_PAIRS = 3_000_000
 
 
 def bridged(page: Figure) -> Figure:
@@ -54,7 +54,7 @@ def silhouette(figure: Figure) -> Figure:
     if not core.blobs.count:
         return filled
     areas = core.blobs.areas
-    body = core.part(areas.argmax(keepdims=True))
+    body = core.part(np.array([areas.argmax()]))
     # The shaft of an arrow is no overshoot.
     is_all = body.size + 2 * radius > 0.66 * figure.size and areas.max() > 0.9 * areas.sum()
     return body.grown(max(0.6 * radius, 1.5)) if is_all else filled

@@ -34,6 +34,8 @@ _POINTS_A_WITNESS = 10
 """Neighbouring points tell of the same bend, so this many count as one."""
 _JOIN, _BEAM = 0.7, 20.0
 """In nats: the cost of two sides that meet without a corner, and how unlikely a reading may be."""
+_TWIN = 2.0
+"""In nats: the most that it costs to pass over one of two candidates on the same round corner."""
 _BOW, _BOW_DEVIATION = 0.06, 0.035
 """In shares of its length: how far a line may bow for nothing, and how much further for one nat."""
 _OVAL_DEVIATION = 0.0102
@@ -75,6 +77,7 @@ class Outline:
         """Of one figure, or of the largest in an image or in ink."""
         bends = Bends.of(x if isinstance(x, Figure) else find_figures(x)[0])
         corners = _logps(self.corners, bends.features(bends.candidates), (*CORNERS, SMOOTH))
+        corners[bends.twins, -1] = np.maximum(corners[bends.twins, -1], -_TWIN)
         sides = _logps(self.sides, bends.features(np.arange(SIDE_STEP // 2, POINTS, SIDE_STEP)), SIDES)
         sides = sides.repeat(SIDE_STEP, axis=0) / _POINTS_A_WITNESS
         places, corners = _cuts(bends.candidates, corners, sides)
@@ -130,7 +133,7 @@ def _crookedness(bends: Bends, starts: Array, ends: Array) -> Array:
     offsets = ((points - points[:, :1]) * directions(points[:, -1:] - points[:, :1]).conj()).imag
     strays = np.abs(offsets).max(axis=1) - bends.pixel - bends.step
     shares = strays / ((ends - starts) * bends.step + 1e-12)
-    return np.square(np.maximum(shares - _BOW, 0) / _BOW_DEVIATION)
+    return np.asarray(np.square(np.maximum(shares - _BOW, 0) / _BOW_DEVIATION))
 
 
 def _oval_cost(ring: Array) -> float:
@@ -145,12 +148,12 @@ def _oval_cost(ring: Array) -> float:
 
 def _lattice(ring: Array, places: Array, nodes: Array, scores: Array) -> Lattice:
     """Weight pushing keeps the odds between paths, and gives the best cuts' arcs their probabilities."""
-    last = 2 * len(places)
-    ahead = best_to_end(last, *np.ascontiguousarray(nodes.T), np.logaddexp.reduce(scores, axis=1))
-    scores = scores + (ahead[nodes[:, 1]] - ahead[nodes[:, 0]])[:, None]
+    last, (starts, ends) = 2 * len(places), np.ascontiguousarray(nodes.T)
+    ahead = best_to_end(last, starts, ends, np.logaddexp.reduce(scores, axis=1))
+    scores = scores + (ahead[ends] - ahead[starts])[:, None]
     # Each wave of a shaky circle would testify to a polygon again, so the oval as a whole is heard too.
     oval = np.where(np.array([*ALPHABET, None]) == "arc", -_oval_cost(ring), -np.inf)
-    oval += best_to_end(last, *np.ascontiguousarray(nodes.T), scores.max(axis=1))[0]
+    oval += best_to_end(last, starts, ends, scores.max(axis=1))[0]
     close = Lattice.from_spans([*nodes, (0, last)], [*scores, oval], [*ALPHABET, None]).pruned(_BEAM)
     at = np.append(places, places[0] + POINTS)[close.spans // 2]
     is_corner = (close.labels >= len(SIDES)) | (close.labels == SKIP)

@@ -17,7 +17,7 @@ class Pixels(NamedTuple):
 
     @property
     def degrees(self) -> Array:
-        return np.diff(self.links.indptr)
+        return np.asarray(np.diff(self.links.indptr))
 
 
 def thinned(mask: Array) -> Pixels:

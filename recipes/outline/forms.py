@@ -69,7 +69,7 @@ def cross(random: Generator) -> Form:
     half = random.uniform(0.02, 0.12) if random.random() < 0.25 else random.uniform(0.12, 0.58)
     reaches = 1 + random.uniform(0, 0.8, 4) * (random.random(4) < 0.2)
     arms = [np.array([reach - 1j * half, reach + 1j * half, half + 1j * half]) for reach in reaches]
-    vertices = (arms * _turn(4)[:, None]).ravel()
+    vertices = (np.array(arms) * _turn(4)[:, None]).ravel()
     is_saltire = half < 0.3 and random.random() < 0.25
     return Form(_stretched(vertices * (1 + 1j), random.uniform(1, 1.5)) if is_saltire else vertices)
 
@@ -90,7 +90,7 @@ def quadrilateral(random: Generator) -> Form:
 
 
 def jagged(random: Generator) -> Form:
-    count = random.integers(4, 12)
+    count = int(random.integers(4, 12))
     shifts = np.exp(1j * random.uniform(-1.8, 1.8, count) / count)
     return Form(_turn(count) * shifts * random.uniform(0.35, 1, count))
 
@@ -111,7 +111,7 @@ def block(random: Generator) -> Form:
 def curved(random: Generator) -> Form:
     """Lines and arcs: part of a disc, a lens, crescent, sector, stadium, arch, heart or flower."""
     angle, half, quarter = random.uniform(0.7, 2.0), np.pi / 2, np.pi / 4
-    box, petals = _stretched(_turn(4) * (1 + 1j), random.uniform(0.8, 2.5)), random.integers(3, 8)
+    box, petals = _stretched(_turn(4) * (1 + 1j), random.uniform(0.8, 2.5)), int(random.integers(3, 8))
     forms = (
         Form(_turn(2), np.array([half, 0])),
         Form(_turn(2), np.array([angle, 0])),

@@ -131,6 +131,8 @@ def test_a_blank_has_no_figure(x):
 
 
 def test_bad_input_is_named():
+    with pytest.raises(Unreadable, match="only noise"):
+        find_figures(np.random.default_rng(0).random((200, 200)) < 0.5)
     with pytest.raises(InputError, match="not in a string"):
         find_figures(["a", "b"])
     with pytest.raises(LimitError, match="MOST_MARKS"):

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from PIL import Image, ImageDraw
 
 import patrec
+from benchmarks.shapes import OTHERS, rough
 from patrec.cli import cli
 from patrec.models import Model
 from patrec.shapes.outline import GRAMMARS
@@ -18,7 +19,6 @@ from patrec_base import PatrecError, kernel_mode
 from recipes.outline.__main__ import fit, labelled
 
 ROOT = Path(__file__).parents[2]
-BENCHMARK = runpy.run_path(ROOT / "benchmarks" / "shapes.py")
 PENTAGON = patrec.Grammar.from_text('%closed\npentagon -> ("obtuse" "line"){5}')
 HALF_DISC = patrec.Grammar.from_text(
     '%closed\nhalf -> corner "arc" corner "line"\ncorner -> "right" | "acute"'
@@ -28,7 +28,7 @@ HALF_DISC = patrec.Grammar.from_text(
 def results(name, grammar=None, count=8):
     rng = np.random.default_rng(7)
     with kernel_mode("compiled"):
-        return [patrec.recognize(BENCHMARK["rough"](name, rng), grammar, "outline") for _ in range(count)]
+        return [patrec.recognize(rough(name, rng), grammar, "outline") for _ in range(count)]
 
 
 @pytest.fixture
@@ -46,9 +46,17 @@ def test_rough_figures_are_named(name):
     assert {(result.verdict, result.label) for result in results(name)} == {("accepted", name)}
 
 
-@pytest.mark.parametrize("name", BENCHMARK["OTHERS"])
+@pytest.mark.parametrize("name", OTHERS)
 def test_other_figures_are_rejected(name):
     assert not any(results(name, count=5))
+
+
+@pytest.mark.parametrize("radius", [0, 6, 12, 18])
+def test_a_rectangle_may_have_round_corners(radius):
+    image = Image.new("L", (240, 240))
+    ImageDraw.Draw(image).rounded_rectangle((30, 70, 210, 170), radius, 255)
+    result = patrec.recognize(image.rotate(3 * radius, Image.Resampling.BILINEAR), model="outline")
+    assert (result.verdict, result.label) == ("accepted", "rectangle")
 
 
 def test_a_users_own_grammars():
@@ -110,7 +118,7 @@ def test_a_blank_is_rejected_and_the_model_has_no_file(tmp_path):
 
 
 def test_the_recipe_runs(tmp_path):
-    fit([one for one in map(labelled, range(30)) if one], tmp_path / "outline.patrec")
+    fit([one for one in map(labelled, range(24)) if one], tmp_path / "outline.patrec")
     assert (tmp_path / "outline.patrec").stat().st_size > 50_000
 
 

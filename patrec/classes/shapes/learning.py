@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +19,9 @@ from patrec.classes.shapes.reading import grammar_text
 from patrec.classes.shapes.views import Shape
 from patrec.models.grammars import StoredGrammars
 from patrec.patterns import Unreadable
-from patrec_base import Array, InputError
-from patrec_base.progress import track
+from patrec.recognition.batches import portable
+from patrec_base import Array, InputError, PatrecError
+from patrec_base.batches import spread
 
 # How many examples at most become prototypes, shape the detector, and are held out in turn.
 _PROTOTYPES, _STUDIED, _HELD_OUT = 15_000, 1000, 1000
@@ -43,7 +46,7 @@ def lesson_from(course: Course) -> Lesson:
     studied = _evenly(owners, _STUDIED, random)
     steps = 32 if np.median([shape.radius for shape in shapes]) < _SMALL_RADIUS else 64
     pose, detector = _best_pose(Study([shapes[one] for one in studied], owners[studied], steps))
-    probes = [detector.probe(shape)._replace(views=()) for shape in track(shapes, "Describing")]
+    probes = list(spread(partial(_probe, detector), shapes, "Describing"))
     bank = _weighed(Bank.of(detector, probes, owners), probes)
     texts = {
         label: grammar_text(label, bank, np.flatnonzero(owners == index))
@@ -52,7 +55,8 @@ def lesson_from(course: Course) -> Lesson:
     matcher = ShapeMatcher(StoredGrammars(texts), bank, reach, Originals.of(texts))
 
     held_out = random.permutation(np.flatnonzero(np.bincount(owners)[owners] > 1))[:_HELD_OUT]
-    scores = _held_out_scores(bank, probes, held_out)
+    rows = list(spread(partial(_scores_without, bank, probes), held_out.tolist(), "Checking"))
+    scores = np.reshape(rows, (len(rows), len(classes)))
     summary = f"{len(bank):,} prototypes of {steps} steps, {pose.words}"
     if len(chosen) < len(course.labels):
         summary += f", drawn from {len(course.labels):,} examples"
@@ -76,15 +80,30 @@ def _evenly(owners: Array, count: int, random: np.random.Generator) -> Array:
 def _shapes(course: Course, chosen: Array, owners: Array) -> tuple[dict[int, Shape], float]:
     """The figure in each example that has one, and how far apart the parts of one figure may lie."""
     shapes, gaps = {}, np.zeros(len(owners))
-    for one in track(chosen.tolist(), "Finding contours"):
+    results = spread(_whole, [course.patterns[one] for one in chosen], "Finding contours", pack=portable)
+    for one, result in zip(chosen.tolist(), results, strict=True):
         with blaming(course, one), suppress(Unreadable):
-            parts = Parts(course.patterns[one])
-            shapes[one], gaps[one] = Shape.of(parts.whole), parts.widest_gap
+            if isinstance(result, Exception):
+                raise result
+            shapes[one], gaps[one] = result
     usual = max(np.quantile(gaps[chosen[owners[chosen] == owner]], 0.6) for owner in np.unique(owners))
     reach = max(round(1.6 * float(usual), 3), _LEAST_REACH)
     for one in np.flatnonzero(gaps > reach).tolist():
         shapes[one] = Shape.of(Parts(course.patterns[one]).figures(reach)[0])
     return shapes, reach
+
+
+def _whole(pattern: Any) -> tuple[Shape, float] | PatrecError:
+    """All that is drawn, and the widest gap in it. A fault is handed back, so that the batch goes on."""
+    try:
+        parts = Parts(pattern)
+    except PatrecError as error:
+        return error
+    return Shape.of(parts.whole), parts.widest_gap
+
+
+def _probe(detector: Detector, shape: Shape) -> Probe:
+    return detector.probe(shape)._replace(views=())
 
 
 def _best_pose(study: Study) -> tuple[Pose, Detector]:
@@ -106,20 +125,15 @@ def _weighed(bank: Bank, probes: Sequence[Probe]) -> Bank:
     """A prototype that lies close to other classes would attract their figures, so its rule weighs less."""
     if not bank.owners.any():
         return bank
-    room = np.array(
-        [
-            np.sort(bank.glance(probes[one], bank.owners != bank.owners[one]).costs)[:_RIVALS].mean()
-            for one in track(range(len(bank)), "Weighing")
-        ]
-    )
+    room = np.array(list(spread(partial(_room, bank, probes), range(len(bank)), "Weighing")))
     # One that is far from everything gains nothing more by it.
     weights = np.exp(_CROWDING * np.minimum(room - np.quantile(room, 0.9), 0))
     return replace(bank, weights=np.array([float(f"{weight:.3g}") for weight in weights.clip(1e-30)]))
 
 
-def _held_out_scores(bank: Bank, probes: Sequence[Probe], held_out: Array) -> Array:
-    rows = [
-        bank.class_scores(bank.matches(probes[one], np.arange(len(bank)) != one))
-        for one in track(held_out.tolist(), "Checking")
-    ]
-    return np.reshape(rows, (len(held_out), bank.owners.max() + 1))
+def _room(bank: Bank, probes: Sequence[Probe], one: int) -> float:
+    return float(np.sort(bank.glance(probes[one], bank.owners != bank.owners[one]).costs)[:_RIVALS].mean())
+
+
+def _scores_without(bank: Bank, probes: Sequence[Probe], one: int) -> Array:
+    return bank.class_scores(bank.matches(probes[one], np.arange(len(bank)) != one))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from patrec.classes.matcher import Matcher, Stored
+from patrec.classes.matcher import Matcher, Stored, best_score
 from patrec.classes.prototypes.texts import Originals, prototypes_in
 from patrec.classes.shapes.bank import Bank, Detector, Match, Probe
 from patrec.classes.shapes.parts import Parts
@@ -56,7 +56,7 @@ class ShapeMatcher(Matcher[Description]):
         learned = self._bank.class_scores(description.matches)
         return np.array(
             [
-                self._parse(description, label)[0].logp if index < 0 else learned[index]
+                best_score(self._parse(description, label)[0]) if index < 0 else learned[index]
                 for label, index in self._classes.items()
             ]
         )
@@ -135,7 +135,7 @@ class ShapeMatcher(Matcher[Description]):
         is_used[prototypes_in(grammar, len(self._bank))] = True
         if grammar.kind != "string" or not is_used.any():
             raise InputError(
-                f'the grammar for `{label}` must derive strings of the model\'s own primitives, such as "0.1"; '
+                f'the grammar for `{label}` must be written in the model\'s own primitives, such as "0.1"; '
                 "start from one that the model exports, or for lines and corners use the model `outline`"
             )
         return is_used

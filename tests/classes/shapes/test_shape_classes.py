@@ -28,6 +28,9 @@ def sketch(name, rng, angle=0.0, size=2.5):
 
 
 def written(text, rng):
+    """A 9 is exactly a turned 6, and a d a mirrored b."""
+    if text in "9d":
+        return written("6", rng).rotate(180) if text == "9" else ImageOps.mirror(written("b", rng))
     image = Image.new("L", (48, 48))
     ImageDraw.Draw(image).text((24, 24), text, 255, ImageFont.load_default(rng.uniform(28, 38)), "mm")
     return image.rotate(rng.normal(0, 5), Image.Resampling.BICUBIC)
@@ -124,7 +127,7 @@ def test_several_figures_and_none(model, rng):
 
 def test_writing_keeps_its_way_up_its_holes_and_its_parts(rng):
     symbols = "69bd08=-"
-    model = patrec.train([(written(symbol, rng), symbol) for symbol in symbols for _ in range(12)])
+    model = patrec.train([(written(symbol, rng), symbol) for symbol in symbols for _ in range(8)])
     assert "upright" in model.summary
     assert "".join(patrec.recognize(written(symbol, rng), model=model).label for symbol in symbols) == symbols
 
