@@ -3,9 +3,9 @@
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice, repeat
+from typing import Any, NamedTuple
 
 from patrec_base import InputError
 from patrec_syntax.bounds import Budget, OutOfBudget
@@ -106,7 +106,7 @@ class _Sampler(ABC):
         """What an item can become in one step, each as likely as the others."""
         if isinstance(item, AnyOf):
             # Samples are read by people, and printed one a line.
-            names = [name for name in item.names if name.isprintable()] or item.names
+            names = list(filter(str.isprintable, item.names)) or item.names
             return [[Primitive(self._random.choice(names))]] if names else []
         if isinstance(item, Group):
             return item.options
@@ -117,6 +117,25 @@ class _Sampler(ABC):
         if item.high is None:
             return [[], [item.item, item]]
         return [[item.item] * times for times in range(item.high + 1)]
+
+
+class _Option(NamedTuple):
+    items: Sequence[Item]
+    weight: float
+    length: float
+
+
+class _Choice(NamedTuple):
+    """What one item can become, and the least length that it derives."""
+
+    options: list[_Option]
+    running_weights: list[float]
+    least: float
+
+    @classmethod
+    def among(cls, options: list[_Option], least: float, room: float = math.inf) -> "_Choice":
+        fitting = [option for option in options if option.length < room]
+        return cls(fitting, list(accumulate(option.weight for option in fitting)), least)
 
 
 class _TreeSampler(_Sampler):
@@ -134,10 +153,7 @@ class _TreeSampler(_Sampler):
             own[rule.right] = max(rule.weight, own.get(rule.right, 0.0))
         self._least = dict.fromkeys(self._rules, math.inf)
         self._find_least_lengths()
-        self._measured = {
-            name: [(right, weight, self._length(right)) for right, weight in own.items()]
-            for name, own in self._rules.items()
-        }
+        self._choices: dict[str | int, _Choice] = {}
         least = self._least[grammar.start]
         if least == math.inf:
             raise InputError("the grammar derives no string at all")
@@ -160,23 +176,33 @@ class _TreeSampler(_Sampler):
                 continue
             budget.spend()
             patience -= 1
-            room += self._length([item])
-            options = self._weighted(item, room if steered else math.inf)
+            choice = self._choice(item)
+            room += choice.least
+            if steered:
+                choice = _Choice.among(choice.options, choice.least, room)
             if patience < 0:
-                chosen = min((option for option, _ in options), key=self._length)
+                chosen = min(choice.options, key=lambda option: option.length)
             else:
-                ((chosen, _),) = self._random.choices(options, [weight for _, weight in options])
-            room -= self._length(chosen)
+                (chosen,) = self._random.choices(choice.options, cum_weights=choice.running_weights)
+            room -= chosen.length
             if not steered and min(room, patience) < 0:
                 return None
-            stack += reversed(chosen)
+            stack += reversed(chosen.items)
         return symbols
 
-    def _weighted(self, item: Item, room: float) -> list[tuple[Sequence[Item], float]]:
-        """The options that derive something shorter than `room`."""
-        if isinstance(item, Nonterminal):
-            return [(right, weight) for right, weight, length in self._measured[item.name] if length < room]
-        return [(option, 1.0) for option in self._options(item) if self._length(option) < room]
+    def _choice(self, item: Item) -> _Choice:
+        """Worked out once for each item, but for a set of primitives, whose option is drawn afresh."""
+        # Hashing a nested item is slow. Each is kept alive by the rules or by an earlier choice.
+        key = item.name if isinstance(item, Nonterminal) else id(item)
+        if key not in self._choices or isinstance(item, AnyOf):
+            weighted: Iterable[tuple[Sequence[Item], float]] = (
+                self._rules[item.name].items()
+                if isinstance(item, Nonterminal)
+                else zip(self._options(item), repeat(1.0))
+            )
+            options = [_Option(items, weight, self._length(items)) for items, weight in weighted]
+            self._choices[key] = _Choice.among(options, self._length([item]))
+        return self._choices[key]
 
     def _length(self, items: Sequence[Item]) -> float:
         return least_length(items, self._length_of)

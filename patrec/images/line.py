@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image
 
 from patrec.images.blobs import Blobs, find_blobs
-from patrec.images.ink import INKED, find_ink
+from patrec.images.ink import INKED, Ink
 from patrec.images.layout import Layout, lay_out
 from patrec.images.loading import ImageLike, load_image
 from patrec.images.morphology import Pixels, dilate
 from patrec.images.sheet import without_surround
-from patrec.images.zoom import close_up_reduction, reduction
+from patrec.images.zoom import ink_at_best_size, reduction
 from patrec.patterns import Unreadable
 from patrec_stat.arrays import Floats, Ints, Mask
 
@@ -46,8 +46,7 @@ def find_line(source: ImageLike) -> Line:
     image = load_image(source)
     window = (0, 0, *image.size)
     while True:
-        view, factor, origin = _view(image, window)
-        ink = find_ink(view)
+        ink, factor, origin = _ink_in(image, window)
         blobs = find_blobs(ink.amounts > INKED)
         layout = lay_out(blobs, ink.clutter)
         closer = _closer_window(
@@ -61,12 +60,12 @@ def find_line(source: ImageLike) -> Line:
     return Line(level, factor * to_view + np.outer(origin, [0, 0, 1]), image.size)
 
 
-def _view(image: Image.Image, window: tuple[int, int, int, int]) -> tuple[Image.Image, int, Ints]:
-    """The paper in a window at a working size, the factor that shrank it, and where its corner was."""
+def _ink_in(image: Image.Image, window: tuple[int, int, int, int]) -> tuple[Ink, int, Ints]:
+    """The ink on the paper in a window, the factor that shrank it, and where the paper's corner was."""
     factor = reduction(window)
     sheet, corner = without_surround(image.reduce(factor, window))
-    further = close_up_reduction(sheet)
-    return sheet.reduce(further), factor * further, factor * np.array(corner) + window[:2]
+    ink, further = ink_at_best_size(sheet)
+    return ink, factor * further, factor * np.array(corner) + window[:2]
 
 
 def _closer_window(

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from patrec.images.blobs import find_blobs
-from patrec.images.ink import INKED, find_ink
+from patrec.images.ink import INKED, Ink, find_ink
 from patrec.images.morphology import dilate, rim
 from patrec_stat.arrays import Mask
 
@@ -24,27 +24,33 @@ def reduction(window: tuple[int, int, int, int]) -> int:
     return int(np.ceil(np.sqrt((right - left) * (bottom - top) / _WORKING_PIXELS)))
 
 
-def close_up_reduction(image: Image.Image) -> int:
-    """The factor that shrinks a close-up to a usual crop, or 1 for any other image."""
-    factor = round(min(image.size) / _CROP_SIDE)
-    if factor < 2:
-        return 1
-    marks = find_ink(image.reduce(factor)).amounts > INKED
+def ink_at_best_size(image: Image.Image) -> tuple[Ink, int]:
+    """The ink, and the factor that shrank the image first: a close-up to a usual crop, and no other."""
+    ink, factor = find_ink(image), round(min(image.size) / _CROP_SIDE)
+    if factor > 1:
+        shrunk = find_ink(image.reduce(factor))
+        if _is_close_up(ink, shrunk, factor):
+            return shrunk, factor
+    return ink, 1
+
+
+def _is_close_up(ink: Ink, shrunk: Ink, factor: int) -> bool:
+    marks = shrunk.amounts > INKED
     blobs = find_blobs(marks)
     drawn = (blobs.thicknesses > _BROAD) & (blobs.heights > 2.5 * blobs.thicknesses)
     large = drawn & (blobs.heights > 0.3 * min(marks.shape))
     # What runs along much of the frame is a desk or a shadow.
     if not large.any() or rim(marks).mean() > 0.4:
-        return 1
+        return False
     # Points and signs are lower, but of the same pen.
     broad = large | (blobs.thicknesses > max(np.median(blobs.thicknesses[large]) / 2, _BROAD))
-    return 1 if _has_small_writing(image, factor, dilate(blobs.mask(broad), 2, 2)) else factor
+    return not _has_small_writing(ink, factor, dilate(blobs.mask(broad), 2, 2))
 
 
-def _has_small_writing(image: Image.Image, factor: int, broad: Mask) -> bool:
+def _has_small_writing(ink: Ink, factor: int, broad: Mask) -> bool:
     """Whether shrinking would lose strokes. The `broad` marks of the shrunk image are then only things."""
-    blobs = find_blobs(find_ink(image).amounts > INKED)
+    blobs = find_blobs(ink.amounts > INKED)
     rows, columns, _ = blobs.pixels
     apart = blobs.total(broad[rows // factor, columns // factor]) == 0
     upright = blobs.heights > np.maximum(3 * blobs.thicknesses, factor)
-    return bool((apart & upright & (blobs.heights < 0.15 * min(image.size))).any())
+    return bool((apart & upright & (blobs.heights < 0.15 * min(ink.amounts.shape))).any())
