@@ -42,9 +42,11 @@ def read_nltk(text: str, path: Path) -> Grammar:
     if path.suffix.lower() == ".pcfg" or any(share is not None for _, _, share, _ in alternatives):
         _require_distributions(alternatives)
         # NLTK takes a missing probability for 0, and a rule of probability 0 is in no likely derivation.
-        rules = [Rule(left, right, share, place) for left, right, share, place in alternatives if share]
+        rules = [
+            Rule((left,), tuple(right), share, place) for left, right, share, place in alternatives if share
+        ]
     else:
-        rules = [Rule(left, right, 1.0, place) for left, right, _, place in alternatives]
+        rules = [Rule((left,), tuple(right), 1.0, place) for left, right, _, place in alternatives]
     if start is None and alternatives:
         start = alternatives[0][0]
     return Grammar(rules, start, whole_words=True, allow_undefined=True, name=path.stem)

@@ -103,7 +103,7 @@ def atoms(items: Iterable[Item]) -> Iterator[Symbol | AnyOf]:
 def distinct_items(items: Iterable[Item]) -> list[Item]:
     """The items and all that they are made of, in the order written, each object once."""
     found: dict[int, Item] = {}
-    pending = list(items)[::-1]
+    pending = list({id(item): item for item in items}.values())[::-1]
     while pending:
         if id(item := pending.pop()) not in found:
             found[id(item)] = item
