@@ -90,7 +90,7 @@ def figures(count: int = 100, seed: int = 1) -> None:
 
 def trained(data: Path, tests: list[tuple[object, str]]) -> None:
     started = time.process_time()
-    model = patrec.train(data)
+    model = patrec.train(data, jobs=1)
     print(f"{time.process_time() - started:.0f} s: {model.summary}")
     started = time.process_time()
     results = [(patrec.recognize(image, model=model), label) for image, label in tests]
