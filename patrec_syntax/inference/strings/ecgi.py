@@ -10,12 +10,14 @@ from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 
 _MOST_EDIT_ARCS = 500_000
+_MOST_CELLS = 2_000_000
+"""With edits as rules, parsing a string meets every node at every position."""
 
 
 def learn(task: Task[String]) -> Grammar:
     """A finite language of the samples and their crossings, with the costs of edits as `%edits`.
 
-    A smooth grammar has the edits among its rules instead.
+    A smooth grammar has the edits among its rules instead, unless it would be slow to parse with.
     """
     growth = Growth(Corpus.counted(task.positives, task.alphabet), task.seed)
     exact, size = growth.exact(), len(task.alphabet)
@@ -26,7 +28,8 @@ def learn(task: Task[String]) -> Grammar:
                 f"ecgi cannot keep out the negative sample `{shown:.200}`; try edsm or canonical"
             )
     comment = f"Learned by error-correcting inference from {task_size(task)}: {growth.nodes:,} nodes."
-    if task.smooth and size * max(growth.nodes, size) <= _MOST_EDIT_ARCS:
+    arcs, cells = size * max(growth.nodes, size), growth.nodes * max(map(len, task.positives))
+    if task.smooth and arcs <= _MOST_EDIT_ARCS and cells <= _MOST_CELLS:
         return grammar_of(growth.tolerant(), comment)
     plain = grammar_of(exact, comment)
     if task.smooth:

@@ -127,3 +127,10 @@ def test_long_strings_are_learned_or_meet_a_named_limit(monkeypatch):
     monkeypatch.setattr(limits, "chart", 10_000)
     with pytest.raises(LimitError, match=r"limits\.chart"):
         infer(samples, method="ecgi")
+
+
+def test_a_smooth_grammar_of_long_strings_stays_quick_to_parse_with():
+    text = "".join(random.Random(0).choices("abcd", k=1500))
+    grammar = infer([text], method="ecgi", smooth=True)
+    assert len(grammar.rules) < 20
+    assert grammar.parse(text).logp > grammar.parse(text[1:]).logp > -math.inf

@@ -104,7 +104,7 @@ def test_other_spellings_of_a_method(spelling, method):
 
 def test_the_limit_on_merging_is_named_and_can_be_raised(monkeypatch):
     monkeypatch.setattr(limits, "chart", 7)
-    with pytest.raises(LimitError, match="limits.chart"):
+    with pytest.raises(LimitError, match=r"limits\.chart"):
         infer(["aba"], ["a"], "rpni")
     monkeypatch.setattr(limits, "chart", 8)
     assert infer(["aba"], ["a"], "rpni").rules
