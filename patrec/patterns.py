@@ -5,10 +5,11 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from lark import Tree
 
 from patrec.ink import Ink, as_ink
-from patrec_base import InputError, read_text
+from patrec_base import Array, InputError, read_text
 from patrec_syntax import Lattice
 from patrec_syntax.graphs.files import SUFFIXES as GRAPH_SUFFIXES
 from patrec_syntax.inference.samples import is_graph
@@ -19,8 +20,11 @@ Kind = Literal["string", "tree", "graph", "ink", "image"]
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".pgm", ".pbm")
 TEXT_SUFFIXES = (".txt", ".tree", ".trees")
-SUFFIXES = (*TEXT_SUFFIXES, *GRAPH_SUFFIXES, ".inkml", ".hocr")
+_HOCR_SUFFIXES = (".hocr", ".html", ".xhtml")
+SUFFIXES = (*TEXT_SUFFIXES, *GRAPH_SUFFIXES, ".inkml", *_HOCR_SUFFIXES)
 """Of the files that hold a pattern other than an image."""
+
+_LEAST_ROWS = 16
 
 
 class Unreadable(InputError):
@@ -37,7 +41,25 @@ def kind_of(x: Any) -> Kind:
         return "ink"
     if isinstance(x, Tree | FlatTree):
         return "tree"
+    if isinstance(x, np.ndarray) and _holds_points(x):
+        return "ink"
     return "graph" if is_graph(x) else "image"
+
+
+def _holds_points(x: Array) -> bool:
+    """One stroke, or strokes of one length. Grey with alpha has such a shape too, but not such values."""
+    if x.ndim not in (2, 3) or x.shape[-1] != 2 or x.dtype.kind not in "if":
+        return False
+    return x.ndim == 2 or len(x) < _LEAST_ROWS or not ((x >= 0) & (x <= 1)).all()
+
+
+def given_ink(x: Any) -> Ink:
+    """For a model that takes nothing else. `x` may be a path."""
+    x = opened(x)
+    is_points = isinstance(x, np.ndarray) and x.shape[-1:] in ((2,), (3,)) and x.dtype != np.uint8
+    if kind_of(x) == "image" and not is_points:
+        raise InputError("this model was trained on pen strokes, and cannot read an image")
+    return as_ink(x)
 
 
 def opened(x: Any) -> Any:
@@ -57,7 +79,7 @@ def read_patterns(path: Path, as_text: bool = False) -> list[Any]:
         from patrec.ink.inkml import read_inkml
 
         return [read_inkml(path)]
-    if suffix == ".hocr":
+    if suffix in _HOCR_SUFFIXES:
         from patrec.ocr.hocr import read_hocr
 
         return [read_hocr(path)]

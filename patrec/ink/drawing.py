@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from patrec.ink.groups import padded
-from patrec.ink.line import standard_line
+from patrec.ink.groups import MOST_IN_SYMBOL, padded
+from patrec.ink.line import InkLine, standard_line
 from patrec.ink.strokes import Ink
 from patrec.patterns import Unreadable
 from patrec_base import Array
@@ -21,7 +21,7 @@ _FINENESS = 3
 @dataclass(frozen=True, eq=False)
 class Drawing:
     image: Image.Image
-    ink: Ink
+    line: InkLine
     origin: Array
     scale: float
     """A point of the ink lies at `(point - origin) * scale` in the image."""
@@ -30,16 +30,19 @@ class Drawing:
         """Boxes in the image as boxes in the ink, each followed by the strokes that lie within it."""
         boxes = boxes / self.scale + np.tile(self.origin, 2)
         within: list[list[int]] = [[] for _ in boxes]
-        for number, stroke in enumerate(self.ink.strokes):
+        line = self.line
+        strokes = line.origin + line.height * line.points.astype(float)
+        for number, stroke in zip(line.numbers.tolist(), strokes, strict=True):
             inside = ((stroke >= boxes[:, None, :2]) & (stroke <= boxes[:, None, 2:])).all(axis=2)
-            for box in np.flatnonzero(inside.sum(axis=1) > 0.8 * len(stroke)):
+            for box in np.flatnonzero(inside.mean(axis=1) > 0.8):
                 within[box].append(number)
         return np.hstack([boxes, padded(within, max(map(len, within)))])
 
 
 def draw(ink: Ink) -> Drawing:
     """Raises Unreadable if there is no ink."""
-    scale = _HEIGHT / standard_line(ink).height
+    line = standard_line(ink)
+    scale = _HEIGHT / _height_without_rules(line)
     points = np.vstack(ink.strokes)
     origin = points.min(axis=0) - _HEIGHT / scale
     width, height = (np.ptp(points, axis=0) * scale + 2 * _HEIGHT).tolist()
@@ -52,4 +55,15 @@ def draw(ink: Ink) -> Drawing:
         pen.line(path.ravel().tolist(), 0, round(_PEN * _FINENESS))
         for point in path.tolist():
             pen.circle(point, _PEN * _FINENESS / 2, 0)
-    return Drawing(image.reduce(_FINENESS), ink, origin, scale)
+    return Drawing(image.reduce(_FINENESS), line, origin, scale)
+
+
+def _height_without_rules(line: InkLine) -> float:
+    """A long underline or a fraction's bar would have all the rest drawn as specks."""
+    left, top, right, bottom = line.boxes.T
+    middles = np.sort(left + right) / 2
+    spanned = middles.searchsorted(right) - middles.searchsorted(left)
+    is_rule = (spanned > MOST_IN_SYMBOL + 1) & (right - left > 8 * (bottom - top))
+    if is_rule.all() or not is_rule.any():
+        return line.height
+    return line.height * standard_line(Ink(tuple(line.points[~is_rule]))).height

@@ -16,6 +16,8 @@ _PATH_POINTS = 20
 _TURNS = 10
 # Small marks are not blown up beyond this, in heights of a usual symbol, so that dots stay small.
 _LEAST_SIZE = 0.25
+# Across and down, in the same heights: how much of the ink around a group is seen.
+_MARGINS, _LEAST_VIEW = np.array([[2.4, 0.8], [3, 2.4]], np.float32)
 
 
 def surroundings(line: InkLine, members: Array) -> Array:
@@ -41,7 +43,7 @@ def describe(points: Array, members: Array, around: Array) -> Array:
     longer = np.maximum(extents.max(axis=1, keepdims=True), _LEAST_SIZE)
     # Halfway between keeping a symbol's proportions and making it square.
     frames = np.hstack([middles, np.maximum(extents, longer * np.sqrt(extents / longer).clip(0.5))])
-    wide = np.hstack([middles, np.maximum(extents + np.float32([2.4, 0.8]), np.float32([3, 2.4]))])
+    wide = np.hstack([middles, np.maximum(extents + _MARGINS, _LEAST_VIEW)])
     ends = np.repeat(points[:, [0, -1]], 2, axis=1)
     lengths = np.where(members >= 0, _lengths(points)[members], 0)
     parts = [
@@ -56,7 +58,8 @@ def describe(points: Array, members: Array, around: Array) -> Array:
         _measures(boxes, members, lengths, own),
         _neighbours(boxes, around, own),
     ]
-    return (np.hstack(parts, dtype=np.float32).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    rows: Array = (np.hstack(parts, dtype=np.float32).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    return rows
 
 
 def _maps(

@@ -12,6 +12,7 @@ from heapq import heappop, heappush
 import numpy as np
 
 from patrec.ink.line import InkLine, boxes_around
+from patrec.patterns import Unreadable
 from patrec_base import Array
 from patrec_syntax import Lattice
 
@@ -23,6 +24,8 @@ _WIDEST = 5.0
 _NEAR = 0.25
 # How many places apart, from left to right, the strokes of a group may be. It keeps the nodes few.
 _REACH = 8
+# A line has a few arcs a stroke, and a heap of strokes has hundreds.
+_MOST_ARCS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +41,13 @@ class Groups:
     def lattice(self, logps: Array, alphabet: Sequence[str]) -> Lattice:
         """`logps` has a row for each group. An arc's place is its box in the ink, then its strokes."""
         line, members = self.line, self.members[self.chosen]
-        boxes = boxes_around(line.boxes, members) * line.height + np.tile(line.origin, 2)
+        boxes = boxes_around(line.boxes, members).astype(float) * line.height + np.tile(line.origin, 2)
         places = np.hstack([boxes, np.where(members < 0, -1, line.numbers[members])])
         return Lattice.from_spans(self.spans, logps[self.chosen], alphabet, places)
 
 
 def group_strokes(line: InkLine) -> Groups:
+    """Raises Unreadable if there are far too many ways."""
     groups, ranks = candidates(line), reading_ranks(line).tolist()
     led_by: list[list[tuple[int, int]]] = [[] for _ in ranks]
     for index, group in enumerate(groups):
@@ -51,8 +55,10 @@ def group_strokes(line: InkLine) -> Groups:
             (index, sum(1 << ranks[stroke] for stroke in group))
         )
     # A set of bits is a larger number than any of its subsets, so the heap gives the nodes in order.
-    waiting, seen, arcs, nodes = [0], {0}, [], dict[int, int]()
+    waiting, seen, arcs, nodes = [0], {0}, list[tuple[int, int, int]](), dict[int, int]()
     while waiting:
+        if len(arcs) > _MOST_ARCS:
+            raise Unreadable("too many strokes lie over one another to be a line of writing")
         read = heappop(waiting)
         nodes[read] = len(nodes)
         leftmost = (~read & read + 1).bit_length() - 1
@@ -71,7 +77,8 @@ def candidates(line: InkLine) -> list[tuple[int, ...]]:
     boxes, ranks = line.boxes.tolist(), reading_ranks(line)
     in_time = list(_runs(list(range(len(line))), boxes, MOST_IN_SYMBOL, _WIDEST_GAP))
     from_left = _runs(ranks.argsort().tolist(), boxes, _MOST_FROM_LEFT, _NEAR)
-    found = {tuple(sorted(group)) for group in (*in_time, *from_left, *_with_late_strokes(in_time, line))}
+    with_late = _with_late_strokes(in_time, line, ranks)
+    found = {tuple(sorted(group)) for group in (*in_time, *from_left, *with_late)}
     places = ranks.tolist()
     return sorted(
         group
@@ -103,18 +110,18 @@ def _runs(order: list[int], boxes: list[list[float]], longest: int, widest_gap: 
             yield order[start : end + 1]
 
 
-def _with_late_strokes(runs: list[list[int]], line: InkLine) -> Iterator[list[int]]:
+def _with_late_strokes(runs: list[list[int]], line: InkLine, ranks: Array) -> Iterator[list[int]]:
     """Each run, with a later stroke that lies over it and that the pen went back to the left for."""
     left, right = line.boxes[:, 0], line.boxes[:, 2]
     is_late = right[1:] + left[1:] < 2 * np.maximum.accumulate(left)[:-1]
-    late = [
-        (stroke + 1, float(left[stroke + 1] + right[stroke + 1]) / 2)
-        for stroke in is_late.nonzero()[0].tolist()
-    ]
-    lefts, rights = left.tolist(), right.tolist()
-    for run in runs if late else ():
-        start, end = min(lefts[one] for one in run) - _NEAR, max(rights[one] for one in run) + _NEAR
-        if len(run) < MOST_IN_SYMBOL:
+    within_reach: list[list[int]] = [[] for _ in ranks]
+    for stroke in (is_late.nonzero()[0] + 1).tolist():
+        for other in np.flatnonzero(np.abs(ranks - ranks[stroke]) < _REACH).tolist():
+            within_reach[other].append(stroke)
+    lefts, rights, middles = left.tolist(), right.tolist(), ((left + right) / 2).tolist()
+    for run in runs:
+        if (late := within_reach[run[0]]) and len(run) < MOST_IN_SYMBOL:
+            start, end = min(lefts[one] for one in run) - _NEAR, max(rights[one] for one in run) + _NEAR
             yield from (
-                [*run, stroke] for stroke, middle in late if stroke > run[-1] + 1 and start < middle < end
+                [*run, stroke] for stroke in late if stroke > run[-1] + 1 and start < middles[stroke] < end
             )

@@ -14,7 +14,7 @@ from patrec_base.markup import descendants, name_of, read_xml
 
 _XML_ID = "http://www.w3.org/XML/1998/namespace}id"
 _VALUE = re.compile(
-    r"""\s*([!'"]?)\s*([-+]?\s*(?:#[\dA-Fa-f]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[TF*?])"""
+    r"""\s*+([!'"]?)\s*+([-+]?\s*+(?:#[\dA-Fa-f]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[TF*?])"""
 )
 _ORDERS = {"!": 0, "'": 1, '"': 2}
 _FORMAT_REFERENCES = ("traceFormatRef", "inkSourceRef", "contextRef")

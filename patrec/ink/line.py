@@ -11,6 +11,8 @@ from patrec_base import Array
 
 POINTS = 32
 _MOST_STROKES = 2000
+_FARTHEST = 1e303
+"""Beyond this, lengths overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ def standard_line(ink: Ink) -> InkLine:
         raise Unreadable("no ink was found")
     if len(numbers) > _MOST_STROKES:
         raise Unreadable(f"the ink has over {_MOST_STROKES:,} strokes, too many to be one line")
+    if float(np.abs(np.vstack(ink.strokes)).max()) > _FARTHEST:
+        raise Unreadable(f"the ink has a coordinate beyond {_FARTHEST:g}")
     points = np.array([resampled(ink.strokes[number], POINTS) for number in numbers])
     origin = points.min(axis=(0, 1))
     points -= origin

@@ -9,6 +9,8 @@ import numpy as np
 
 from patrec_base import Array, InputError
 
+_MOST_CHANNELS = 8
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ink:
@@ -26,7 +28,8 @@ class Ink:
 def as_ink(x: Any) -> Ink:
     """A list of strokes, one stroke alone, or a dict with `strokes`.
 
-    A point is `[x, y]`, perhaps followed by time or pressure, or a dict with `x` and `y`.
+    A point is `[x, y]`, perhaps followed by time or pressure, or a dict with `x` and `y`. A stroke may
+    also be a dict with `points`, or columns: `[xs, ys]`, or a dict with the lists `x` and `y`.
 
     >>> as_ink([[[0, 0], [0, 9]], [{"x": 4, "y": 4, "t": 80}]]).strokes[1].tolist()
     [[4.0, 4.0]]
@@ -38,6 +41,8 @@ def as_ink(x: Any) -> Ink:
         raise InputError(f"ink is a list of strokes, each a list of [x, y], unlike {x!r:.60}")
     if len(strokes) and _is_point(strokes[0]):
         strokes = [strokes]
+    if _are_columns(strokes):
+        strokes = [dict(zip("xy", stroke, strict=False)) for stroke in strokes]
     return Ink(tuple(_points(stroke, number) for number, stroke in enumerate(strokes, 1)))
 
 
@@ -57,11 +62,25 @@ def _is_point(x: Any) -> bool:
     )
 
 
+def _are_columns(strokes: Sequence[Any]) -> bool:
+    """Whether each stroke is its xs, its ys and perhaps its times: points would be short, and all alike."""
+    if not all(_is_list(stroke) and len(stroke) in (2, 3) and _is_list(stroke[0]) for stroke in strokes):
+        return False
+    lengths = {len(stroke[0]) for stroke in strokes}
+    return bool(lengths) and (max(lengths) > _MOST_CHANNELS or (len(lengths) > 1 and max(lengths) > 4))
+
+
+def _rows(stroke: Any) -> Any:
+    if isinstance(stroke, Mapping):
+        stroke = stroke["points"] if "points" in stroke else list(zip(stroke["x"], stroke["y"], strict=True))
+    is_named = len(stroke) and isinstance(stroke[0], Mapping)
+    return [(point["x"], point["y"]) for point in stroke] if is_named else stroke
+
+
 def _points(stroke: Any, number: int) -> Array:
     try:
-        if len(stroke) and isinstance(stroke[0], Mapping):
-            stroke = [(point["x"], point["y"]) for point in stroke]
-        points: Array = np.array(stroke, float)[:, :2] if len(stroke) else np.zeros((0, 2))
+        rows = _rows(stroke)
+        points: Array = np.array(rows, float)[:, :2] if len(rows) else np.zeros((0, 2))
     except (IndexError, KeyError, OverflowError, TypeError, ValueError):
         points = np.zeros((0, 0))
     if points.shape[1:] != (2,):

@@ -6,14 +6,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from patrec.ink import as_ink
 from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import group_strokes
 from patrec.ink.line import InkLine, standard_line
 from patrec.models.archive import Archive, write_archive
 from patrec.models.grammars import StoredGrammars
 from patrec.models.reader import LEAST_PROBABILITY, NOT_A_SYMBOL, Detector, lean
-from patrec.patterns import kind_of
+from patrec.patterns import given_ink
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
 from patrec_syntax import Grammar, Lattice
@@ -37,9 +36,7 @@ class InkReader:
 
     def lattice(self, x: Any) -> Lattice:
         """Every plausible reading of ink. Raises Unreadable if there is none."""
-        if kind_of(x) == "image" and not isinstance(x, np.ndarray):
-            raise InputError("this model was trained on pen strokes, and cannot read an image")
-        return lean(self.whole_lattice(standard_line(as_ink(x))))
+        return lean(self.whole_lattice(standard_line(given_ink(x))))
 
     def whole_lattice(self, line: InkLine) -> Lattice:
         """With an arc for each symbol on each group."""

@@ -32,5 +32,7 @@ def compare_alphabets(name: str, grammar: Grammar, alphabet: Sequence[str]) -> N
         message += f"; it reads {' '.join(alphabet)}"
     only_these = Edits(insert={None: math.inf} | dict.fromkeys(alphabet, 1e6))
     if grammar.parse([], edits=only_these, budget=0).verdict == "rejected":
-        raise InputError(f"no image can fit the grammar: {message}")
+        lacks_letters = {"A", "Z"} <= set(missing) or {"a", "z"} <= set(missing)
+        hint = "; the model `rapidocr` reads printed letters" if lacks_letters else ""
+        raise InputError(f"no reading can fit the grammar: {message}{hint}")
     warnings.warn(message, stacklevel=7)

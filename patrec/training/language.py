@@ -40,9 +40,9 @@ def label_grammar(labels: Iterable[String], shares: Mapping[str, float]) -> Gram
         _bigrams([path for path, its in zip(paths, sorts, strict=True) if its == sort], edge + 1)
         for sort in np.unique(sorts)
     ]
-    usual = sum((table > 0).sum(axis=0) for table in tables) + 0.5
+    usual = np.sum([(table > 0).sum(axis=0) for table in tables], axis=0) + 0.5
     expected = np.array([*shares.values(), np.mean([*shares.values()])]) / sum(shares.values())
-    starts, rules = [], []
+    starts, rules = list[Rule](), list[Rule]()
     for number, counts in enumerate(tables, 1):
         sort = Nonterminal(f"sort {number}")
         starts.append(Rule(Nonterminal("line"), [sort], _weight(counts[edge].sum() / len(paths))))
@@ -55,7 +55,7 @@ def _sorts(paths: Sequence[list[int]], size: int) -> Array:
     """Each label's sort, under a mixture of unigram models that is fitted by expectation and maximisation."""
     count = max(1, min(_MOST_SORTS, len(paths) // _LABELS_A_SORT, size // _SYMBOLS_A_SORT))
     bags = np.array([np.bincount(path, minlength=size) for path in paths], np.float32)
-    memberships = np.random.default_rng(0).dirichlet(np.full(count, 0.3), len(paths))
+    memberships: Array = np.random.default_rng(0).dirichlet(np.full(count, 0.3), len(paths))
     for _ in range(_STEPS):
         unigrams = memberships.T @ bags + 0.1
         # A symbol's second use in a line says less than its first.
@@ -81,7 +81,7 @@ def _rules(
     discounts, totals = np.minimum(counts, _DISCOUNT), counts.sum(axis=1) + _UNSEEN
     spare = (discounts.sum(axis=1) + _UNSEEN) / totals
     following = (counts - discounts) / totals[:, None] + np.outer(spare, fresh)
-    anything, seen = Nonterminal(f"{sort.name} anything"), counts[:-1].any(axis=1)
+    anything, seen = Nonterminal(f"{sort.name} anything"), counts[:-1].sum(axis=1) > 0
     after = [
         Nonterminal(f"{sort.name} after {name}") if known else anything
         for name, known in zip(names, seen, strict=True)

@@ -1,5 +1,6 @@
 """Rows for a detector of stroke groups: right and wrong groups of marked ink, written anew for each copy."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,8 +11,9 @@ from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import MOST_IN_SYMBOL, candidates, padded
 from patrec.ink.line import InkLine, boxes_of
 from patrec.models import NOT_A_SYMBOL
-from patrec_base import Array
+from patrec_base import Array, InputError
 from patrec_base.progress import track
+from patrec_syntax.parsing.failure import either
 
 # Wrong groups far outnumber right ones, and the more symbols they touch, the easier they are to tell.
 _WRONG_KEPT = (0.5, 0.3, 0.08)
@@ -31,7 +33,8 @@ class GroupTable:
     """The groups of many lines, numbered as if the lines were one."""
 
     def __init__(self, lines: Sequence[MarkedInk], rng: Generator) -> None:
-        members, around, owners, labels, chances = [], [], [], [], []
+        _check_lengths(lines)
+        members, around, owners, labels, chances = list[Array](), list[Array](), [], [], []
         first = 0
         lines = [_delayed(marked, rng) if rng.random() < _SHARE_DELAYED else marked for marked in lines]
         for marked in track(lines, "Grouping strokes"):
@@ -83,7 +86,22 @@ class GroupTable:
         lines = self._line[-1] + 1
         slants = np.eye(2) + rng.normal(0, [[0.1, 0.02], [0.12, 0]], (lines, 2, 2))
         slants *= np.exp(rng.normal(0, 0.12, (lines, 1, 1)))
-        return np.matmul(points, slants.astype(np.float32)[self._line])
+        slanted: Array = np.matmul(points, slants.astype(np.float32)[self._line])
+        return slanted
+
+
+def _check_lengths(lines: Sequence[MarkedInk]) -> None:
+    """Warn of symbols that never fit in a group. Raises InputError if none does."""
+    symbols = [(label, len(group)) for marked in lines for group, label in marked.symbols.items()]
+    learned = {label for label, strokes in symbols if strokes <= MOST_IN_SYMBOL}
+    if lost := sorted({label for label, _ in symbols} - learned):
+        message = (
+            f"a reader's symbols have at most {MOST_IN_SYMBOL} strokes, so it cannot learn "
+            f"{either(lost)}; for single characters, train without `--reader`"
+        )
+        if not learned:
+            raise InputError(message)
+        warnings.warn(message, stacklevel=2)
 
 
 def _bent(points: Array, parts: Array, rng: Generator, bend: float, shift: float) -> Array:

@@ -74,3 +74,22 @@ def test_json_ink(tmp_path, ink):
 def test_what_is_not_ink_is_refused(ink):
     with pytest.raises(InputError):
         as_ink(ink)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda xs, ys: [xs, ys],
+        lambda xs, ys: [xs, ys, xs],
+        lambda xs, ys: {"x": xs, "y": ys, "t": xs},
+        lambda xs, ys: {"color": "red", "points": [{"x": x, "y": y} for x, y in zip(xs, ys, strict=True)]},
+    ],
+)
+def test_strokes_as_columns_or_objects(form):
+    ink = as_ink([form([1, 2], [3, 4]), form([0, 1, 2, 3, 4], [5, 6, 7, 8, 9])])
+    assert [stroke.tolist() for stroke in ink.strokes] == [[[1, 3], [2, 4]], [[x, x + 5] for x in range(5)]]
+
+
+def test_what_would_make_a_regex_backtrack_is_refused_at_once(read):
+    with pytest.raises(InputError, match="is not a point"):
+        read(f"<trace>1{' ' * 20_000}x</trace>")

@@ -14,8 +14,10 @@ from patrec.ink import as_ink
 from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import candidates, group_strokes
 from patrec.ink.line import standard_line
+from patrec.patterns import kind_of
 from patrec.training.labels import cut_labels
 from patrec.training.language import label_grammar
+from patrec.training.strokes import GroupTable, MarkedInk
 from patrec_base import InputError, kernel_mode
 
 
@@ -126,3 +128,41 @@ def test_the_grammar_of_labels_prefers_what_it_saw_and_allows_the_rest():
     grammar = label_grammar([("a", "b"), ("a", "b", "a", "b")], {"a": 1, "b": 1, "c": 1})
     assert grammar.parse("abab").logp > grammar.parse("bcca").logp > -math.inf
     assert not grammar.parse("")
+
+
+def test_strokes_of_one_length_may_be_an_array(example):
+    strokes = np.array(example.write("1+1"))
+    assert [patrec.recognize(strokes, model=model).text for model in (example.model, None)] == ["1+1"] * 2
+    assert kind_of(np.ones((40, 90, 2))) == kind_of(np.ones((9, 90, 2), np.uint8)) == "image"
+    with pytest.raises(InputError, match="cannot read an image"):
+        patrec.recognize(np.zeros((40, 90), np.uint8), model=example.model)
+
+
+def test_places_are_right_at_any_scale(example):
+    strokes = [np.array(stroke) * 1e200 for stroke in example.write("7+1")]
+    found = patrec.recognize(strokes, model=example.model).primitives[-1]
+    assert found.place == pytest.approx((*strokes[-1].min(axis=0), *strokes[-1].max(axis=0)), rel=1e-3)
+
+
+def test_a_long_bar_does_not_shrink_the_drawing(example):
+    strokes = example.write("10+7=17+0" * 4)
+    assert patrec.recognize([*strokes, [[-9, 55], [1460, 55]]]).text == patrec.recognize(strokes).text
+
+
+def test_a_heap_of_strokes_is_refused(example):
+    result = patrec.recognize(np.random.default_rng(0).uniform(0, 9, (400, 4, 2)), model=example.model)
+    assert (result.verdict, "over one another" in result.reason) == ("rejected", True)
+
+
+def test_symbols_of_too_many_strokes_are_not_lost_in_silence():
+    many, few = MarkedInk(scribbles(0), {tuple(range(7)): "語"}), MarkedInk(scribbles(1, 2), {(0, 1): "人"})
+    with pytest.warns(UserWarning, match='cannot learn "語"'):
+        GroupTable([many, few], np.random.default_rng(0))
+    with pytest.raises(InputError, match="at most 6 strokes"):
+        GroupTable([many], np.random.default_rng(0))
+
+
+@pytest.mark.filterwarnings("error")
+def test_coordinates_that_would_overflow_are_refused_and_still_drawn():
+    result = patrec.recognize([[[-1.7e308, 0], [1.7e308, 1]]])
+    assert (result.verdict, 'points="0,0 1000,0' in result._repr_html_()) == ("rejected", True)

@@ -143,3 +143,14 @@ def test_the_commands_need_no_model(saved):
             cli, [command, str(path.with_name(file)), "--pattern", r"[A-Z]\d\d", "--json"]
         )
         assert json.loads(run.stdout)[key] == value
+
+
+def test_it_may_be_named_as_the_html_that_it_is(tmp_path):
+    (tmp_path / "page.HTML").write_text(document(word("B47")))
+    run = CliRunner().invoke(cli, ["recognize", str(tmp_path / "page.HTML"), "--pattern", r"[A-Z]\d\d"])
+    assert (run.exit_code, "B47" in run.stdout) == (0, True)
+
+
+def test_letters_without_a_model_point_to_one_that_reads_them():
+    with pytest.raises(InputError, match="`rapidocr` reads printed letters"):
+        patrec.Recognizer(CODE).prepare()

@@ -12,10 +12,12 @@ from patrec.classes.characters.looks import look_of
 from patrec.classes.characters.reading import Reading, narrowed
 from patrec.classes.characters.search import Match, Search
 from patrec.classes.characters.traces import Strokes
+from patrec.classes.characters.writing import symbols_of
 from patrec.classes.matcher import Matcher, Stored, best_score
 from patrec.classes.prototypes.texts import Originals, prototypes_in
-from patrec.ink import Ink, as_ink
+from patrec.ink import Ink
 from patrec.models.grammars import StoredGrammars
+from patrec.patterns import given_ink
 from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
@@ -64,7 +66,7 @@ class CharacterMatcher(Matcher[Description]):
         }
 
     def describe(self, x: Any) -> Description:
-        ink = as_ink(x)
+        ink = given_ink(x)
         strokes = Strokes.of(ink)
         figure = self._bank.cutting.figure(strokes, look_of(strokes))
         return Description(ink, strokes, figure, self._search.matches(figure, self._allowed))
@@ -127,7 +129,13 @@ class CharacterMatcher(Matcher[Description]):
         """A mask of those that an edited grammar draws on."""
         grammar, is_used = self.grammars[label], np.zeros(len(self._bank), bool)
         is_used[prototypes_in(grammar, len(self._bank))] = True
-        if grammar.kind != "string" or not is_used.any():
+        # Digits alone, as in a grammar of sums, would pass for the symbols of whole examples.
+        has_pieces = any(
+            symbol in grammar.primitives
+            for prototype in is_used.nonzero()[0].tolist()
+            for symbol in symbols_of(prototype, self._bank.counts_of(prototype))
+        )
+        if grammar.kind != "string" or not has_pieces:
             raise InputError(
                 f"the grammar for `{label}` must derive strings of the model's own primitives, "
                 'such as "0.1.1"; start from one that the model exports'

@@ -94,7 +94,8 @@ class Reading:
                 continue
             seen = branch.symbols[branch.reading[:, stop - start - 1, start].argmin()] if stop else symbol
             own = tuple(sorted(set(strokes[start:stop]) - {-1}))
-            found.append(Found(symbol, box, math.exp(min(self.lattice.logps[arc], 0)), seen, own))
+            outline = tuple(zip(xs[span], ys[span], strict=True)) if own else ()
+            found.append(Found(symbol, box, math.exp(min(self.lattice.logps[arc], 0)), seen, own, outline))
         return tuple(found)
 
 

@@ -266,3 +266,13 @@ def test_the_example_runs(capsys):
     first, *parts = capsys.readouterr().out.splitlines()
     assert first.startswith("杏")
     assert parts == ["木 is made of the strokes 2 3 4 5", "口 is made of the strokes 0 1"]
+
+
+def test_a_grammar_of_digits_does_not_pass_for_one_of_examples(model):
+    with pytest.raises(InputError, match="the model's own primitives"):
+        patrec.recognize(written("box+bars"), "arithmetic", model)
+
+
+def test_an_image_is_named_as_the_fault(model):
+    with pytest.raises(InputError, match="cannot read an image"):
+        patrec.recognize("photo.png", model=model)
