@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
@@ -11,34 +12,54 @@ import numpy as np
 from patrec.ink import as_ink
 from patrec.patterns import kind_of
 from patrec.recognition.result import Found, Recognition
+from patrec.report.canvas import Canvas
 from patrec.report.markup import Html, tag
 from patrec_base import Array, PatrecError
+from patrec_syntax.graphs.text import graph_text
+from patrec_syntax.inputs.trees import as_tree
 
 # Neighbours get different colours, and what the grammar overruled gets one of its own.
 _COLOURS = ("#2563eb", "#067647", "#7c3aed")
 _OVERRULED, _BLAMED, _UNUSED = "#ea580c", "#b42318", "#98a2b3"
 _LONGEST_TEXT = 2000
 _MOST_LABELS = 80
+_LETTER = 17
 
 
 def picture(result: Recognition, side: int = 1000) -> Html | None:
     """`side` is the most pixels that the picture is across."""
     x, kind = result.pattern, kind_of(result.pattern)
-    primitives = [found for figure in result.figures or [result] for found in figure.primitives]
+    primitives = [
+        found for figure in result.figures or [result] for found in figure.primitives if len(found.place) == 4
+    ]
     if x is None:
         return None
     if kind == "image":
         return _image(x, result, primitives, side)
     if kind == "ink":
         return _ink(as_ink(x).strokes, result, primitives, side)
-    if boxes := [found.place for found in primitives if len(found.place) == 4]:
-        corners = np.reshape(boxes, (-1, 2))
-        return _drawn([], corners.min(axis=0), corners.max(axis=0), result, primitives, side)
-    return _text(x if isinstance(x, str) else str(x) if kind == "tree" else result.detected, result)
+    if primitives:
+        return _marked(Canvas(_corners(primitives), side), [], result, primitives)
+    return _text(_as_text(x) or result.detected, result)
+
+
+def is_character(result: Recognition) -> bool:
+    """Whether the primitives are pieces of strokes, whose names say nothing beside the ink."""
+    return any(found.strokes and found.outline for found in result.primitives)
+
+
+def _as_text(x: Any) -> str | None:
+    with suppress(PatrecError):
+        if kind_of(x) == "tree":
+            return str(as_tree(x))
+        if kind_of(x) == "graph":
+            return graph_text(x)
+    return x if isinstance(x, str) else None
 
 
 def _text(text: str, result: Recognition) -> Html:
-    start, end = map(int, result.place) if text is result.pattern and len(result.place or ()) == 2 else (0, 0)
+    place = result.place or ()
+    start, end = map(int, place) if text is result.pattern and len(place) == 2 else (0, 0)
     shown = text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT)
     return tag("p", tag("code", shown[:start], tag("mark", shown[start:end]) if end else None, shown[end:]))
 
@@ -51,18 +72,19 @@ def _image(x: Any, result: Recognition, primitives: Sequence[Found], side: int) 
     except (PatrecError, OSError):
         return None
     window = np.array([0, 0, *image.size])
-    if boxes := [found.place for found in primitives if len(found.place) == 4]:
+    if primitives:
         # Writing may be a small part of a large photo.
-        corners = np.reshape(boxes, (-1, 2))
+        corners = _corners(primitives)
         margin = np.ptp(corners, axis=0).max() * 0.2
         window = np.clip([corners.min(axis=0) - margin, corners.max(axis=0) + margin], 0, image.size).ravel()
     left, top, right, bottom = window.astype(int).tolist()
-    view, encoded = image.crop((left, top, max(right, left + 1), max(bottom, top + 1))), io.BytesIO()
+    box = left, top, max(right, left + 1), max(bottom, top + 1)
+    view, encoded = image.crop(box), io.BytesIO()
     view.thumbnail((side, side))
     view.save(encoded, "JPEG", quality=88)
     source = "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
-    photo = tag("image", href=source, x=left, y=top, width=right - left, height=bottom - top, opacity=0.8)
-    return _drawn([photo], window[:2], window[2:], result, primitives, side)
+    canvas = Canvas(np.reshape(box, (2, 2)), side)
+    return _marked(canvas, [tag("image", href=source, opacity=0.8, **canvas.frame(box))], result, primitives)
 
 
 def _ink(
@@ -70,36 +92,42 @@ def _ink(
 ) -> Html | None:
     if not any(map(len, strokes)):
         return None
-    colours = {stroke: colour for found, colour in _coloured(primitives) for stroke in found.strokes}
+    canvas = Canvas(np.vstack([*strokes, _corners(primitives)]), side)
+    colours = {
+        stroke: colour
+        for found, colour in _coloured(primitives)
+        for stroke in found.strokes
+        if not found.outline
+    }
     paths = [
-        _line(stroke, colours.get(number, _UNUSED)) for number, stroke in enumerate(strokes) if len(stroke)
+        canvas.line(stroke, colours.get(number, _UNUSED))
+        for number, stroke in enumerate(strokes)
+        if len(stroke)
     ]
-    points = np.vstack(strokes)
-    return _drawn(paths, points.min(axis=0), points.max(axis=0), result, primitives, side)
+    if not is_character(result):
+        return _marked(canvas, paths, result, primitives)
+    pieces = [
+        tag("g", tag("title", found.symbol), canvas.line(found.outline, colour))
+        for found, colour in _coloured([found for found in primitives if found.outline])
+    ]
+    return canvas.picture([*paths, *pieces], _LETTER)
 
 
-def _drawn(
-    under: list[Html], low: Array, high: Array, result: Recognition, primitives: Sequence[Found], side: int
-) -> Html:
-    """Boxes and labels over what lies `under`, all in the input's own coordinates."""
-    width, height = (high - low).tolist()
-    pixel = max(width / side, height / (side * 0.28), 1e-9)
-    letter, marks = min(17 * pixel, 2.2 * width / max(len(primitives), 1)) or pixel, []
+def _marked(canvas: Canvas, under: list[Html], result: Recognition, primitives: Sequence[Found]) -> Html:
+    """Boxes and labels over what lies `under`."""
+    letter, marks = min(_LETTER, max(2.2 * canvas.width / max(len(primitives), 1), 8)), []
     for found, colour in _coloured(primitives):
-        if len(found.place) != 4:
-            continue
         left, top, right, _ = found.place
-        x, y = ((left + right) / 2, top - 5 * pixel)
+        x, y = canvas.pixels([(left + right) / 2, top]) - [0, 5]
         if found.outline:
-            x, y = found.outline[len(found.outline) // 2]
-            marks.append(_line(np.array(found.outline), colour))
+            x, y = canvas.pixels(found.outline[len(found.outline) // 2])
+            marks.append(canvas.line(found.outline, colour))
         elif not found.strokes:
-            marks.append(_box(found.place, colour))
+            marks.append(canvas.box(found.place, colour))
         if len(primitives) <= _MOST_LABELS:
-            marks.append(tag("text", found.symbol, x=float(x), y=float(y), fill=colour))
+            marks.append(tag("text", found.symbol, x=x, y=y, fill=colour))
     if result.place and len(result.place) == 4:
-        marks.append(_box(result.place, _BLAMED, stroke_dasharray="5 3"))
-    frame = [*(low - 1.5 * letter).tolist(), width + 3 * letter, height + 2.5 * letter]
+        marks.append(canvas.box(result.place, _BLAMED, stroke_dasharray="5 3"))
     labelled = tag(
         "g",
         *marks,
@@ -111,31 +139,13 @@ def _drawn(
         stroke="white",
         stroke_width=letter / 6,
     )
-    view = " ".join(f"{number:.8g}" for number in frame)
-    return tag(
-        "svg", *under, labelled, viewBox=view, class_="picture", style=f"max-width:{frame[2] / pixel:.0f}px"
-    )
+    return canvas.picture([*under, labelled], 1.5 * letter)
+
+
+def _corners(primitives: Sequence[Found]) -> Array:
+    return np.reshape([found.place for found in primitives], (-1, 2))
 
 
 def _coloured(primitives: Sequence[Found]) -> Iterator[tuple[Found, str]]:
     for found, colour in zip(primitives, cycle(_COLOURS)):
         yield found, _OVERRULED if found.is_overruled else colour
-
-
-def _line(points: Array, colour: str) -> Html:
-    # A point given twice makes a dot visible.
-    listed = " ".join(f"{x:.7g},{y:.7g}" for x, y in [points[0], *points])
-    return _outlined("polyline", colour, 2.5, points=listed, stroke_linecap="round", stroke_linejoin="round")
-
-
-def _box(place: Sequence[float], colour: str, **attributes: object) -> Html:
-    left, top, right, bottom = place
-    return _outlined(
-        "rect", colour, 1.5, x=left, y=top, width=right - left, height=bottom - top, **attributes
-    )
-
-
-def _outlined(name: str, colour: str, pen: float, **attributes: object) -> Html:
-    return tag(
-        name, fill="none", stroke=colour, stroke_width=pen, vector_effect="non-scaling-stroke", **attributes
-    )

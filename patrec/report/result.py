@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from patrec.recognition.result import Recognition
 from patrec.report.markup import Html, bar, joined, table, tag
-from patrec.report.pictures import picture
+from patrec.report.pictures import is_character, picture
 from patrec_syntax import OutOfBudget, Parse
 
 _RUNNERS_UP = 5
@@ -49,22 +49,37 @@ def verdict(word: str) -> Html:
 
 def _details(result: Recognition) -> Html:
     parse = result.parse
-    parts = {"What the grammar overruled": _overruled(result), "Runners-up": _runners_up(result)}
+    parts = {
+        "Components": _components(result) if is_character(result) else None,
+        "What the grammar overruled": _overruled(result),
+        "Runners-up": _runners_up(result),
+    }
     shown = [tag("div", tag("h3", title), part) for title, part in parts.items() if part]
     drawing = parse._repr_svg_() if parse and len(parse.symbols) <= _MOST_LEAVES else None
     tree = joined([tag("h3", "Tree"), tag("div", Html(drawing), class_="scroll")]) if drawing else None
     return joined([tag("div", *shown, class_="row"), tree])
 
 
+def _components(result: Recognition) -> Html | None:
+    from patrec.classes.characters import components
+
+    rows = [
+        [tag("code", "  " * (part.depth - 1) + part.name), " ".join(map(str, part.strokes))]
+        for part in components(result)[:_MOST_ROWS]
+    ]
+    return table(["component", "strokes"], rows) if rows else None
+
+
 def _overruled(result: Recognition) -> Html | None:
     if not result.parse:
         return None
+    edits = result.parse.edits
     rows = [
         [number, tag("code", found.detected or "nothing"), tag("code", found.symbol), bar(found.probability)]
         for number, found in enumerate(result.primitives, 1)
-        if found.is_overruled
+        # Where the input leaves no doubt, the corrections say it all.
+        if found.is_overruled and not (edits and found.probability in (0, 1))
     ]
-    edits = result.parse.edits
     parts = [
         tag("p", "The detector alone reads ", tag("code", result.detected))
         if result.detected != result.text

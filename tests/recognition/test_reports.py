@@ -4,12 +4,15 @@ from html.parser import HTMLParser
 from importlib.resources import files
 
 import networkx
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from lark import Tree
 
 import patrec
 from patrec.cli import cli
+from patrec.datasets import Example
+from patrec.report.pictures import picture
 from patrec_syntax import Rule
 
 DEMO = files("patrec") / "demo"
@@ -93,3 +96,33 @@ def test_text_stays_text():
     }
     assert HOSTILE in read(patrec.recognize([HOSTILE], grammars)._repr_html_()).texts
     assert HOSTILE in read(patrec.evaluate([([HOSTILE], "other")], grammars)._repr_html_()).texts
+
+
+def test_trees_and_refused_graphs_are_shown_as_they_are_written():
+    deep = Tree("x", [])
+    for _ in range(1100):
+        deep = Tree("+", [deep, "x"])
+    assert "(+ (+ (+ " in picture(patrec.recognize(deep, "expression-tree"))
+    path = patrec.Grammar.from_text('%kind graph\nS -> "edge"(a b)')
+    assert "(1 2)" in picture(patrec.recognize(networkx.cycle_graph(3), path))
+
+
+def test_ink_is_drawn_alike_wherever_it_lies_and_however_it_is_sampled():
+    strokes = [np.linspace([0, 0], [0, 32], 5000), np.linspace([16, 0], [16, 32], 5000)]
+    near, far = (
+        picture(patrec.recognize([one / 64 + offset for one in strokes], "number")) for offset in (0, 2**24)
+    )
+    assert re.findall('viewBox="[^"]*', near) == re.findall('viewBox="[^"]*', far)
+    assert len(far) < 10_000
+
+
+def test_a_character_shows_its_pieces_and_components():
+    tree = {"children": [{"element": "bar", "children": [0]}, {"element": HOSTILE, "children": [1]}]}
+    strokes = [[(0, 0), (8, 0)], [(4, 0), (4, 9)]]
+    result = patrec.recognize(strokes, model=patrec.train([Example(strokes, "T", extras={"tree": tree})]))
+    assert {"Components", "bar", HOSTILE} <= set(read(result._repr_html_()).texts)
+    tags = read(picture(result)).tags
+    assert (tags.count("title"), "text" in tags) == (
+        sum(bool(one.strokes) for one in result.primitives),
+        False,
+    )
