@@ -61,9 +61,10 @@ def _best_guess(parses: dict[str, Parse]) -> Recognition:
     objections = {name: misfit(parse, parse.lattice.best_path()) for name, parse in parses.items()}
     name = max(objections, key=lambda name: objections[name].place or ())
     parse, objection = parses[name], objections[name]
-    reason = (
-        objection.reason if len(parses) == 1 else f"it fits no grammar; under `{name}`, {objection.reason}"
-    )
+    reason = objection.reason
+    if len(parses) > 1:
+        is_telling = objection.place or not parse.grammar.closed
+        reason = "it fits no grammar" + (f"; under `{name}`, {reason}" if is_telling else "")
     explain = partial(_explain, parse, parse.lattice.best_path())
     return Recognition("rejected", reason=reason, place=objection.place, explain=explain)
 
@@ -71,10 +72,13 @@ def _best_guess(parses: dict[str, Parse]) -> Recognition:
 def _explain(parse: Parse, free: Sequence[int]) -> Explanation:
     """`free` is the path that the detector alone would take."""
     lattice, join = parse.lattice, parse.grammar.join
-    detected = join(lattice.symbols_of(free))
     if not parse:
+        detected = join(lattice.symbols_of(free))
         return Explanation(
             detected, detected, found_on(lattice, [a for a in free if lattice.labels[a] != SKIP]), parse
         )
     arcs = [leaf.arc for leaf in parse.leaves if leaf.arc is not None]
-    return Explanation(join(parse.symbols), detected, found_on(lattice, arcs), parse)
+    if parse.grammar.closed and arcs:  # The same ring from another start is no other reading.
+        first = int(lattice.starts[list(free)].searchsorted(lattice.starts[arcs[0]]))
+        free = [*free[first:], *free[:first]]
+    return Explanation(join(parse.symbols), join(lattice.symbols_of(free)), found_on(lattice, arcs), parse)

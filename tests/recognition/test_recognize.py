@@ -200,3 +200,10 @@ def test_evaluation_by_reading_and_by_class(tmp_path):
 def test_a_label_that_is_a_primitive_stays_whole(tmp_path):
     (table := tmp_path / "labels.csv").write_text("text,label\nalpha,alpha\nab,ab\n")
     assert patrec.evaluate(table, Grammar.from_text('S -> "alpha" | "a" "b"')).accuracy == 1
+
+
+def test_a_ring_from_another_start_is_not_overruled():
+    ring = Grammar.from_text('%closed\nS -> "a" "b" "c"')
+    result = patrec.recognize(rows({"b": 1}, {"c": 1}, {"a": 1}), ring)
+    assert (result.text, result.detected) == ("abc", "abc")
+    assert patrec.recognize(rows({"b": 1}), {"one": ring, "two": ring}).reason == "it fits no grammar"
