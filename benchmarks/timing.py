@@ -1,9 +1,28 @@
 """What the benchmarks share: timing, and printing a table with the machine it was measured on."""
 
+import os
 import platform
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
+from typing import NamedTuple
+
+
+class Run(NamedTuple):
+    clock: float
+    processor: float
+    megabytes: float
+
+
+def run_fresh(command: list[str]) -> Run:
+    """What a process takes, in seconds and at its peak. Needs a POSIX system."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is a rejection.
+        raise SystemExit(f"{command} failed")
+    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def seconds(work: Callable[[], object], rounds: int = 5) -> float:

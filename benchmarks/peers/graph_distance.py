@@ -1,8 +1,7 @@
 """Upper bounds on the edit distance of GREC's training graphs, beside the first that networkx finds.
 
-Both start from networkx graphs, under the same costs. Bounds need not be equal, so the check is that neither
-lies below patrec's lower bound, that networkx's costs give patrec's figure for patrec's correspondence, and
-that patrec's bounds are no looser in all.
+Costs are the same on both sides. Bounds need not be equal, so the check is that neither lies below patrec's
+lower bound, that patrec's is the true cost of its correspondence, and that patrec's are no looser in all.
 """
 
 import math
@@ -27,13 +26,16 @@ def contests(data: Path) -> Iterator[Contest]:
     random = np.random.default_rng(0)
     queries = [graphs[place] for place in random.choice(len(graphs), QUERIES, replace=False)]
 
-    def each_with_all():
-        others = GraphSet(graphs)
+    def each_with_all(others):
         return np.hstack([graph_distances(one, others, budget=0, scales=SCALES).costs for one in queries])
 
-    pairs = [(one, other) for one in queries for other in graphs]
-    work = f"graph edit distance bound, GREC, {QUERIES} graphs against {len(graphs)}"
-    yield replace(one_by_one(pairs), work=work, target=120, ours=each_with_all)
+    pairs, ready = [(one, other) for one in queries for other in graphs], GraphSet(graphs)
+    contest, work = (
+        one_by_one(pairs),
+        f"graph edit distance bound, GREC, {QUERIES} graphs against {len(graphs)}",
+    )
+    yield replace(contest, work=f"{work} in a `GraphSet`", target=120, ours=lambda: each_with_all(ready))
+    yield replace(contest, work=f"{work}, making the set too", ours=lambda: each_with_all(GraphSet(graphs)))
     yield one_by_one([pairs[place] for place in random.choice(len(pairs), PAIRS, replace=False)])
 
 

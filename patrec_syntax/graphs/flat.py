@@ -38,10 +38,9 @@ def flatten(graph: Any) -> FlatGraph:
         for node, label in graph.nodes(data="label")
         if _is_given(label)
     ]
-    for *key, label in graph.edges(data="label", **({"keys": True} if graph.is_multigraph() else {})):
-        found.append(
-            ((number[key[0]], number[key[1]]), as_label(label if _is_given(label) else EDGE), tuple(key))
-        )
+    for edge in graph.edges(data="label", **({"keys": True} if graph.is_multigraph() else {})):
+        label = as_label(edge[-1]) if _is_given(edge[-1]) else EDGE
+        found.append(((number[edge[0]], number[edge[1]]), label, edge[:-1]))
     ends, labels, keys = zip(*found, strict=True) if found else ((), (), ())
     return FlatGraph(graph, tuple(number), ends, labels, keys)
 
