@@ -53,7 +53,7 @@ def _classes(result: Evaluation, what: str) -> Html:
 
 
 def _matrix(result: Evaluation) -> Html:
-    confusion, confused = result.confusion, Counter[str]()
+    confusion, confused = result.confusion, Counter(dict.fromkeys(result.classes, 0))
     for (truth, given), count in confusion.items():
         if given not in (truth, None):
             confused.update({truth: count, str(given): count})

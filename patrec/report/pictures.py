@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -13,8 +14,9 @@ from patrec.ink import as_ink
 from patrec.patterns import kind_of
 from patrec.recognition.result import Found, Recognition
 from patrec.report.canvas import Canvas
-from patrec.report.markup import Html, tag
+from patrec.report.markup import Html, joined, tag
 from patrec_base import Array, PatrecError
+from patrec_syntax import Lattice
 from patrec_syntax.graphs.text import graph_text
 from patrec_syntax.inputs.trees import as_tree
 
@@ -40,7 +42,8 @@ def picture(result: Recognition, side: int = 1000) -> Html | None:
         return _ink(as_ink(x).strokes, result, primitives, side)
     if primitives:
         return _marked(Canvas(_corners(primitives), side), [], result, primitives)
-    return _text(_as_text(x) or result.detected, result)
+    text = _text(_as_text(x) or result.detected, result)
+    return joined([text, _bars(result, side)]) if isinstance(x, Lattice) and result.primitives else text
 
 
 def is_character(result: Recognition) -> bool:
@@ -62,6 +65,16 @@ def _text(text: str, result: Recognition) -> Html:
     start, end = map(int, place) if text is result.pattern and len(place) == 2 else (0, 0)
     shown = text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT)
     return tag("p", tag("code", shown[:start], tag("mark", shown[start:end]) if end else None, shown[end:]))
+
+
+def _bars(result: Recognition, side: int) -> Html:
+    """Scores have no picture, so each symbol is a bar over its span, as high as it is probable."""
+    height = (np.ptp([found.place for found in result.primitives]) or 1) / 12
+    bars = [
+        replace(found, place=(found.place[0], -height * min(found.probability, 1), found.place[-1], 0))
+        for found in result.primitives
+    ]
+    return _marked(Canvas(_corners(bars), side * 2 // 3), [], result, bars)
 
 
 def _image(x: Any, result: Recognition, primitives: Sequence[Found], side: int) -> Html | None:

@@ -12,6 +12,7 @@ from lark import Tree
 import patrec
 from patrec.cli import cli
 from patrec.datasets import Example
+from patrec.recognition.alphabets import anything
 from patrec.report.pictures import picture
 from patrec_syntax import Rule
 
@@ -126,3 +127,15 @@ def test_a_character_shows_its_pieces_and_components():
         sum(bool(one.strokes) for one in result.primitives),
         False,
     )
+
+
+def test_scores_are_drawn_as_bars():
+    frames = patrec.Lattice.from_ctc([[0.1, 0.5, 0.4], [0.8, 0.1, 0.1], [0.1, 0.2, 0.7]], ["", "O", "0"])
+    page = read(picture(patrec.recognize(frames, "number")))
+    assert (page.tags.count("rect"), page.texts) == (2, ["O0", "0", "0"])
+
+
+def test_many_classes_without_a_mistake_still_have_a_matrix():
+    letters = [chr(0x4E00 + number) for number in range(500)]
+    page = read(patrec.evaluate([(one, one) for one in letters], anything(letters))._repr_html_())
+    assert 40 * 40 < page.tags.count("td") < 2000
