@@ -10,7 +10,6 @@ import click
 from patrec.cli import batches, options
 from patrec.cli.output import exit_status, print_json, print_table, styled
 from patrec.recognition.evaluation import Evaluation, Outcome, evaluate
-from patrec_base.batches import Jobs
 from patrec_syntax.trees.text import printable
 
 _MISTAKES_SHOWN = 20
@@ -29,11 +28,9 @@ def command(
     data: Path,
     grammars: tuple[str, ...],
     patterns: tuple[str, ...],
-    model: str | None,
-    reject: bool,
     as_json: bool,
     report: Path | None,
-    jobs: Jobs,
+    **settings: Any,
 ) -> None:
     """Measure how many labelled examples are classified, or read wholly right.
 
@@ -46,7 +43,7 @@ def command(
     """
     if report:
         options.check_output(report, data)
-    result = evaluate(data, options.chosen_grammars(grammars, patterns), model, reject, jobs=jobs)
+    result = evaluate(data, options.chosen_grammars(grammars, patterns), **settings)
     if report:
         result.report(report, data.name)
     unread = [outcome for outcome in result.outcomes if outcome.verdict == "error"]

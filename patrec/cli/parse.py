@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import click
 
@@ -164,7 +164,7 @@ def _read(file: str, whole: bool, kind: str) -> Iterator[_Input]:
         return
     for entry, is_only in stream_entries(file, kind == "tree"):
         if entry is PAUSE:
-            yield PAUSE
+            yield cast(_Input, PAUSE)
         else:
             yield _named(entry.pattern, f"{name}:{entry.line}", name if is_only else None)
 

@@ -14,7 +14,7 @@ from patrec.recognition.decision import decide_among
 from patrec.recognition.result import Recognition
 from patrec.shapes.alphabet import is_outline_grammar
 from patrec_base import InputError
-from patrec_syntax import Grammar
+from patrec_syntax import Grammar, Lattice
 
 if TYPE_CHECKING:
     from patrec.models import Classifier, Model
@@ -118,6 +118,9 @@ class Recognizer:
     def _recognize(self, x: Any) -> Recognition:
         if self.classifier:
             return self.classifier.classify(x, self._reject)
+        if isinstance(x, Lattice) and not self._given and self._model is None:
+            result = decide_among({"": anything(x.alphabet)}, x, self._reject, from_model=False)
+            return replace(result, label=None, candidates=())
         if (kind := kind_of(x)) not in ("image", "ink"):
             if not self.grammars:
                 hint = ", and an image needs a file that exists" if isinstance(x, str) else ""

@@ -78,7 +78,8 @@ def _marked(line: InkLine, example: Example) -> MarkedInk:
     index = {number: at for at, number in enumerate(line.numbers.tolist())}
     count = len(as_ink(opened(example.pattern)))
     symbols = {}
-    for symbol in example.extras["symbols"]:
+    given = example.extras["symbols"]
+    for symbol in given if isinstance(given, list | tuple) else [given]:
         strokes = symbol.get("strokes") if isinstance(symbol, dict) and "label" in symbol else None
         if not isinstance(strokes, list) or not all(stroke in range(count) for stroke in strokes):
             shape = '{"label": "x", "strokes": [0, 1]}'
@@ -160,7 +161,7 @@ def _composed(singles: Sequence[MarkedInk], rng: Generator) -> list[MarkedInk]:
     """Single symbols set side by side, so that there are wrong groups to learn from too."""
     lines = []
     for _ in range(max(len(singles) // 2, 200) if singles else 0):
-        strokes, symbols, left = [], {}, 0.0
+        strokes, symbols, left = list[Any](), {}, 0.0
         for index in rng.integers(len(singles), size=rng.integers(2, _LONGEST_COMPOSED + 1)):
             (label,), points = singles[index].symbols.values(), singles[index].line.points
             size, middle = (rng.uniform(*bounds) for bounds in usual_place(label))

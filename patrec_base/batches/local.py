@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -38,6 +39,8 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")
 }
 # They keep threads or devices that a fork would lack.
 _UNFORKABLE = "torch", "onnxruntime", "tensorflow", "jax"
+# Pickling costs both sides, so beyond this share of the work, and a start of so many seconds, it is no gain.
+_SHARE_TO_PICKLE, _SECONDS_TO_PICKLE = 0.4, 0.1
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as local; local.serve_parent()"
 
 
@@ -96,11 +99,12 @@ class Threads:
 
 
 class Processes(Threads):
-    """One that dies is replaced. If none can be started, the chunks are declined."""
+    """One that dies is replaced. Chunks are declined if none can be started, or if pickling eats the gain."""
 
     def __init__(self, work: Work, size: int) -> None:
         self._work = work
         self._is_closed = False
+        self._gain = _SECONDS_TO_PICKLE
         self._workers = [self._started() for _ in range(size)]
         super().__init__([partial(self._ask, number) for number in range(size)])
 
@@ -125,11 +129,17 @@ class Processes(Threads):
         return None
 
     def _ask(self, number: int, chunk: Sequence[Any]) -> Reply:
-        worker = self._workers[number]
-        if self._is_closed or not (worker and worker.is_ready and (request := pickled(chunk))):
+        worker, started = self._workers[number], time.thread_time()
+        if (
+            self._is_closed
+            or self._gain < 0
+            or not (worker and worker.is_ready and (request := pickled(chunk)))
+        ):
             return declined(chunk)
-        if (reply := worker.ask(request)) is not None:
-            return unpickled(reply, chunk)
+        if (message := worker.ask(request)) is not None:
+            reply = unpickled(message, chunk)
+            self._gain += _SHARE_TO_PICKLE * reply.seconds - (time.thread_time() - started)
+            return reply
         worker.stop()
         self._workers[number] = None if self._is_closed else self._started()
         raise WorkerDied

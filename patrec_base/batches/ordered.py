@@ -192,8 +192,9 @@ class _Stream:
         except WorkerDied as death:
             yield from self._after(death, chunk, is_retry)
             return
-        fitting = int(_SECONDS_A_CHUNK * len(chunk) / max(seconds, 1e-9))
-        self._chunk_size = max(1, min(fitting, 4 * len(chunk), _LARGEST_CHUNK))
+        if seconds:
+            fitting = int(_SECONDS_A_CHUNK * len(chunk) / seconds)
+            self._chunk_size = max(1, min(fitting, 4 * len(chunk), _LARGEST_CHUNK))
         for item, result in zip(chunk, results, strict=True):
             yield self._work(item) if result is Undone else result
 

@@ -1,3 +1,4 @@
+import math
 import os
 import signal
 import subprocess
@@ -19,6 +20,7 @@ def start(request, monkeypatch, eager):
     monkeypatch.setattr(
         local, "can_fork", lambda: request.param == "fork" and threading.active_count() == alone
     )
+    monkeypatch.setattr(local, "_SECONDS_TO_PICKLE", math.inf)
     alone = threading.active_count()
     return request.param
 
@@ -48,6 +50,16 @@ def test_blas_has_one_thread_for_the_work_and_all_for_the_caller(eager, jobs):
         before = threads()
         for inside in ordered_map(threads, range(6), jobs):
             assert (inside | {1}, threads()) == ({1}, before)
+
+
+def test_work_comes_back_here_if_its_results_cost_more_to_pickle(eager):
+    class Costly:
+        def __reduce__(self):
+            return sum, (range(30_000),)
+
+    results = list(ordered_map(lambda _: Costly(), range(8000), 2))
+    assert {type(result) for result in results} == {int, Costly}
+    assert type(results[-1]) is Costly
 
 
 def test_a_small_job_starts_no_worker():

@@ -207,3 +207,8 @@ def test_a_ring_from_another_start_is_not_overruled():
     result = patrec.recognize(rows({"b": 1}, {"c": 1}, {"a": 1}), ring)
     assert (result.text, result.detected) == ("abc", "abc")
     assert patrec.recognize(rows({"b": 1}), {"one": ring, "two": ring}).reason == "it fits no grammar"
+
+
+def test_a_lattice_without_a_grammar_gives_the_detectors_own_reading():
+    result = patrec.recognize(patrec.Lattice.from_probs([[0.9, 0.1], [0.2, 0.8]], "ab"))
+    assert (result.verdict, result.text, result.label) == ("accepted", "ab", None)
