@@ -20,7 +20,7 @@ def run_fresh(command: list[str]) -> Run:
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is a rejection.
+    if os.waitstatus_to_exitcode(status) not in ((0,) if "-c" in command else (0, 1)):  # 1: patrec rejects.
         raise SystemExit(f"{command} failed")
     return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 

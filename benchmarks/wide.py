@@ -48,9 +48,9 @@ ROWS = [
     ("infer: trees", 3, 300, inputs.bracketed, "patrec infer {X}"),
     ("read a data set: rows", 3, 10_000, inputs.strings, "import patrec.datasets as d; d.read_examples(X)"),
     ("recognize: class grammars", 2, 300, inputs.classes, "patrec.recognize('a0b', sorted(X.iterdir()))"),
-    ("evaluate: photos", 1, 10, inputs.photos, "patrec evaluate {X} -g arithmetic --report {X}.html"),
+    ("evaluate: photos", 1, 5, inputs.photos, "patrec evaluate {X} -g arithmetic --report {X}.html"),
 ]
-USUAL = {inputs.strings: 60, inputs.trees: 90, inputs.graphs: 12, inputs.ink: 12, inputs.shapes: 12}
+USUAL = {inputs.strings: 60, inputs.trees: 45, inputs.graphs: 12, inputs.ink: 12, inputs.shapes: 12}
 ROWS += [
     (f"{name}: examples of {maker.__name__}", 6, usual, maker, command)
     for maker, usual in USUAL.items()

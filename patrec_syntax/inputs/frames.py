@@ -23,6 +23,9 @@ from patrec_syntax.inputs.lattice import SKIP, Lattice, LazyLattice, numbered
 _ROUNDING = 0.01
 """Frames whose probabilities sum to 1 this closely are left as they are, and others are normalised."""
 
+_latest_names: tuple[list[str], tuple[str, ...]] = [], ()
+"""An engine sends the same list of thousands with each line, and comparing it is quicker than checking it."""
+
 
 class Frames(LazyLattice):
     """What `Lattice.from_ctc` returns. `boxes` may give each frame's (left, top, right, bottom).
@@ -140,6 +143,10 @@ class Frames(LazyLattice):
 
 
 def _names(alphabet: Iterable[object]) -> tuple[str, ...]:
+    global _latest_names
+    listed, checked = _latest_names
+    if isinstance(alphabet, list) and alphabet == listed:
+        return checked
     if isinstance(alphabet, Mapping | Set | bytes) or not isinstance(alphabet, Iterable):
         raise InputError(
             f"the alphabet lists the columns' symbols in order; a {type(alphabet).__name__} does not"
@@ -149,6 +156,8 @@ def _names(alphabet: Iterable[object]) -> tuple[str, ...]:
         "".join(names)  # The quickest test that thousands of names are all text already.
     except TypeError:
         return tuple("" if name is None else str(name) for name in names)
+    if isinstance(alphabet, list):
+        _latest_names = list(names), names
     return names
 
 
