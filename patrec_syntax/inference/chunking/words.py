@@ -59,7 +59,8 @@ class Lexicon:
             tuple(tuple(chain(*map(tokens.__getitem__, one))) for one in strings if tokens.keys() >= set(one))
             for strings in (positives, negatives)
         )
-        if wanted == task.positives or len(set(map(len, wanted))) <= 2 or set(wanted) & set(refused):
+        is_flat = len(set(map(len, wanted))) <= 2 or len(set(tokens.values())) == 1
+        if is_flat or wanted == task.positives or set(wanted) & set(refused):
             return None
         return cls(replace(task, positives=wanted, negatives=refused), kinds, is_text)
 
@@ -94,8 +95,11 @@ def _keywords(words: list[str]) -> set[str]:
     """All the names, unless new ones keep coming. Then only the common ones of several letters."""
     names = Counter(filter(_NAME.fullmatch, words))
     rare = max(_RARE * names.total(), _FEW)
-    is_open = sum(count == 1 for count in names.values()) > rare
-    return {name for name, count in names.items() if not is_open or (len(name) > 1 and count > rare)}
+    # Such as `aaa` beside `a`.
+    compounds = {name for name in names if len(name) > 1 and names.keys() >= set(name)}
+    if not compounds and sum(count == 1 for count in names.values()) <= rare:
+        return set(names)
+    return {name for name, count in names.items() if len(name) > 1 and count > rare} - compounds
 
 
 def _kinds(words: list[str], strings: list[String]) -> dict[str, list[str]]:

@@ -65,3 +65,7 @@ def test_a_negative_that_differs_only_in_its_spelling_is_still_rejected():
     assert lexicon(texts)
     assert lexicon(texts, [f"{min(texts, key=len)}+{min(texts, key=len)}"]) is None
     assert not infer(texts, ["(007)"], "chunk-merge", effort=0.05).parse("(007)")
+
+
+def test_runs_of_one_letter_are_not_a_closed_list_of_names():
+    assert lexicon("".join(parts) for parts in sums(lambda draw: "a" * draw.randint(1, 4))) is None
