@@ -7,7 +7,7 @@ from PIL import Image
 
 from patrec.datasets.examples import Example
 from patrec.patterns import SUFFIXES, read_patterns
-from patrec_base import InputError
+from patrec_base import InputError, PatrecError
 
 
 def read_folder(folder: Path) -> list[Example]:
@@ -26,7 +26,10 @@ def read_folder(folder: Path) -> list[Example]:
 
 
 def _examples(folder: Path, file: Path) -> list[Example]:
-    patterns = read_patterns(folder / file)
+    try:
+        patterns = read_patterns(folder / file)
+    except PatrecError:
+        patterns = [folder / file]  # Whoever opens it reports it, and goes on with the rest.
     # macOS stores names decomposed, and grammars are typed composed.
     label, name = normalize("NFC", file.parts[0]), file.as_posix()
     return [

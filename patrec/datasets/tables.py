@@ -115,7 +115,8 @@ def row_example(row: Mapping[str, Any], path: Path, number: int) -> Example:
     """A `file` is relative to the folder of `path`, which with `number` also names the row."""
     if "label" not in row or not isinstance(row["label"], str | Real | None):
         raise InputError(f"{path}:{number}: this row needs a label, which is text or a number")
-    label, file = row["label"], row.get("file")
+    label: Any = row["label"]
+    file = row.get("file")
     if file and isinstance(file, str):
         return Example(path.parent / file.strip().replace("\\", "/"), label, file)
     try:

@@ -204,3 +204,11 @@ def test_rows_may_be_given_as_dicts():
         "",
         {"writer": "w"},
     )
+
+
+def test_a_damaged_file_in_a_folder_does_not_hide_the_others(tmp_path):
+    (tmp_path / "x").mkdir()
+    (tmp_path / "x/bad.json").write_text("[[")
+    (tmp_path / "x/good.json").write_text("[[[0, 1]]]")
+    bad, good = read_examples(tmp_path)
+    assert (bad.pattern, len(good.pattern)) == (tmp_path / "x/bad.json", 1)

@@ -90,7 +90,7 @@ def test_the_seed_and_the_options_decide_the_model(folder, tmp_path):
 @pytest.mark.parametrize(
     ("data", "settings", "message"),
     [
-        (EXAMPLES, {"reader": False}, "--reader"),
+        (EXAMPLES, {"reader": False, "lines": 5}, "--reader"),
         (EXAMPLES, {"detector": "knm"}, "knn"),
         (EXAMPLES, {"detector": StandardScaler()}, "predict_proba"),
         (EXAMPLES, {"detector": LogisticRegression(), "options": {"C": 2}}, "name"),
