@@ -9,6 +9,8 @@ from patrec.datasets.examples import Example
 from patrec.patterns import SUFFIXES, read_patterns
 from patrec_base import InputError, PatrecError
 
+_OFTEN_NOTES = {".txt", ".html", ".xhtml"}
+
 
 def read_folder(folder: Path) -> list[Example]:
     """Each pattern at any depth under a subfolder, labelled with that subfolder's name, in sorted order.
@@ -19,7 +21,7 @@ def read_folder(folder: Path) -> list[Example]:
     listed = [file.relative_to(folder) for child in classes for file in sorted(child.rglob("*"))]
     files = [file for file in listed if not any(map(_is_hidden, file.parts)) and (folder / file).is_file()]
     images = {ending for ending, format in Image.registered_extensions().items() if format in Image.OPEN}
-    for endings in (images, set(SUFFIXES) - {".txt"}, {".txt"}):
+    for endings in (images, set(SUFFIXES) - _OFTEN_NOTES, {".txt"}):
         if chosen := [file for file in files if file.suffix.lower() in endings]:
             return [example for file in chosen for example in _examples(folder, file)]
     raise InputError(f"{folder} has no subfolders of patterns, one a class; for a table, give its own path")
