@@ -25,7 +25,7 @@ def adds_neighbours(automaton: Automaton, corpus: Corpus, class_of: Callable[[st
         return False
     automaton = automaton.trimmed()
     before, after = defaultdict(set, {0: {_EDGE}}), defaultdict(set)
-    for state in automaton.final.nonzero()[0]:
+    for state in automaton.final.nonzero()[0].tolist():
         after[state].add(_EDGE)
     for source, symbol, target in zip(automaton.source, automaton.symbol, automaton.target, strict=True):
         after[source].add(read := class_of(automaton.alphabet[symbol]))

@@ -6,7 +6,7 @@ and how they are spelled is learned apart.
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
@@ -62,7 +62,7 @@ class Lexicon:
         is_flat = len(set(map(len, wanted))) <= 2 or len(set(tokens.values())) == 1
         if is_flat or wanted == task.positives or set(wanted) & set(refused):
             return None
-        return cls(replace(task, positives=wanted, negatives=refused), kinds, is_text)
+        return cls(Task(wanted, refused, seed=task.seed, effort=task.effort), kinds, is_text)
 
     def spelled(self, grammar: Grammar) -> Grammar:
         """A grammar over the words as one over the samples' own symbols."""
@@ -127,7 +127,7 @@ def _are_interchangeable(words: set[str], strings: list[String]) -> bool:
     for feature in np.transpose(features):
         columns = np.unique(feature, return_inverse=True)[1]
         counts = np.zeros((rows.max() + 1, 1, columns.max() + 1))
-        np.add.at(counts, (rows, 0, columns), 1)
+        np.add.at(counts[:, 0], (rows, columns), 1)
         if log_evidence(counts).sum() - log_evidence(counts.sum(0)) > _MOST_TOLD * len(rows):
             return False
     return True
