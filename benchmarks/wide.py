@@ -4,7 +4,7 @@
 
 Words choose the rows whose names hold one; a model's rows need its `train` row, as in "of ink". Each cell is
 the processor time of a fresh process on one core, starting up included. The first run may have to compile
-kernels. Needs a POSIX system.
+kernels. On Linux, no memory figure can be less than this script's own. Needs a POSIX system.
 """
 
 import os
@@ -33,7 +33,7 @@ ROWS = [
     ("check: rules", 6, 300, inputs.grammar, "patrec check {X}"),
     ("export: rules", 6, 1000, inputs.grammar, "patrec export {X} --to lark"),
     ("generate: rules", 6, 300, inputs.grammar, "patrec generate {X}"),
-    ("generate: strings", 1, 300, None, "patrec generate arithmetic -n {N}"),
+    ("generate: strings", 1, 100, None, "patrec generate arithmetic -n {N}"),
     ("generate --shortest: strings", 1, 300, None, "patrec generate arithmetic --shortest -n {N}"),
     ("sample: trees", 1, 300, None, "patrec.grammar('expression-tree').sample(N)"),
     ("sample: graphs", 1, 100, None, "patrec.grammar('circuit').sample(N)"),
@@ -48,9 +48,9 @@ ROWS = [
     ("infer: trees", 3, 300, inputs.bracketed, "patrec infer {X}"),
     ("read a data set: rows", 3, 10_000, inputs.strings, "import patrec.datasets as d; d.read_examples(X)"),
     ("recognize: class grammars", 2, 300, inputs.classes, "patrec.recognize('a0b', sorted(X.iterdir()))"),
-    ("evaluate: photos", 1, 5, inputs.photos, "patrec evaluate {X} -g arithmetic --report {X}.html"),
+    ("evaluate: photos", 1, 3, inputs.photos, "patrec evaluate {X} -g arithmetic --report {X}.html"),
 ]
-USUAL = {inputs.strings: 60, inputs.trees: 45, inputs.graphs: 12, inputs.ink: 12, inputs.shapes: 12}
+USUAL = {inputs.strings: 60, inputs.trees: 45, inputs.graphs: 12, inputs.ink: 9, inputs.shapes: 12}
 ROWS += [
     (f"{name}: examples of {maker.__name__}", 6, usual, maker, command)
     for maker, usual in USUAL.items()
