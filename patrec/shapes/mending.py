@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -20,7 +21,29 @@ _DETOUR = 4.0
 _END_TO_END = 0.4
 """Another loose end counts as this much nearer than it is."""
 _PINHOLE = 6
-_MOST_PAIRS = 3_000_000
+_MOST_ENDS = 100
+"""A blob with more loose ends is a scribble or a texture, and is left as it is."""
+_MAIN_PATH = 0.7
+"""The least share of a piece of an outline that lies on its longest path."""
+
+
+class _Line(NamedTuple):
+    """The skeleton of one blob."""
+
+    points: Array
+    ends: Array
+    detours: Array
+    """From each end to each point, along the line."""
+    length: float
+
+    def target(
+        self, start: complex, size: float, allowed: Array | bool = True
+    ) -> tuple[float, complex, float]:
+        """The cost of the cheapest bridge to this line, where it lands, and `size`."""
+        gaps = np.abs(self.points - start)
+        costs = np.where(allowed & (gaps < _WIDEST_GAP * size), gaps, np.inf)
+        costs[self.ends] *= _END_TO_END
+        return costs.min(), self.points[costs.argmin()], size
 
 
 def bridged(page: Figure) -> Figure:
@@ -63,31 +86,47 @@ def silhouette(figure: Figure) -> Figure:
 def _bridges(page: Figure) -> Iterator[tuple[complex, complex, float]]:
     """The two ends of each, and the size of what it joins."""
     blobs = page.blobs
-    is_line = blobs.thicknesses < _WIDEST_PEN * blobs.sizes
-    pixels = thinned(blobs.mask(is_line))
-    is_end = pixels.degrees == 1
-    if not 0 < is_end.sum() * len(is_end) < _MOST_PAIRS:
-        return
-    owners = blobs.labels[pixels.points.imag.astype(int), pixels.points.real.astype(int)] - 1
-    is_open = _are_open(page)[owners]
-    for end in np.flatnonzero(is_end).tolist():
-        gaps, detours = np.abs(pixels.points - pixels.points[end]), dijkstra(pixels.links, indices=end)
-        sizes = np.maximum(blobs.sizes[owners], blobs.sizes[owners[end]])
-        is_far_round = detours > np.maximum(_DETOUR * gaps, 0.6 * sizes)
-        allowed = np.where(np.isfinite(detours), is_far_round, is_open & is_open[end])
-        costs = np.where(
-            allowed & (gaps < _WIDEST_GAP * sizes), gaps * np.where(is_end, _END_TO_END, 1), np.inf
+    lines = _lines(page)
+    is_piece = np.zeros(blobs.count, bool)
+    is_piece[[blob for blob, line in lines.items() if len(lines) > 1 and _is_piece(page, blob, line)]] = True
+    for blob, line in lines.items():
+        if not len(line.ends):
+            continue
+        sizes = np.maximum(blobs.sizes, blobs.sizes[blob])
+        apart = np.maximum(
+            blobs.boxes[:, :2] - blobs.boxes[blob, 2:], blobs.boxes[blob, :2] - blobs.boxes[:, 2:]
         )
-        if costs[best := costs.argmin()] < np.inf:
-            yield pixels.points[end], pixels.points[best], sizes[best]
+        is_near = is_piece & is_piece[blob] & (apart.max(axis=1) < _WIDEST_GAP * sizes)
+        others = [(lines[one], sizes[one]) for one in np.flatnonzero(is_near).tolist() if one != blob]
+        for end, detours in zip(line.points[line.ends], line.detours, strict=True):
+            is_far_round = detours > np.maximum(_DETOUR * np.abs(line.points - end), 0.6 * sizes[blob])
+            targets = [
+                line.target(end, sizes[blob], is_far_round),
+                *(one.target(end, size) for one, size in others),
+            ]
+            cost, point, size = min(targets, key=lambda target: target[0])
+            if cost < np.inf:
+                yield end, point, size
 
 
-def _are_open(page: Figure) -> Array:
-    """Which blobs enclose next to nothing, and so may be pieces of one outline."""
-    if page.blobs.count == 1:
-        return np.ones(1, bool)
-    filled = [page.part(np.array([blob])).filled().mask.sum() for blob in range(page.blobs.count)]
-    return np.asarray(filled < 1.2 * page.blobs.areas)
+def _lines(page: Figure) -> dict[int, _Line]:
+    """For each blob that a pen may have drawn."""
+    blobs = page.blobs
+    points, links = pixels = thinned(blobs.mask(blobs.thicknesses < _WIDEST_PEN * blobs.sizes))
+    owners, is_end = blobs.labels[points.imag.astype(int), points.real.astype(int)] - 1, pixels.degrees == 1
+    lines = {}
+    for blob in np.unique(owners).tolist():
+        own = np.flatnonzero(owners == blob)
+        ends, own_links = np.flatnonzero(is_end[own]), links[own][:, own]
+        if len(ends) <= _MOST_ENDS:
+            lines[blob] = _Line(points[own], ends, dijkstra(own_links, indices=ends), own_links.sum() / 2)
+    return lines
+
+
+def _is_piece(page: Figure, blob: int, line: _Line) -> bool:
+    """A piece of an outline is mostly one path, unlike a cross, and encloses next to nothing."""
+    is_path = line.detours.max(initial=0) > _MAIN_PATH * line.length
+    return bool(is_path and page.part(np.array([blob])).filled().mask.sum() < 1.2 * page.blobs.areas[blob])
 
 
 def _with_lines(page: Figure, bridges: list[tuple[complex, complex, float]]) -> Figure:

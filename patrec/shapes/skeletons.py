@@ -23,8 +23,8 @@ _CORNER, _LEAN = 22, 15
 def skeleton(x: Any) -> nx.Graph:
     r"""The middle lines of all that is drawn in an image or in ink. Raises Unreadable if there is nothing.
 
-    A node is an end, a corner or a junction, and has `x` and `y`. An edge has its `length`, and as its
-    `label` its slope: `-` level, `|` upright, `/` rising or `\` falling.
+    A node is an end, a corner, a junction or a blot, and has `x` and `y`. An edge has its `length`, and as
+    its `label` its slope: `-` level, `|` upright, `/` rising or `\` falling.
 
     >>> graph = skeleton([[[0, 0], [0, 100], [60, 100]]])
     >>> sorted(label for _, _, label in graph.edges(data="label"))
@@ -34,7 +34,9 @@ def skeleton(x: Any) -> nx.Graph:
     pen = float(np.average(page.blobs.thicknesses, weights=page.blobs.areas))
     stray = _STRAY * page.size + 1
     graph = nx.Graph()
-    for branch in _branches(pixels := thinned(page.mask)):
+    pixels = thinned(page.mask)
+    graph.add_nodes_from(pixels.points[pixels.degrees == 0].tolist())
+    for branch in _branches(pixels):
         corners = approximate_polygon(pixels.points[branch].view(float).reshape(-1, 2), stray)
         graph.add_edges_from(pairwise((corners @ [1, 1j]).tolist()))
     graph = _merged(graph, min(stray + 1.5 * pen, _OVERSHOOT * page.size))
@@ -66,10 +68,15 @@ def _merged(graph: nx.Graph, reach: float) -> nx.Graph:
     """Nodes that are close become one, at their mean. Thinning splits a crossing, and a hand leaves gaps."""
     points = np.array(list(graph), complex)
     groups = DisjointSet(points.tolist())
-    for pair in sorted(KDTree(points.view(float).reshape(-1, 2)).query_pairs(reach)):
-        groups.merge(*points[list(pair)].tolist())
+    pairs = sorted(KDTree(points.view(float).reshape(-1, 2)).query_pairs(reach))
+    for this, that in sorted(points[np.array(pairs, int)].tolist(), key=lambda pair: abs(pair[0] - pair[1])):
+        # Without a bound, a row of close nodes would shrink to one, however long it is.
+        if all(abs(one - other) <= 3 * reach for one in groups.subset(this) for other in groups.subset(that)):
+            groups.merge(this, that)
     means = {point: complex(np.mean(list(group))) for group in groups.subsets() for point in group}
-    return nx.Graph((means[this], means[that]) for this, that in graph.edges if means[this] != means[that])
+    merged = nx.Graph((means[this], means[that]) for this, that in graph.edges if means[this] != means[that])
+    merged.add_nodes_from(means[point] for point in graph)
+    return merged
 
 
 def _straighten(graph: nx.Graph) -> None:

@@ -112,6 +112,17 @@ def test_figures_stay_apart_when_near_or_nested_and_come_largest_first():
     assert len(areas(drawn([(20, 100), (110, 100)], [(65, 55), (65, 145)], [(130, 100), (220, 100)]))) == 2
 
 
+@pytest.mark.parametrize("gap", [8, 25])
+def test_two_crosses_are_no_pieces_of_one_outline(gap):
+    strokes = [[(x, y), (x + 80, 100 - y)] for x in (10, 90 + gap) for y in (10, 90)]
+    assert len(find_figures(drawn(*strokes))) == 2
+
+
+def test_a_crowded_page_is_mended_too():
+    box = drawn([(22, 10), (110, 10), (110, 90), (10, 90), (10, 18)], size=(125, 125))
+    assert areas(np.tile(box, (9, 9))) == pytest.approx(areas(box) * 81, rel=0.03)
+
+
 @pytest.mark.parametrize("scale", [0.25, 9])
 def test_places_are_in_the_images_own_pixels(scale):
     image = drawn(
@@ -154,8 +165,15 @@ def test_the_skeleton_of_a_drawn_house_parses(width):
     assert not patrec.grammar("house").parse(skeleton(drawn(walls, door, width=width, size=(300, 330))))
 
 
-def test_a_crossing_is_one_node_and_a_blot_has_no_edge():
+def test_a_crossing_is_one_node_and_so_is_a_blot():
     graph = skeleton(drawn([(20, 20), (180, 180)], [(20, 180), (180, 20)], width=9))
     assert sorted(degree for _, degree in graph.degree) == [1, 1, 1, 1, 4]
     assert sorted(label for _, _, label in graph.edges(data="label")) == ["/", "/", "\\", "\\"]
-    assert not skeleton(np.pad(np.ones((41, 41), bool), 40)).edges
+    for blot in (np.ones((41, 41), bool), np.hypot(*np.mgrid[-20:21, -20:21]) < 20):
+        (place,) = skeleton(np.pad(blot, 40)).nodes.values()
+        assert place == pytest.approx({"x": 60, "y": 60}, abs=3)
+
+
+def test_hatching_does_not_shrink_to_one_line():
+    graph = skeleton(drawn(*([(x, 20), (x, 580)] for x in range(20, 580, 8)), width=2, size=(600, 600)))
+    assert np.ptp([x for _, x in graph.nodes(data="x")]) > 500
