@@ -1,6 +1,6 @@
 """Figures in images and in ink: their contours, chain codes and skeletons. See `docs/shapes.md`.
 
-    ground ─► mending ─► finding ─► contours ─► bends ─► outline
+    ground ─► mending ─► finding ─► contours ─► shafts ─► bends ─► outline
                  └─► thinning ─► skeletons
 
 SciPy and scikit-image are imported when one of these names is first used.

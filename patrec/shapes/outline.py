@@ -20,6 +20,7 @@ from patrec.shapes.bends import POINTS, SIDE_STEP, Bends
 from patrec.shapes.contours import directions
 from patrec.shapes.figure import Figure
 from patrec.shapes.finding import find_figures
+from patrec.shapes.shafts import resampled
 from patrec_base import Array, PatrecError
 from patrec_stat import unpack
 from patrec_stat.scoring.scorer import Scorer
@@ -40,6 +41,8 @@ _BOW, _BOW_DEVIATION = 0.06, 0.035
 """In shares of its length: how far a line may bow for nothing, and how much further for one nat."""
 _OVAL_DEVIATION = 0.0102
 """In shares of the radius, for one nat. A regular octagon is then just too far from a circle."""
+_SLOW_WAVES, _SLOW_SHARE = 5, 0.65
+"""A hand strays most in so few waves a round, so those count for this share of their height."""
 _MOST_CUTS, _CORNER_REACH = 80, 2
 
 
@@ -75,13 +78,15 @@ class Outline:
 
     def lattice(self, x: Any) -> Lattice:
         """Of one figure, or of the largest in an image or in ink."""
-        bends = Bends.of(x if isinstance(x, Figure) else find_figures(x)[0])
+        figure = x if isinstance(x, Figure) else find_figures(x)[0]
+        seen, ring = resampled(figure.ring, POINTS)
+        bends = Bends(seen, figure.scale)
         corners = _logps(self.corners, bends.features(bends.candidates), (*CORNERS, SMOOTH))
         corners[bends.twins, -1] = np.maximum(corners[bends.twins, -1], -_TWIN)
         sides = _logps(self.sides, bends.features(np.arange(SIDE_STEP // 2, POINTS, SIDE_STEP)), SIDES)
         sides = sides.repeat(SIDE_STEP, axis=0) / _POINTS_A_WITNESS
         places, corners = _cuts(bends.candidates, corners, sides)
-        return _lattice(bends.ring, places, *_segments(bends, places, corners, sides))
+        return _lattice(ring, _oval_cost(seen), places, *_segments(bends, places, corners, sides))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         raise PatrecError("the model `outline` is built in, and has no file of its own to save")
@@ -143,16 +148,18 @@ def _oval_cost(ring: Array) -> float:
         [points.real**2, points.real * points.imag, points.imag**2, points.real, points.imag]
     )
     misses = (terms @ np.linalg.lstsq(terms, np.ones(len(ring)))[0] - 1) / 2
-    return _JOIN + float(np.square(misses / _OVAL_DEVIATION).mean())
+    waves = np.fft.rfft(misses)
+    waves[: _SLOW_WAVES + 1] *= _SLOW_SHARE
+    return _JOIN + float(np.square(np.fft.irfft(waves) / _OVAL_DEVIATION).mean())
 
 
-def _lattice(ring: Array, places: Array, nodes: Array, scores: Array) -> Lattice:
+def _lattice(ring: Array, oval_cost: float, places: Array, nodes: Array, scores: Array) -> Lattice:
     """Weight pushing keeps the odds between paths, and gives the best cuts' arcs their probabilities."""
     last, (starts, ends) = 2 * len(places), np.ascontiguousarray(nodes.T)
     ahead = best_to_end(last, starts, ends, np.logaddexp.reduce(scores, axis=1))
     scores = scores + (ahead[ends] - ahead[starts])[:, None]
     # Each wave of a shaky circle would testify to a polygon again, so the oval as a whole is heard too.
-    oval = np.where(np.array([*ALPHABET, None]) == "arc", -_oval_cost(ring), -np.inf)
+    oval = np.where(np.array([*ALPHABET, None]) == "arc", -oval_cost, -np.inf)
     oval += best_to_end(last, starts, ends, scores.max(axis=1))[0]
     close = Lattice.from_spans([*nodes, (0, last)], [*scores, oval], [*ALPHABET, None]).pruned(_BEAM)
     at = np.append(places, places[0] + POINTS)[close.spans // 2]

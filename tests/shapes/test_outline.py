@@ -59,6 +59,27 @@ def test_a_rectangle_may_have_round_corners(radius):
     assert (result.verdict, result.label) == ("accepted", "rectangle")
 
 
+@pytest.mark.parametrize("angle", [25, 200])
+@pytest.mark.parametrize("head", [14, 20, 30])
+def test_a_small_head_on_a_thin_shaft_is_an_arrow(head, angle):
+    image, neck = Image.new("L", (300, 300)), 270 - head
+    ImageDraw.Draw(image).line((30, 150, neck, 150), 255, 2)
+    ImageDraw.Draw(image).polygon((neck, 150 - 0.6 * head, 270, 150, neck, 150 + 0.6 * head), 255)
+    image = image.rotate(angle)
+    result, pixels = patrec.recognize(image, model="outline"), np.asarray(image)
+    assert (result.verdict, result.label) == ("accepted", "arrow")
+    for x, y in (map(round, point) for found in result.primitives for point in found.outline):
+        assert pixels[y - 2 : y + 3, x - 2 : x + 3].any()
+
+
+def test_a_lumpy_circle_is_a_circle_and_an_octagon_is_not():
+    turns, images = np.linspace(0, 2 * np.pi, 72), [Image.new("L", (200, 200)) for _ in range(2)]
+    radii = 70 + 2.1 * np.sin(3 * turns) + 2.1 * np.sin(4 * turns + 1) + 1.4 * np.sin(5 * turns + 2)
+    ImageDraw.Draw(images[0]).polygon((100 + 100j + radii * np.exp(1j * turns)).view(float).tolist(), 255)
+    ImageDraw.Draw(images[1]).regular_polygon((100, 100, 70), 8, 10, 255)
+    assert [patrec.recognize(image, "circle").verdict for image in images] == ["accepted", "rejected"]
+
+
 def test_a_users_own_grammars():
     for name, label in (("pentagon", "pentagon"), ("half disc", "half"), ("hexagon", None)):
         found = results(name, [PENTAGON, HALF_DISC], count=4)
