@@ -111,7 +111,7 @@ class ShapeMatcher(Matcher[Description]):
                 )
                 for match in bank.matches(probe, self._edited[label])[:_OFFERS]
             ]
-            return max(parses, key=lambda pair: pair[0].logp)
+            return max(parses, key=lambda pair: (pair[0].verdict == "undecided", pair[0].logp))
         is_own = bank.owners == self._classes[label]
         match = (
             [one for one in description.matches if is_own[one.prototype]] or bank.matches(probe, is_own)

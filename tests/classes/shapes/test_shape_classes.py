@@ -1,5 +1,7 @@
 """Classes of shapes that are learned from images."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
@@ -107,6 +109,15 @@ def test_an_edited_grammar_takes_effect(model, rng):
     assert scores(trout=text)["trout"] == pytest.approx(before["fish"])
     with pytest.raises(InputError, match="`outline`"):
         patrec.recognize(image, "triangle", model)
+
+
+def test_one_undecided_prototype_leaves_its_class_undecided(model, rng, monkeypatch):
+    text = f"%start lighter\n{model.grammars['fish'].to_text()}\nlighter -> fish [0.5]"
+    edited = model.with_grammars({"fish": patrec.Grammar.from_text(text)})
+    offers = [("accepted", -1.0), ("undecided", -np.inf), ("rejected", -np.inf)]
+    parses = (SimpleNamespace(verdict=verdict, logp=logp) for verdict, logp in offers)
+    monkeypatch.setattr(patrec.Grammar, "parse", lambda *_, **__: next(parses))
+    assert np.isnan(edited.scores(sketch("fish", rng))["fish"])
 
 
 def test_a_saved_model_scores_alike_and_a_damaged_one_is_refused(model, rng, tmp_path):
