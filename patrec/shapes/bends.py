@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
-from patrec.shapes.contours import area, around, directions, evenly, perimeter, smoothed
-from patrec.shapes.figure import Figure
+from patrec.shapes.contours import area, around, directions, perimeter, smoothed
 from patrec_base import Array
 
 POINTS = 256
@@ -27,10 +25,6 @@ class Bends:
     """`POINTS` complex points at equal distances, clockwise."""
     pixel: float
     """The width of a pixel, which says how much of the roundness and the noise is the image's."""
-
-    @classmethod
-    def of(cls, figure: Figure) -> Self:
-        return cls(evenly(figure.ring, POINTS), figure.scale)
 
     @cached_property
     def step(self) -> float:

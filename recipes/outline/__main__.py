@@ -9,7 +9,7 @@ from patrec.models.archive import Archive, write_archive
 from patrec.shapes import find_figures
 from patrec.shapes.alphabet import SMOOTH
 from patrec.shapes.bends import POINTS, Bends
-from patrec.shapes.contours import area, perimeter
+from patrec.shapes.contours import area, evenly, perimeter
 from patrec_base import Array
 from patrec_base.progress import track
 from patrec_stat import METHODS, pack, scorer_of
@@ -28,7 +28,8 @@ def labelled(seed: int) -> Labelled | None:
     """None if the figure fell apart, or was closed where it should be open."""
     random, weights = np.random.default_rng(seed), np.array(list(FORMS.values()))
     drawing = draw(list(FORMS)[random.choice(len(FORMS), p=weights / weights.sum())](random), random)
-    bends = Bends.of(find_figures(drawing.image)[0])
+    figure = find_figures(drawing.image)[0]
+    bends = Bends(evenly(figure.ring, POINTS), figure.scale)
     meant = area(drawing.path)
     if not 0.6 * meant < area(bends.ring) < 2 * meant + perimeter(drawing.path):
         return None
