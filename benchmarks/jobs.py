@@ -1,6 +1,6 @@
 """Wall time of each batch command with one job and with two, start-up included. Run it on an idle machine.
 
-python benchmarks/jobs.py DATA [SCALE]
+python -m benchmarks.jobs DATA [SCALE]
 """
 
 import json
@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import print_table, print_versions
+from benchmarks.timing import print_table, print_versions
 
 PATREC = [sys.executable, str(Path(__file__).parents[1] / "cli.py")]
 

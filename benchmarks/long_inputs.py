@@ -1,6 +1,6 @@
 """Long texts, lattices and repairs that no peer takes on: the best reading, each in a fresh process.
 
-    python benchmarks/long_inputs.py
+    python -m benchmarks.long_inputs
 
 Times are of the processor, with kernels compiled. The peak memory includes Python and Numba, about 170 MB.
 """
@@ -11,9 +11,9 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-from timing import print_table, print_versions, seconds, shown
 
 import patrec
+from benchmarks.timing import print_table, print_versions, seconds, shown
 from patrec.training.language import label_grammar
 from patrec_base import kernel_mode
 from patrec_syntax import Grammar, Lattice

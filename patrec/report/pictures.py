@@ -127,7 +127,8 @@ def _ink(
 
 
 def _marked(canvas: Canvas, under: list[Html], result: Recognition, primitives: Sequence[Found]) -> Html:
-    """Boxes and labels over what lies `under`."""
+    """Boxes and labels over what lies `under`. Several figures get their numbers instead of labels."""
+    figures = result.figures if len(result.figures) > 1 else ()
     letter, marks = min(_LETTER, max(2.2 * canvas.width / max(len(primitives), 1), 8)), []
     for found, colour in _coloured(primitives):
         left, top, right, _ = found.place
@@ -137,8 +138,12 @@ def _marked(canvas: Canvas, under: list[Html], result: Recognition, primitives: 
             marks.append(canvas.line(found.outline, colour))
         elif not found.strokes:
             marks.append(canvas.box(found.place, colour))
-        if len(primitives) <= _MOST_LABELS:
+        if len(primitives) <= _MOST_LABELS and not figures:
             marks.append(tag("text", found.symbol, x=x, y=y, fill=colour))
+    for number, figure in enumerate(figures, 1):
+        if figure.primitives:
+            x, y = canvas.pixels(_corners(figure.primitives).mean(axis=0))
+            marks.append(tag("text", number, x=x, y=y + _LETTER / 3, font_size=_LETTER))
     if result.place and len(result.place) == 4:
         marks.append(canvas.box(result.place, _BLAMED, stroke_dasharray="5 3"))
     labelled = tag(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from lark import Tree
+from PIL import Image, ImageDraw
 
 import patrec
 from patrec.cli import cli
@@ -139,3 +140,11 @@ def test_many_classes_without_a_mistake_still_have_a_matrix():
     letters = [chr(0x4E00 + number) for number in range(500)]
     page = read(patrec.evaluate([(one, one) for one in letters], anything(letters))._repr_html_())
     assert 40 * 40 < page.tags.count("td") < 2000
+
+
+def test_several_figures_are_numbered():
+    page = Image.new("L", (300, 120), 255)
+    ImageDraw.Draw(page).ellipse((10, 10, 110, 110), 0)
+    ImageDraw.Draw(page).rectangle((170, 30, 270, 90), 0)
+    texts = read(patrec.recognize(page, model="outline")._repr_html_()).texts
+    assert {"1", "2", "Figure 2", "circle", "rectangle"} <= set(texts)
