@@ -221,7 +221,9 @@ def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[st
 def _reading(file: str, result: "Recognition", with_label: bool, with_tree: bool) -> Iterator[str]:
     head, text = f"{printable(file)}: {styled(result.verdict)}", printable(result.text)
     label = f"{result.label}, " if with_label and result.label else ""
-    if result:
+    if result and result.parse and result.parse.grammar.closed:  # A shape's name says more than its sides.
+        yield f"{head}  {printable(result.label or '')}  ({text}, confidence {result.confidence:.1%})"
+    elif result:
         yield f"{head}  {text}  ({label}confidence {result.confidence:.1%})"
     else:
         yield f"{head}  (best guess: {label}{text})" if text else head

@@ -15,7 +15,7 @@ from patrec.models.shapes import speck_odds, symbol_odds
 from patrec.patterns import kind_of
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
-from patrec_stat.arrays import Floats
+from patrec_stat.arrays import Floats, Ints, Mask
 from patrec_syntax import Grammar, Lattice
 
 NOT_A_SYMBOL = "<not a symbol>"
@@ -33,6 +33,7 @@ _BEAMS = (30.0, 15.0, 7.0, 3.0)
 _MOST_ARCS = 6000
 # In heights of a usual symbol.
 _LARGEST_SPECK = 0.4
+_SURELY_A_SYMBOL = 0.97
 _BATCH = 512
 # With the value for a model file that lacks it.
 _PIXEL_SETTINGS: dict[str, Any] = {"ink": None, "paper": 0.0, "margin": MNIST_MARGIN}
@@ -80,6 +81,7 @@ class Reader:
         self.alphabet = tuple(
             label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK, UNLABELLED)
         )
+        self._is_symbol = np.isin(self._classes, self.alphabet)
         self._inputs = Inputs.suiting(detector, features, paper, ink, margin)
 
     def __repr__(self) -> str:
@@ -102,22 +104,37 @@ class Reader:
 
     def _score(self, segments: Segments) -> Floats:
         """Log probabilities of each symbol, and last of a speck (segments × alphabet + 1)."""
-        columns = dict(zip(self._classes, self._probabilities(segments).T, strict=True))
+        probabilities, is_scored = self._whole_marks_first(segments)
+        columns = dict(zip(self._classes, probabilities.T, strict=True))
         symbols = np.column_stack([columns[label] for label in self.alphabet])
         if NOT_A_SYMBOL not in columns:
             symbols *= symbol_odds(segments, self.alphabet)
         skipped = [columns[name] for name in (SPECK, UNLABELLED) if name in columns]
         specks = sum(skipped) if skipped else speck_odds(segments, self.alphabet)
         logps: Floats = np.log(np.maximum(np.column_stack([symbols, specks]), LEAST_PROBABILITY))
+        logps[~is_scored] = -np.inf
         if UNLABELLED not in columns:  # No grammar may get its way by ignoring a real stroke.
             logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
         return logps
 
-    def _probabilities(self, segments: Segments) -> Floats:
-        batches = np.array_split(np.arange(len(segments)), len(segments) // _BATCH + 1)
+    def _whole_marks_first(self, segments: Segments) -> tuple[Floats, Mask]:
+        """The probabilities, and which segments have any. Ink that is surely one symbol is not tried cut."""
+        probabilities = np.zeros((len(segments), len(self._classes)))
+        # A detector that has never seen a wrong cut takes anything for a symbol.
+        is_first = ~segments.cuts.any(axis=1) | (NOT_A_SYMBOL not in self._classes)
+        probabilities[is_first] = self._probabilities(segments, is_first.nonzero()[0])
+        is_sure = probabilities @ self._is_symbol > _SURELY_A_SYMBOL
+        is_next = ~is_first & ~segments.members[:, segments.members[is_sure].any(axis=0)].any(axis=1)
+        probabilities[is_next] = self._probabilities(segments, is_next.nonzero()[0])
+        return probabilities, is_first | is_next
+
+    def _probabilities(self, segments: Segments, chosen: Ints) -> Floats:
+        if not len(chosen):
+            return np.zeros((0, len(self._classes)))
+        batches = np.array_split(chosen, len(chosen) // _BATCH + 1)
         answers = [self.detector.predict_proba(self._inputs.rows(segments, batch)) for batch in batches]
         probabilities = np.concatenate(answers, dtype=float)
-        if probabilities.shape != (len(segments), len(self._classes)) or not np.isfinite(probabilities).all():
+        if probabilities.shape != (len(chosen), len(self._classes)) or not np.isfinite(probabilities).all():
             raise InputError("the detector's predict_proba must give a finite number for each row and class")
         return probabilities
 

@@ -29,8 +29,9 @@ def failure_html(message: str, name: str) -> Html:
 
 
 def answer(result: Recognition) -> Html:
-    """The verdict, with the class if there were several, and otherwise the reading."""
-    is_class = len(result.candidates) > 1 or len(result.text) > _LONGEST_ANSWER
+    """The verdict, with the class if there were several or it is a shape's, and otherwise the reading."""
+    is_shape = result.parse is not None and result.parse.grammar.closed
+    is_class = is_shape or len(result.candidates) > 1 or len(result.text) > _LONGEST_ANSWER
     shown = (result.label if is_class else None) or result.text[:_LONGEST_ANSWER]
     standing = f"confidence {result.confidence:.1%}" if result else "is the best guess" if shown else None
     line = tag(
