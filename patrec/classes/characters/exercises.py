@@ -62,5 +62,6 @@ def differences_within(exercises: Sequence[Exercise], looks: Array, owners: Arra
     differences = []
     for exercise in exercises:
         gaps = looks[(owners == exercise.truth) & exercise.allowed(len(owners))] - exercise.look
-        differences.append(gaps[np.einsum("ij,ij->i", gaps, gaps).argmin()])
+        # A view of the row would keep all the others in memory.
+        differences.append(gaps[np.einsum("ij,ij->i", gaps, gaps).argmin()].copy())
     return np.array(differences)
