@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property, reduce
 from operator import or_
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from lark import Tree
@@ -71,6 +71,13 @@ class Parser(Engine):
         self._terminal_of = np.array([*self.network.terminal_of, SKIP], np.int32)
         self._terminal_named = dict(zip(self._indices, self.network.terminal_of, strict=True))
         self._tables: dict[tuple[float, ...], Tables] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what grows with use: each pickled result would carry it, and other threads add to it."""
+        state = vars(self).copy()
+        state.pop("shift_reducer", None)
+        state.pop("_finder", None)
+        return state | {"_tables": state.get("_tables", {}).copy()}
 
     def refuse_gaining_cycles(self) -> None:
         self.tables(None)

@@ -143,6 +143,15 @@ def test_a_result_survives_pickling_and_a_change_to_its_input():
     assert (copy.symbols, copy.tree, copy.count()) == (["id", "+", "id"], parse.tree, 1)
 
 
+def test_a_pickled_result_does_not_grow_with_other_inputs():
+    grammar = Grammar.from_text(EXPRESSIONS)
+    parse = grammar.parse("id")
+    size = len(pickle.dumps(parse))
+    grammar.parse(["(", "id", "+", "id", ")", "*", "id"])
+    assert len(pickle.dumps(parse)) == size
+    assert pickle.loads(pickle.dumps(parse)).grammar.parse("(id+id)*id")
+
+
 def test_threads_share_one_table():
     alone = patrec.grammar("arithmetic")
     strings, shared = alone.sample(100, max_length=30), Grammar(alone.rules)
