@@ -128,7 +128,7 @@ class Processes(Threads):
                 return _spawned(self._pickled_work)
         return None
 
-    def _ask(self, number: int, chunk: Sequence[Any]) -> Reply:
+    def _ask(self, number: int, chunk: Sequence[Any], is_repeat: bool = False) -> Reply:
         worker, started = self._workers[number], time.thread_time()
         if (
             self._is_closed
@@ -142,6 +142,8 @@ class Processes(Threads):
             return reply
         worker.stop()
         self._workers[number] = None if self._is_closed else self._started()
+        if not (worker.took_request or is_repeat):  # It died while idle, so the chunk is not to blame.
+            return self._ask(number, chunk, is_repeat=True)
         raise WorkerDied
 
 
@@ -150,6 +152,7 @@ class _Worker:
         self._requests, self._replies = pipes
         self._kills = [kill]
         self._work = work
+        self.took_request = False
 
     @cached_property
     def is_ready(self) -> bool:
@@ -158,8 +161,10 @@ class _Worker:
 
     def ask(self, request: bytes) -> bytes | None:
         """None if it died."""
+        self.took_request = False
         try:
             _send(request, self._requests)
+            self.took_request = True
             return bytes(pickle.load(self._replies))
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             return None

@@ -29,7 +29,7 @@ PAUSE: Any = object()
 
 _SECONDS_TO_JUDGE = 0.05
 # The work that makes one more process worth starting.
-_SECONDS_A_FORK, _SECONDS_AN_INTERPRETER = 0.25, 2.0
+_SECONDS_A_FORK, _SECONDS_AN_INTERPRETER = 0.15, 2.0
 _SECONDS_A_CHUNK = 0.1
 _LARGEST_CHUNK = 2000
 _CHUNKS_A_WORKER = 4

@@ -12,7 +12,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from patrec_base import InputError, PatrecError
-from patrec_base.batches import PAUSE, local, ordered_map, spread, using
+from patrec_base.batches import PAUSE, local, ordered, ordered_map, spread, using
 
 
 @pytest.fixture(params=["fork", "interpreter"] if sys.platform == "linux" else ["interpreter"])
@@ -66,6 +66,12 @@ def test_a_small_job_starts_no_worker():
     assert set(ordered_map(lambda _: os.getpid(), range(100), 2)) == {os.getpid()}
 
 
+def test_a_loop_of_half_a_second_is_worth_two_forks(monkeypatch):
+    monkeypatch.setattr(local, "can_fork", lambda: True)
+    sizes = [ordered._workers_worth(2, 140, seconds, True) for seconds in (0.2, 0.4)]
+    assert sizes == [0, 2]
+
+
 def test_an_endless_source_is_read_only_a_little_ahead_and_closing_ends_the_workers(start):
     source = count()
     results = ordered_map(lambda _: os.getpid(), source, 2)
@@ -113,6 +119,25 @@ def test_a_worker_that_dies_loses_nothing_and_an_item_that_kills_is_named(start,
     results = list(ordered_map(work, range(40), 2, lost=lambda number, fault: str(fault)))
     assert "died" in results.pop(30)
     assert results == [*range(30), *range(31, 40)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it waits for a process without reaping it")
+def test_workers_killed_while_idle_put_no_blame_on_the_next_item(start):
+    def source():
+        pids = set()
+        for number in count():
+            yield from (number, PAUSE)
+            if len(pids := pids | {results[-1]} - {os.getpid()}) == 2:
+                break
+        for pid in pids:
+            os.kill(pid, signal.SIGKILL)
+            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+        yield -1
+
+    results = []
+    for result in ordered_map(lambda _: os.getpid(), source(), 2, lost=lambda *_: None):
+        results.append(result)
+    assert None not in results
 
 
 def test_by_default_an_item_that_kills_is_an_error(eager):
