@@ -11,3 +11,9 @@ class InputError(PatrecError, ValueError):
 
 class LimitError(PatrecError):
     """The work would pass one of patrec's stated limits. The message names the limit."""
+
+
+def explain(fault: Exception) -> str:
+    if isinstance(fault, OSError) and fault.filename and fault.strerror:
+        return f"{fault.filename}: {fault.strerror.lower()}"
+    return str(fault)

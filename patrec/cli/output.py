@@ -8,6 +8,7 @@ from typing import Any
 import click
 from lark import Tree
 
+from patrec_base.errors import explain as explain
 from patrec_syntax import GrammarError
 from patrec_syntax.trees.text import printable, to_json
 
@@ -42,12 +43,6 @@ def print_table(rows: Sequence[Sequence[str]], gap: int = 2) -> None:
 
 def styled(verdict: str) -> str:
     return click.style(verdict, fg=_COLOURS[verdict], bold=True)
-
-
-def explain(fault: Exception) -> str:
-    if isinstance(fault, OSError) and fault.filename and fault.strerror:
-        return f"{fault.filename}: {fault.strerror.lower()}"
-    return str(fault)
 
 
 def complain(fault: Exception) -> None:

@@ -17,6 +17,7 @@ from patrec.recognition.recognizer import Recognizer, path_if_file
 from patrec.recognition.result import Explanation, Recognition
 from patrec_base import InputError, PatrecError
 from patrec_base.batches import Jobs, check_jobs, ordered_map
+from patrec_base.errors import explain
 from patrec_base.progress import track
 
 
@@ -75,7 +76,7 @@ def _attempt(recognizer: Recognizer, x: Any) -> "Brief":
 
 
 def _failure(x: Any, fault: Exception) -> "Brief":
-    return Brief(Recognition("error", reason=str(fault)), is_explained=True)
+    return Brief(Recognition("error", reason=explain(fault)), is_explained=True)
 
 
 def portable(x: Any) -> Any:
@@ -118,11 +119,11 @@ class Brief:
 
 
 def _explained_by(result: Recognition, source: Callable[[], Recognition | None]) -> Recognition:
-    def explain(figure: int | None) -> Explanation:
+    def explanation(figure: int | None) -> Explanation:
         if (whole := source()) is None:
             return Explanation()
         one = whole if figure is None else whole.figures[figure]
         return Explanation(one.text, one.detected, one.primitives, one.parse)
 
-    figures = tuple(replace(one, explain=partial(explain, at)) for at, one in enumerate(result.figures))
-    return replace(result, explain=partial(explain, None), figures=figures)
+    figures = tuple(replace(one, explain=partial(explanation, at)) for at, one in enumerate(result.figures))
+    return replace(result, explain=partial(explanation, None), figures=figures)

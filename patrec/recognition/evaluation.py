@@ -16,6 +16,7 @@ from patrec.recognition.recognizer import Recognizer
 from patrec.recognition.result import Recognition
 from patrec_base import InputError, PatrecError
 from patrec_base.batches import Jobs, check_jobs, ordered_map
+from patrec_base.errors import explain
 from patrec_base.progress import track
 from patrec_syntax.inference.samples import cut_texts
 
@@ -199,7 +200,7 @@ def _outcome(recognizer: Recognizer, question: _Question) -> _Answer:
 
 def _failure(question: _Question, fault: Exception) -> _Answer:
     pairs = tuple(_aligned(question.truth, ()))
-    return Outcome(question.name, question.label, "", "error", False, str(fault), 0.0, pairs), None
+    return Outcome(question.name, question.label, "", "error", False, explain(fault), 0.0, pairs), None
 
 
 def _membership(recognizer: Recognizer, question: _Question) -> _Answer:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -29,7 +30,7 @@ def test_the_output_does_not_depend_on_the_jobs(run, command):
     status, output, errors = run(*command, "--jobs", 2)
     assert (status, output, errors) == run(*command, "--jobs", 1)
     assert status == 2
-    assert "missing" in errors
+    assert re.search(r"missing\.\w+: no such file", errors)
 
 
 @pytest.mark.parametrize("command", [["recognize", *IMAGES], ["evaluate", "labels.jsonl"]])
