@@ -121,11 +121,11 @@ class Reader:
         """The probabilities, and which segments have any. Ink that is surely one symbol is not tried cut."""
         probabilities = np.zeros((len(segments), len(self._classes)))
         # A detector that has never seen a wrong cut takes anything for a symbol.
-        is_first = ~segments.cuts.any(axis=1) | (NOT_A_SYMBOL not in self._classes)
-        probabilities[is_first] = self._probabilities(segments, is_first.nonzero()[0])
+        is_first: Mask = (segments.cuts.sum(axis=1) == 0) | (NOT_A_SYMBOL not in self._classes)
+        probabilities[is_first] = self._probabilities(segments, np.flatnonzero(is_first))
         is_sure = probabilities @ self._is_symbol > _SURELY_A_SYMBOL
         is_next = ~is_first & ~segments.members[:, segments.members[is_sure].any(axis=0)].any(axis=1)
-        probabilities[is_next] = self._probabilities(segments, is_next.nonzero()[0])
+        probabilities[is_next] = self._probabilities(segments, np.flatnonzero(is_next))
         return probabilities, is_first | is_next
 
     def _probabilities(self, segments: Segments, chosen: Ints) -> Floats:
