@@ -203,7 +203,9 @@ def _lines(file: str, result: "Recognition", recognizer: "Recognizer", is_alone:
     elif recognizer.classifier:
         yield from _classified(file, result, is_alone)
     else:
-        yield from _reading(file, result, len(recognizer.grammars) > 1, is_alone)
+        # The tree under a reader's own grammar of labels is a chain that says nothing.
+        has_classes = len(recognizer.grammars) > 1
+        yield from _reading(file, result, has_classes, is_alone and (has_classes or bool(recognizer.given)))
 
 
 def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[str]:

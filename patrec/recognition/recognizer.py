@@ -46,8 +46,8 @@ class Recognizer:
     """`recognize` for many patterns, with its grammars and model loaded once. Here a `str` is always text."""
 
     def __init__(self, grammar: Grammars | None = None, model: Any = None, reject: bool = True) -> None:
-        self._given = {} if grammar is None else classes(grammar)
-        is_of_shapes = model is None and self._given and all(map(is_outline_grammar, self._given.values()))
+        self.given = {} if grammar is None else classes(grammar)
+        is_of_shapes = model is None and self.given and all(map(is_outline_grammar, self.given.values()))
         self._model = "outline" if is_of_shapes else model
         self._reject = reject
 
@@ -65,7 +65,7 @@ class Recognizer:
         if model is None or isinstance(model, str | os.PathLike):
             model = load(model or "handwriting")
         if isinstance(model, Classifier):
-            return model.among(self._given) if self._given else model
+            return model.among(self.given) if self.given else model
         return model if isinstance(model, Model) else Reader(model)
 
     @cached_property
@@ -80,14 +80,14 @@ class Recognizer:
     @cached_property
     def grammars(self) -> Mapping[str, Grammar]:
         """By the name of their class. Empty if neither the caller nor the model has any."""
-        return self._given or self.model.grammars
+        return self.given or self.model.grammars
 
     @property
     def takes_text(self) -> bool:
         """Whether only text can be meant, so that a file of any name holds one pattern a line."""
         if self.classifier:
             return self.classifier.kind in ("strings", "trees")
-        return any(grammar.kind == "tree" for grammar in self._given.values())
+        return any(grammar.kind == "tree" for grammar in self.given.values())
 
     def __call__(self, x: Any) -> Recognition:
         x = opened(x)
@@ -118,7 +118,7 @@ class Recognizer:
     def _recognize(self, x: Any) -> Recognition:
         if self.classifier:
             return self.classifier.classify(x, self._reject)
-        if isinstance(x, Lattice) and not self._given and self._model is None:
+        if isinstance(x, Lattice) and not self.given and self._model is None:
             result = decide_among({"": anything(x.alphabet)}, x, self._reject, from_model=False)
             return replace(result, label=None, candidates=())
         if (kind := kind_of(x)) not in ("image", "ink"):
