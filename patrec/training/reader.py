@@ -28,11 +28,14 @@ _Rows = tuple[Pixels, list[str]]
 """The features of some segments of one line, and their labels."""
 
 
-def reader_from(examples: Sequence[Example], estimator: Any, lines: int | None, seed: int) -> Reader:
+def reader_from(
+    examples: Sequence[Example], estimator: Any, lines: int | None, effort: float, seed: int
+) -> Reader:
     """Learn from images of single symbols. By default, the number of lines grows with the data."""
     symbols = SymbolSet(examples)
     if lines is None:
-        lines = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
+        usual = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
+        lines = max(1, round(effort * usual))
     work = partial(_composed_rows, symbols, view_of(estimator)[0], seed)
     model = _fitted_reader(spread(work, range(lines), "Composing lines"), estimator)
     if missing := sorted(set(symbols.labels) - {NOT_A_SYMBOL, *model.alphabet}):

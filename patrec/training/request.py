@@ -117,16 +117,23 @@ def _reader(
     """Unless the user chose the estimator, lines get a network that suits them."""
     kind = kind_of(opened(examples[0].pattern))
     if kind == "ink":
+        _refuse_lines(lines)
         return ink_reader_from(examples, estimator if is_chosen else None, effort, seed)
     if kind != "image":
         raise InputError(f"{examples[0].name} is text or a structure, and a reader learns from images or ink")
     labelled = [example for example in examples if example.label]
     labels = cut_labels([example.label for example in labelled], lambda index: _aspect(labelled[index]))
     if any(len(label) > 1 for label in labels):
+        _refuse_lines(lines)
         return line_reader_from(
             list(zip(labelled, labels, strict=True)), estimator if is_chosen else None, effort, seed
         )
-    return reader_from(examples, estimator, lines, seed)
+    return reader_from(examples, estimator, lines, effort, seed)
+
+
+def _refuse_lines(lines: int | None) -> None:
+    if lines is not None:
+        raise InputError("`lines` is for images of single symbols; for ink or whole lines, set `effort`")
 
 
 def _aspect(example: Example) -> float:

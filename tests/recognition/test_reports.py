@@ -1,7 +1,9 @@
 import json
 import re
+import runpy
 from html.parser import HTMLParser
 from importlib.resources import files
+from pathlib import Path
 
 import networkx
 import numpy as np
@@ -148,3 +150,11 @@ def test_several_figures_are_numbered():
     ImageDraw.Draw(page).rectangle((170, 30, 270, 90), 0)
     texts = read(patrec.recognize(page, model="outline")._repr_html_()).texts
     assert {"1", "2", "Figure 2", "circle", "rectangle"} <= set(texts)
+
+
+def test_the_example_writes_both_pages(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(Path(__file__).parents[2] / "examples" / "see_why.py")
+    assert "accuracy 66.7%" in capsys.readouterr().out
+    assert "(12+7)=19" in read(Path("why.html").read_text("utf-8")).texts
+    assert read(Path("errors.html").read_text("utf-8")).tags.count("figure") == 1

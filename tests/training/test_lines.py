@@ -36,3 +36,9 @@ def test_lines_that_cannot_be_aligned_are_an_error():
         patrec.train(
             [(Image.new("L", (90, 30), 255), label) for label in ("1 2", "3 4")], reader=True, effort=0.01
         )
+
+
+def test_a_number_of_lines_to_compose_is_refused_where_none_are(example):
+    for pattern in (example.photograph("2470"), [[[0, 0], [0, 9]], [[20, 0], [20, 9]]]):
+        with pytest.raises(InputError, match="effort"):
+            patrec.train([(pattern, "2 4")], reader=True, lines=5)
