@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from patrec.recognition.recognizer import Recognizer, recognize
     from patrec.recognition.result import Recognition
     from patrec.training import train
-    from patrec_base import PatrecError
+    from patrec_base import InputError, LimitError, PatrecError, limits
     from patrec_syntax import Edits, Grammar, Lattice, infer
 
 __all__ = [
@@ -27,7 +27,9 @@ __all__ = [
     "Edits",
     "Evaluation",
     "Grammar",
+    "InputError",
     "Lattice",
+    "LimitError",
     "PatrecError",
     "Reader",
     "Recognition",
@@ -36,6 +38,7 @@ __all__ = [
     "grammar",
     "infer",
     "label_graph",
+    "limits",
     "load",
     "recognize",
     "recognize_many",
@@ -52,7 +55,7 @@ _HOMES = {
     "patrec.recognition.recognizer": ["Recognizer", "recognize"],
     "patrec.recognition.result": ["Recognition"],
     "patrec.training": ["train"],
-    "patrec_base": ["PatrecError"],
+    "patrec_base": ["InputError", "LimitError", "PatrecError", "limits"],
     "patrec_syntax": ["Edits", "Grammar", "Lattice", "infer"],
 }
 

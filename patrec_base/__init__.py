@@ -1,5 +1,6 @@
-"""What patrec's packages share: the root error, the kernel compiler, and reading and writing files."""
+"""What patrec's packages share: the root error, the limits, the kernel compiler, and files."""
 
+from patrec_base.bounds import limits, past_limit
 from patrec_base.errors import InputError, LimitError, PatrecError
 from patrec_base.files import decode, read_text, replacing
 from patrec_base.kernels import Array, Kernel, collector_paused, helper, kernel_mode
@@ -14,6 +15,8 @@ __all__ = [
     "decode",
     "helper",
     "kernel_mode",
+    "limits",
+    "past_limit",
     "read_text",
     "replacing",
 ]

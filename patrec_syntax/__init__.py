@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from patrec_syntax.bounds import OutOfBudget, limits
+from patrec_base import limits
+from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edit, Edits
 from patrec_syntax.inputs.lattice import Lattice

@@ -8,7 +8,7 @@ from itertools import accumulate, islice, repeat
 from typing import Any, NamedTuple
 
 from patrec_base import InputError
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.trees import from_brackets

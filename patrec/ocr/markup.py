@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from patrec_base import InputError
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import InputError, limits, past_limit
 
 _VOID = {"area", "base", "br", "col", "hr", "img", "input", "link", "meta", "wbr"}
 

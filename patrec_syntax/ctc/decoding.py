@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.ctc.search import FrameSearch
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.frames import Frames

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 
 from patrec_base import Array, Kernel
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.ctc.trellis import BEST, FIRST, SIZE, SOURCE, Trellis
 from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.inputs.lattice import SKIP

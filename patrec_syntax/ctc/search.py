@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import Budget, limits
+from patrec_base import Array, limits
+from patrec_syntax.budget import Budget
 from patrec_syntax.ctc.beams import Beams
 from patrec_syntax.ctc.columns import Columns
 from patrec_syntax.ctc.prefixes import Prefixes

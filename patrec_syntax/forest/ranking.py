@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.forest.forest import Forest
 
 # Strings are compared by a polynomial hash, which joins two strings in constant time.

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, Kernel, helper, limits, past_limit
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.logs import log_plus
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.bounds import OutOfBudget
+from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.derivation import Applied, Covered, GraphDerivation, Outline
 from patrec_syntax.graphs.distance import GraphDistance, GraphEdit, GraphSet, graph_distances

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.digraphs import components_of
 from patrec_syntax.graphs.derivation import Covered, Outline, Use, outline_of
 from patrec_syntax.graphs.flat import assemble

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.graphs.chart.host import Atom, Host, Reading
 from patrec_syntax.graphs.chart.potentials import ROUNDING, Potentials
 from patrec_syntax.graphs.chart.recognizer import Recognizer

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from patrec_base import Array, InputError
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.chart.host import form_of
 from patrec_syntax.graphs.chart.potentials import Potentials, potentials_for

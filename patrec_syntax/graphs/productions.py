@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import limits, past_limit
 from patrec_syntax.digraphs import close
 from patrec_syntax.rules.expressions import Group, Hyperedge, Item, Nonterminal, Repeat, parts
 from patrec_syntax.rules.rule import Rule

@@ -14,7 +14,7 @@ from itertools import chain, combinations, permutations
 from operator import attrgetter
 from typing import NamedTuple
 
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.graphs.chart.host import Atom
 from patrec_syntax.graphs.chart.pieces import members
 from patrec_syntax.graphs.chart.potentials import NODE, ROUNDING, Potentials

@@ -5,8 +5,8 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
-from patrec_base import InputError
-from patrec_syntax.bounds import Budget, OutOfBudget, limits
+from patrec_base import InputError, limits
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.graphs.generation import expand, growth
 from patrec_syntax.graphs.parser import GraphParser
@@ -30,7 +30,7 @@ def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[Any
         if (graph := next((one for one in drawn if parser.finds(one, steps)), None)) is None:
             raise OutOfBudget(
                 f"{_HARD_TRIES} random graphs in a row were too hard to parse; "
-                "ask for smaller ones, or raise `patrec_syntax.limits.budget`"
+                "ask for smaller ones, or raise `patrec.limits.budget`"
             )
         yield graph
 

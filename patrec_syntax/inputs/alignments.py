@@ -12,8 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, limits, past_limit
 from patrec_syntax.inputs.lattice import SKIP, Lattice, numbered
 
 # Seven arcs, and the chart has room for four nodes an arc.

@@ -6,7 +6,7 @@ from textwrap import indent
 
 from lark import Tree
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.trees import from_brackets
 from patrec_syntax.lint.diagrams import Pattern

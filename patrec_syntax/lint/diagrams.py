@@ -6,7 +6,7 @@ follow them. Equal sets of strings share one diagram, so `/[A-Z]{30}/` takes thi
 
 from collections.abc import Iterable
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 
 Pattern = tuple[int, ...]
 """A set of terminals, as bits, for each position."""

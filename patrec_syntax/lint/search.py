@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.lint.diagrams import EMPTY_STRING, Diagrams, Overlap, Pattern
 from patrec_syntax.parsing.network import END, Network
 

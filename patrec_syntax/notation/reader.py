@@ -9,8 +9,7 @@ from typing import Any
 
 from lark import Token
 
-from patrec_base import collector_paused
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import collector_paused, limits, past_limit
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.library import library_path

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from re import _parser as sre
 from typing import Any
 
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import limits, past_limit
 from patrec_syntax.rules.diagnostics import Place, error
 from patrec_syntax.rules.expressions import AnyOf, Group, Item, Primitive, Repeat
 

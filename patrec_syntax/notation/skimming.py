@@ -11,7 +11,7 @@ from typing import Any
 
 from lark import Token
 
-from patrec_syntax.bounds import limits
+from patrec_base import limits
 from patrec_syntax.notation.builder import RuleBuilder, notation
 from patrec_syntax.notation.slips import could_be_slips
 from patrec_syntax.notation.tokens import Source

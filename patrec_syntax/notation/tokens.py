@@ -11,7 +11,7 @@ from functools import cached_property
 
 from lark import Lark, Token
 
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import limits, past_limit
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 from patrec_syntax.rules.kinds import KINDS, Kind
 

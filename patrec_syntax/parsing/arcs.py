@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, limits, past_limit
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 

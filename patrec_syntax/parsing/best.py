@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patrec_base import Array, collector_paused
-from patrec_syntax.bounds import limits
+from patrec_base import Array, collector_paused, limits
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.parsing.chart import Found, best_in_chart, best_within
 from patrec_syntax.parsing.events import INSERT, KIND_BITS, KIND_MASK, READ

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from patrec_base import Array, Kernel
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, Kernel, limits, past_limit
 from patrec_syntax.inputs.lattice import best_to_end
 from patrec_syntax.parsing.earley import advance
 from patrec_syntax.parsing.records import (

@@ -9,8 +9,7 @@ import threading
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import limits
+from patrec_base import Array, limits
 from patrec_syntax.parsing.earley import advance
 from patrec_syntax.parsing.events import NOTHING, OPEN, event
 from patrec_syntax.parsing.network import END, Network

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from patrec_base import Array, InputError
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.parsing.arcs import Arcs

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from patrec_base import Array, InputError
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.forest.sums import expectations, inside

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper
-from patrec_syntax.bounds import limits
+from patrec_base import Array, Kernel, helper, limits
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.logs import log_plus
 from patrec_syntax.regular.automaton import Automaton

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, limits, past_limit
 from patrec_syntax.digraphs import close
 from patrec_syntax.rewriting.system import EDGE, System
 from patrec_syntax.rules.automata import Automaton

@@ -14,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 from patrec_base import collector_paused
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import limits, past_limit
 from patrec_syntax.rules.diagnostics import error
 from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol
 from patrec_syntax.rules.rule import Rule

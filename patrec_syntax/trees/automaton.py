@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import limits, past_limit
 from patrec_syntax.rules.automata import Thompson
 from patrec_syntax.rules.expressions import (
     AnyLabel,

@@ -10,8 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, limits, past_limit
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.parsing.events import ASCEND, CLOSE, NOTHING, OPEN, event
 from patrec_syntax.trees.automaton import State, TreeAutomaton

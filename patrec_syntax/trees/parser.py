@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from patrec_base import Array, collector_paused
-from patrec_syntax.bounds import limits
+from patrec_base import Array, collector_paused, limits
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.scoring import Gaining, best_tags, scored
 from patrec_syntax.inputs.edits import Edits

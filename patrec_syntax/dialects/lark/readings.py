@@ -8,7 +8,7 @@ import numpy as np
 from lark import Token
 
 from patrec_base import Array, collector_paused
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.dialects.lark.tokens import TokenParser
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.lattice import SKIP, Lattice

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.graphs.chart.pieces import Pieces
 from patrec_syntax.graphs.chart.skeleton import is_one_edge, skeleton
 from patrec_syntax.graphs.chart.tables import Star

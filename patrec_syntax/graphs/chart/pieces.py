@@ -7,7 +7,7 @@ on them. One hyperedge of a rule derives a piece whole or not at all. Sets of no
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 
 _NODES_PER_STEP = 6
 _FIRST_ALLOWANCE = 8

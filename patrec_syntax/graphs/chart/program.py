@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import limits, past_limit
 from patrec_syntax.graphs.chart.canonical import Alternative
 from patrec_syntax.graphs.productions import ROOT, Part
 

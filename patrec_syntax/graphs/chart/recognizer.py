@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patrec_base import Array, collector_paused
-from patrec_syntax.bounds import OutOfBudget
+from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.digraphs import close
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.chart.canonical import as_written, canonical

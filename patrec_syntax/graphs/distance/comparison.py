@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import Budget, limits, past_limit
+from patrec_base import Array, limits, past_limit
+from patrec_syntax.budget import Budget
 from patrec_syntax.graphs.distance.assignment import NONE, room_for
 from patrec_syntax.graphs.distance.bounds import bound_each, grow, look_further
 from patrec_syntax.graphs.distance.branching import branch, empty_stack

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from patrec_base import Array, InputError
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.graphs.distance.comparison import Comparison
 from patrec_syntax.graphs.distance.labelled import GraphSet, Labelled
 from patrec_syntax.graphs.distance.pricing import Reading, points_of, price, separation, with_measurements

@@ -9,9 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper
+from patrec_base import Array, Kernel, helper, limits, past_limit
 from patrec_base.progress import track
-from patrec_syntax.bounds import limits, past_limit
 from patrec_syntax.inference.correcting.errors import NOTHING, Channel
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus

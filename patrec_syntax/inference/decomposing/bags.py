@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations, islice
 from typing import Any
 
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.graphs.chart.pieces import Pieces, members
 from patrec_syntax.graphs.chart.skeleton import is_one_edge, skeleton
 from patrec_syntax.graphs.flat import flatten

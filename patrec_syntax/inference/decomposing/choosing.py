@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from patrec_base import InputError
-from patrec_syntax.bounds import limits
+from patrec_base import InputError, limits
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.graphs.flat import flatten
 from patrec_syntax.graphs.text import graph_text

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patrec_base import Array, Kernel, helper
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.inference.merging.folding import CONFLICT, PROMOTE, Folding, move, next_blue, trial, undo
 
 NATS_PER_UNIT = 1 / 1024

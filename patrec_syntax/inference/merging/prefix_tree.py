@@ -7,8 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, limits, past_limit
 from patrec_syntax.inference.task import String
 
 

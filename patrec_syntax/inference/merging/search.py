@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.bounds import Budget, OutOfBudget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.inference.merging.beam import NATS_PER_UNIT, Beam, Prior
 from patrec_syntax.inference.merging.dfa import Dfa
 from patrec_syntax.inference.merging.folding import Folding

@@ -11,7 +11,7 @@ import numpy as np
 
 from patrec_base import InputError
 from patrec_base.progress import track
-from patrec_syntax.bounds import OutOfBudget
+from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.task import Task
 from patrec_syntax.inference.treegrammars.slots import VARIANTS, Variant

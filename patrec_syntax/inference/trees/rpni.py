@@ -7,7 +7,7 @@ finds what no window shows, such as whether a formula is true.
 from collections.abc import Sequence
 
 from patrec_base.progress import track
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.task import Task
 from patrec_syntax.inference.treegrammars.subtrees import Subtrees

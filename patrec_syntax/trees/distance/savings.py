@@ -10,8 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patrec_base import Array, InputError
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, InputError, limits, past_limit
 from patrec_syntax.inputs.edits import Edits
 
 _BITS = 62

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel
-from patrec_syntax.bounds import limits, past_limit
+from patrec_base import Array, Kernel, limits, past_limit
 from patrec_syntax.inputs.trees import FlatTree
 
 _CELLS_A_CALL = 100_000_000

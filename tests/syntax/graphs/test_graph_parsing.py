@@ -9,9 +9,9 @@ import networkx as nx
 import pytest
 
 import patrec
-from patrec_base import InputError
+from patrec_base import InputError, limits
 from patrec_syntax import Edits, Grammar, GrammarError
-from patrec_syntax.bounds import OutOfBudget, limits
+from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.graphs.placement import placed
 from patrec_syntax.graphs.text import graph_text, read_graph
 

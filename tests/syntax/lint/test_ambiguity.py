@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from patrec_syntax import Grammar
-from patrec_syntax.bounds import Budget
+from patrec_syntax.budget import Budget
 from patrec_syntax.lint import check
 from patrec_syntax.lint.diagrams import EMPTY_STRING, Diagrams, Overlap
 from patrec_syntax.lint.search import LONGEST, find_ambiguity

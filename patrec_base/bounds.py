@@ -1,0 +1,44 @@
+"""Every limit on size and work that a user can meet, and the error that names one."""
+
+from dataclasses import dataclass
+
+from patrec_base.errors import LimitError
+
+
+@dataclass(slots=True)
+class Limits:
+    """The limits in force. Raise one by assigning to it: `patrec.limits.states = 10**7`."""
+
+    grammar: int = 20_000_000
+    """Characters of one grammar, with all that it imports."""
+    states: int = 500_000
+    """Automaton states for the rules of one nonterminal, with repetitions written out."""
+    nesting: int = 100
+    """Depth of groups within groups, and of imports within imports."""
+    chart: int = 80_000_000
+    """Entries in one table of the chart, or edges in one forest."""
+    work: int = 2_000_000_000
+    """Steps of one exact parse."""
+    budget: int = 2_000_000
+    """Steps of a search that need not end, where `parse` is given no budget."""
+    pixels: int = 120_000_000
+    """Pixels of one image."""
+    marks: int = 1_000
+    """Separate marks in an image of one line, or of figures."""
+    strokes: int = 2_000
+    """Pen strokes of one pattern."""
+    xml: int = 100_000_000
+    """Bytes of one XML or hOCR file."""
+    unpacked: int = 2_000_000_000
+    """Bytes that a model file or a compressed data set unpacks to."""
+
+
+limits = Limits()
+
+
+def past_limit(what: str, name: str) -> LimitError:
+    """The error for work that would pass the limit with this name."""
+    return LimitError(
+        f"{what} (the limit `{name}` is {getattr(limits, name):,}; "
+        f"raise it with `--limit {name}=N` or `patrec.limits.{name} = N`)"
+    )
