@@ -23,7 +23,7 @@ from patrec_syntax.rules.expressions import (
     least_length,
 )
 from patrec_syntax.rules.rule import Rule
-from patrec_syntax.trees.automaton import LEAVE
+from patrec_syntax.trees.parsing.automaton import LEAVE
 from patrec_syntax.trees.strings import bracket_grammar
 from patrec_syntax.trees.tree import ParseTree
 
@@ -37,7 +37,7 @@ _EXPANSION = 1e-7
 def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[Any]:
     """Random patterns, without end. The length of a tree is its number of nodes."""
     if grammar.kind == "graph":
-        from patrec_syntax.graphs import sampling
+        from patrec_syntax.graphs.generation import sampling
 
         return sampling.samples(grammar, seed, max_length)
     if grammar.kind == "tree":
@@ -48,7 +48,7 @@ def samples(grammar: Grammar, seed: int, max_length: int | None) -> Iterator[Any
 def shortest(grammar: Grammar, max_length: int | None = None) -> Iterator[Any]:
     """The patterns in order of length."""
     if grammar.kind == "graph":
-        from patrec_syntax.graphs import generation
+        from patrec_syntax.graphs.generation import listing as generation
 
         return generation.shortest(grammar, max_length)
     if grammar.kind == "tree":

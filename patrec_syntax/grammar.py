@@ -154,11 +154,11 @@ class Grammar:
     def engine(self) -> Engine:
         """What `parse` runs. It is built on first use, and keeps its tables."""
         if self.kind == "tree":
-            from patrec_syntax.trees.parser import TreeParser
+            from patrec_syntax.trees.parsing.parser import TreeParser
 
             return TreeParser(self)
         if self.kind == "graph":
-            from patrec_syntax.graphs.parser import GraphParser
+            from patrec_syntax.graphs.parsing.parser import GraphParser
 
             return GraphParser(self)
         return self.parser

@@ -224,7 +224,7 @@ class GraphDerivation(Derivation):
 
     def to_svg(self) -> str:
         """The graph, coloured by what covers it, beside the derivation."""
-        from patrec_syntax.graphs.drawing import derivation_svg
+        from patrec_syntax.graphs.drawing.rows import derivation_svg
 
         return derivation_svg(self)
 

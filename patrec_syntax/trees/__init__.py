@@ -1,1 +1,1 @@
-"""Parse trees, and ways to show them. Nothing here recurses, so depth is no limit."""
+"""Trees: as results to show, and as patterns to parse and compare. Depth is no limit: nothing recurses."""

@@ -7,7 +7,7 @@ from patrec_base import PatrecError
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.rules.expressions import AnyLabel, Group, Item, Primitive, Symbol, atoms, matches
 from patrec_syntax.rules.rule import Rule
-from patrec_syntax.trees.automaton import bracketed
+from patrec_syntax.trees.parsing.automaton import bracketed
 
 _STAND_INS = 10
 _MOST_MATCHED = 100

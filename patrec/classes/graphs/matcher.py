@@ -18,8 +18,8 @@ from patrec.models.grammars import StoredGrammars
 from patrec.recognition.result import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
-from patrec_syntax.graphs.correction import Correction
 from patrec_syntax.graphs.files import as_graph
+from patrec_syntax.graphs.parsing.prototypes import Correction
 from patrec_syntax.graphs.text import graph_text
 
 

@@ -12,7 +12,7 @@ import patrec
 from patrec_base import InputError, limits
 from patrec_syntax import Edits, Grammar, GrammarError
 from patrec_syntax.budget import OutOfBudget
-from patrec_syntax.graphs.placement import placed
+from patrec_syntax.graphs.drawing.placement import placed
 from patrec_syntax.graphs.text import graph_text, read_graph
 
 CLASSES = [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]

@@ -11,8 +11,8 @@ from patrec_syntax.digraphs import components_of
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.scoring import beats
 from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, READ
-from patrec_syntax.trees.automaton import TreeAutomaton
-from patrec_syntax.trees.chart import OPENING, Chart, Key
+from patrec_syntax.trees.parsing.automaton import TreeAutomaton
+from patrec_syntax.trees.parsing.chart import OPENING, Chart, Key
 
 
 def chain_order(chains: Mapping[str, Mapping[str, int]]) -> dict[str, int] | None:

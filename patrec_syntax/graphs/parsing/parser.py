@@ -18,10 +18,10 @@ from patrec_syntax.graphs.chart.potentials import Potentials, potentials_for
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
 from patrec_syntax.graphs.derivation import GraphDerivation, Use, outline_of
 from patrec_syntax.graphs.flat import flatten
-from patrec_syntax.graphs.generation import expansions, is_finite
-from patrec_syntax.graphs.labelling import GraphArcs
+from patrec_syntax.graphs.generation.listing import expansions, is_finite
+from patrec_syntax.graphs.parsing.arcs import GraphArcs
+from patrec_syntax.graphs.parsing.repairs import Repair, Repairs, can_have
 from patrec_syntax.graphs.productions import Production, productions_of
-from patrec_syntax.graphs.repairs import Repair, Repairs, can_have
 from patrec_syntax.graphs.text import read_graph
 from patrec_syntax.inputs.edits import Edit, Edits
 from patrec_syntax.inputs.labels import lattice_of, likeliest
@@ -129,7 +129,7 @@ class GraphParser(Engine):
     @cached_property
     def _prototypes(self) -> Engine | None:
         if is_finite(self._productions):
-            from patrec_syntax.graphs.correction import PrototypeParser
+            from patrec_syntax.graphs.parsing.prototypes import PrototypeParser
 
             with suppress(OutOfBudget):
                 listed = list(islice(expansions(self._productions, Budget()), _MOST_PROTOTYPES + 1))

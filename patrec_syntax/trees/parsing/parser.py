@@ -15,13 +15,13 @@ from patrec_syntax.inputs.trees import as_tree
 from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_MASK, READ, by_event, event
 from patrec_syntax.parsing.failure import Failure
-from patrec_syntax.trees.arcs import TreeArcs, tree_arcs
-from patrec_syntax.trees.automaton import State, TreeAutomaton
-from patrec_syntax.trees.best import BestChart, chain_order
-from patrec_syntax.trees.chart import EMPTY, Chart
-from patrec_syntax.trees.derivation import TreeDerivation
-from patrec_syntax.trees.failure import first_fault
-from patrec_syntax.trees.repair import RepairChart
+from patrec_syntax.trees.parsing.arcs import TreeArcs, tree_arcs
+from patrec_syntax.trees.parsing.automaton import State, TreeAutomaton
+from patrec_syntax.trees.parsing.best import BestChart, chain_order
+from patrec_syntax.trees.parsing.chart import EMPTY, Chart
+from patrec_syntax.trees.parsing.derivation import TreeDerivation
+from patrec_syntax.trees.parsing.failure import first_fault
+from patrec_syntax.trees.parsing.repair import RepairChart
 
 _growing = threading.Lock()
 """An automaton grows as it is run."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import cycle
 
 from patrec_syntax.graphs.derivation import Application, Applied, Covered, GraphDerivation
-from patrec_syntax.graphs.picture import INK, Picture, caption, xy
+from patrec_syntax.graphs.drawing.picture import INK, Picture, caption, xy
 from patrec_syntax.graphs.text import item_text
 from patrec_syntax.rules.diagnostics import display_width
 

@@ -7,8 +7,8 @@ the forest is built once, and each place points into it.
 from collections.abc import Sequence
 
 from patrec_syntax.parsing.events import NOTHING
-from patrec_syntax.trees.automaton import State, TreeAutomaton
-from patrec_syntax.trees.chart import EMPTY, Cell, Chart, Choices
+from patrec_syntax.trees.parsing.automaton import State, TreeAutomaton
+from patrec_syntax.trees.parsing.chart import EMPTY, Cell, Chart, Choices
 
 _HERE = 0
 

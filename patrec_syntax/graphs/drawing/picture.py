@@ -8,8 +8,8 @@ import networkx as nx
 import numpy as np
 
 from patrec_syntax.graphs.derivation import Covered, GraphDerivation
+from patrec_syntax.graphs.drawing.placement import placed
 from patrec_syntax.graphs.flat import EDGE
-from patrec_syntax.graphs.placement import placed
 from patrec_syntax.rules.diagnostics import display_width
 from patrec_syntax.trees.text import printable
 

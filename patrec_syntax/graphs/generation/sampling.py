@@ -8,8 +8,8 @@ from typing import Any, cast
 from patrec_base import InputError, limits
 from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.graphs.generation import expand, growth
-from patrec_syntax.graphs.parser import GraphParser
+from patrec_syntax.graphs.generation.listing import expand, growth
+from patrec_syntax.graphs.parsing.parser import GraphParser
 from patrec_syntax.graphs.productions import ROOT, Production, by_head, productions_of, smallest
 
 _USUAL_SIZE = 100

@@ -13,7 +13,7 @@ from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.events import KIND_BITS, READ, event
-from patrec_syntax.trees.chart import Choices
+from patrec_syntax.trees.parsing.chart import Choices
 
 
 @dataclass(frozen=True)

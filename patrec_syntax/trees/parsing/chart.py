@@ -13,7 +13,7 @@ import numpy as np
 from patrec_base import Array, limits, past_limit
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.parsing.events import ASCEND, CLOSE, NOTHING, OPEN, event
-from patrec_syntax.trees.automaton import State, TreeAutomaton
+from patrec_syntax.trees.parsing.automaton import State, TreeAutomaton
 
 Key = TypeVar("Key")
 Cell = dict[State, int]

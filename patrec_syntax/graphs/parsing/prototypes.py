@@ -19,7 +19,7 @@ from patrec_syntax.graphs.distance import GraphDistance, GraphEdit, GraphSet, gr
 from patrec_syntax.graphs.distance.labelled import Labelled
 from patrec_syntax.graphs.distance.measure import Distances
 from patrec_syntax.graphs.flat import FlatGraph, flatten
-from patrec_syntax.graphs.generation import Expansion
+from patrec_syntax.graphs.generation.listing import Expansion
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.labels import lattice_of
 from patrec_syntax.inputs.lattice import SKIP

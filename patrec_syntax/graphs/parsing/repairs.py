@@ -19,7 +19,7 @@ from patrec_syntax.graphs.chart.host import Atom
 from patrec_syntax.graphs.chart.pieces import members
 from patrec_syntax.graphs.chart.potentials import NODE, ROUNDING, Potentials
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
-from patrec_syntax.graphs.labelling import GraphArcs, atom_of
+from patrec_syntax.graphs.parsing.arcs import GraphArcs, atom_of
 from patrec_syntax.graphs.productions import ROOT, Production
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP

@@ -5,8 +5,8 @@ from itertools import chain
 
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.parsing.failure import Failure, either
-from patrec_syntax.trees.automaton import State, TreeAutomaton
-from patrec_syntax.trees.chart import Cell, Chart, Choices
+from patrec_syntax.trees.parsing.automaton import State, TreeAutomaton
+from patrec_syntax.trees.parsing.chart import Cell, Chart, Choices
 from patrec_syntax.trees.text import shown
 
 

@@ -1,0 +1,1 @@
+"""A graph beside its derivation, as SVG."""

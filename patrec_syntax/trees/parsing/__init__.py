@@ -1,0 +1,1 @@
+"""Parsing and repairing a tree under a weighted regular tree grammar."""
