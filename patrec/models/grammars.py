@@ -28,7 +28,7 @@ class StoredGrammars(Mapping[str, Grammar]):
         if not isinstance(given := self._given[name], str):
             return given
         if name not in self._read:
-            self._read[name] = Grammar.from_text(given)
+            self._read[name] = stored_grammar(given)
             self._read[name].name = name
         return self._read[name]
 
@@ -53,6 +53,11 @@ class StoredGrammars(Mapping[str, Grammar]):
 
     def texts(self) -> dict[str, str]:
         return {name: self.text(name) for name in self._given}
+
+
+def stored_grammar(text: str) -> Grammar:
+    """A model file stands alone, so its grammars may import no others."""
+    return Grammar.from_text(text)
 
 
 def digests(texts: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ from patrec.models.classifier import Classifier
 from patrec.models.ink_reader import InkReader
 from patrec.models.model import Model
 from patrec.models.reader import Reader
-from patrec_base import InputError, PatrecError
+from patrec_base import InputError, LimitError, PatrecError
 
 _GROUP = "patrec.models"
 _SHIPPED = {"handwriting": Path(__file__).with_name("handwriting.patrec")}
@@ -19,6 +19,8 @@ _KINDS: dict[str, Callable[[Archive], Model | Classifier]] = {
     InkReader.KIND: InkReader.from_archive,
     Classifier.KIND: Classifier.from_archive,
 }
+_ODD_SETTING = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What comes of using a value that is missing, or of another type than was stored."""
 
 
 def load(source: str | os.PathLike[str]) -> Model | Classifier:
@@ -30,8 +32,12 @@ def load(source: str | os.PathLike[str]) -> Model | Classifier:
         raise InputError(f"{source} holds a model of the unknown kind {archive.kind!r}; upgrade patrec")
     try:
         return _KINDS[archive.kind](archive)
+    except LimitError:
+        raise
     except PatrecError as error:
         raise InputError(f"cannot load {source}: {error}") from error
+    except _ODD_SETTING as error:
+        raise InputError(f"cannot load {source}: it is damaged: {error!r}") from error
 
 
 @cache
