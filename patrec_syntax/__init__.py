@@ -19,7 +19,7 @@ from patrec_syntax.rules.rule import Rule
 if TYPE_CHECKING:
     from patrec_syntax.graphs.distance import GraphDistance, GraphSet, graph_distance, graph_distances
     from patrec_syntax.inference import infer
-    from patrec_syntax.inference.discriminative import discriminate
+    from patrec_syntax.inference.discrimination import discriminate
     from patrec_syntax.inputs.files import read_samples
     from patrec_syntax.trees.distance import tree_distance, tree_mapping
 
@@ -52,7 +52,7 @@ __all__ = [
 
 # These are imported on first use, so that a parse does not wait for them.
 _HOMES = {
-    "discriminate": "inference.discriminative",
+    "discriminate": "inference.discrimination",
     **dict.fromkeys(["GraphDistance", "GraphSet", "graph_distance", "graph_distances"], "graphs.distance"),
     "infer": "inference",
     "read_samples": "inputs.files",

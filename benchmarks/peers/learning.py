@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.abbadingo import random_problem
 from benchmarks.peers.contest import Contest
 from patrec_syntax import infer, read_samples
-from patrec_syntax.inference.stochastic.stepwise import Model
+from patrec_syntax.inference.algorithms.stochastic.stepwise import Model
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.dense import Dense, forward_backward
 

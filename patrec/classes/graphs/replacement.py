@@ -14,7 +14,7 @@ from patrec.classes.matcher import Course, Lesson
 from patrec_base.batches import spread
 from patrec_syntax import Grammar, infer
 from patrec_syntax.graphs.flat import assemble
-from patrec_syntax.inference.decomposing.background import TREEWIDTH, smoothed
+from patrec_syntax.inference.algorithms.graph_rules.background import TREEWIDTH, smoothed
 
 _EVERY = 5
 _MOST_HELD_OUT = 200

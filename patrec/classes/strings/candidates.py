@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from patrec.classes.strings import methods
 from patrec.classes.strings.labelled import Labelled
-from patrec_syntax.inference.correcting.growing import Growth
-from patrec_syntax.inference.discriminative.training import Regimen
-from patrec_syntax.inference.stochastic.frequencies import alergia
-from patrec_syntax.inference.stochastic.sizing import afresh
+from patrec_syntax.inference.algorithms.correcting.growing import Growth
+from patrec_syntax.inference.algorithms.discriminative.training import Regimen
+from patrec_syntax.inference.algorithms.stochastic.frequencies import alergia
+from patrec_syntax.inference.algorithms.stochastic.sizing import afresh
 
 MOST_ARCS = 400_000
 """In all the classes' automata together. More would take too long to write, and to read back."""

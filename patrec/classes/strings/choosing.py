@@ -15,7 +15,7 @@ from patrec.classes.strings.methods import BONUS
 from patrec.classes.strings.trials import Attempt, Trial
 from patrec_base import LimitError
 from patrec_base.progress import track
-from patrec_syntax.inference.discriminative.training import Regimen
+from patrec_syntax.inference.algorithms.discriminative.training import Regimen
 
 _BUDGET = 9e10
 _LARGEST_SHARE = 0.25

@@ -21,10 +21,10 @@ from patrec_base import InputError
 from patrec_base.batches import spread
 from patrec_base.progress import track
 from patrec_syntax import Grammar
-from patrec_syntax.inference.correcting.listing import listing
-from patrec_syntax.inference.discriminative.training import Regimen
+from patrec_syntax.inference.algorithms.correcting.listing import listing
+from patrec_syntax.inference.algorithms.discriminative.training import Regimen
+from patrec_syntax.inference.algorithms.stochastic.chains import chain_names
 from patrec_syntax.inference.samples import task_for
-from patrec_syntax.inference.stochastic.chains import chain_names
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 

@@ -14,18 +14,18 @@ from patrec.classes.strings.scorers import Costs, Nearest, score_of
 from patrec_base import Array
 from patrec_base.batches import spread
 from patrec_syntax import Grammar
-from patrec_syntax.inference.correcting.costs import learned_edits
-from patrec_syntax.inference.correcting.prototypes import Prototypes
-from patrec_syntax.inference.discriminative.training import Regimen, trained
-from patrec_syntax.inference.discriminative.weights import ArcWeights, ChainWeights
-from patrec_syntax.inference.merging.dfa import Dfa
-from patrec_syntax.inference.merging.quotient import sample_tree
-from patrec_syntax.inference.merging.search import Search
+from patrec_syntax.inference.algorithms.correcting.costs import learned_edits
+from patrec_syntax.inference.algorithms.correcting.prototypes import Prototypes
+from patrec_syntax.inference.algorithms.discriminative.training import Regimen, trained
+from patrec_syntax.inference.algorithms.discriminative.weights import ArcWeights, ChainWeights
+from patrec_syntax.inference.algorithms.merging.dfa import Dfa
+from patrec_syntax.inference.algorithms.merging.quotient import sample_tree
+from patrec_syntax.inference.algorithms.merging.search import Search
+from patrec_syntax.inference.algorithms.stochastic.chains import fit_chain
+from patrec_syntax.inference.algorithms.stochastic.contexts import k_testable
+from patrec_syntax.inference.algorithms.weighting.reweighting import reweighted, weights_of
+from patrec_syntax.inference.algorithms.weighting.smoothing import background, background_share, smoothed
 from patrec_syntax.inference.registry import learner
-from patrec_syntax.inference.reweighting import reweighted, weights_of
-from patrec_syntax.inference.smoothing import background, background_share, smoothed
-from patrec_syntax.inference.stochastic.chains import fit_chain
-from patrec_syntax.inference.stochastic.contexts import k_testable
 from patrec_syntax.inference.strings import chunk_merge
 from patrec_syntax.regular.automaton import Automaton, mixture
 from patrec_syntax.regular.corpus import Corpus

@@ -14,8 +14,8 @@ from patrec.classes.matcher import best_score
 from patrec.classes.strings.vocabulary import Vocabulary
 from patrec_base import Array
 from patrec_syntax import Edits, Grammar, Parse
-from patrec_syntax.inference.correcting.listing import listed
-from patrec_syntax.inference.correcting.prototypes import Prototypes
+from patrec_syntax.inference.algorithms.correcting.listing import listed
+from patrec_syntax.inference.algorithms.correcting.prototypes import Prototypes
 from patrec_syntax.inference.task import String
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.layout import JUMP

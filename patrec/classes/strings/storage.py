@@ -12,7 +12,7 @@ from patrec.classes.strings.scorers import Costs, Nearest, Scorer, is_finite
 from patrec.classes.strings.vocabulary import Vocabulary
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Rule
-from patrec_syntax.inference.correcting.prototypes import Prototypes
+from patrec_syntax.inference.algorithms.correcting.prototypes import Prototypes
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.layout import JUMP

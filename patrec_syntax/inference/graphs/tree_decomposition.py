@@ -4,9 +4,9 @@ from typing import Any
 
 from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.decomposing.bags import decomposed
-from patrec_syntax.inference.decomposing.choosing import first_consistent
-from patrec_syntax.inference.decomposing.extraction import Extraction, Scheme
+from patrec_syntax.inference.algorithms.graph_rules.bags import decomposed
+from patrec_syntax.inference.algorithms.graph_rules.choosing import first_consistent
+from patrec_syntax.inference.algorithms.graph_rules.extraction import Extraction, Scheme
 from patrec_syntax.inference.task import Task
 
 

@@ -4,8 +4,8 @@ from numbers import Real
 
 from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.choosing import candidates
-from patrec_syntax.inference.choosing.validation import Validation
+from patrec_syntax.inference.algorithms.choosing import candidates
+from patrec_syntax.inference.algorithms.choosing.validation import Validation
 from patrec_syntax.inference.task import String, Task
 
 

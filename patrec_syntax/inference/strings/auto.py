@@ -10,11 +10,11 @@ from dataclasses import replace
 
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.choosing import candidates
-from patrec_syntax.inference.choosing.description import grammar_nats, strings_nats
-from patrec_syntax.inference.choosing.symbol_classes import count_classes
-from patrec_syntax.inference.choosing.validation import Candidate, Trial, Validation
-from patrec_syntax.inference.chunking.contest import beats
+from patrec_syntax.inference.algorithms.choosing import candidates
+from patrec_syntax.inference.algorithms.choosing.description import grammar_nats, strings_nats
+from patrec_syntax.inference.algorithms.choosing.symbol_classes import count_classes
+from patrec_syntax.inference.algorithms.choosing.validation import Candidate, Trial, Validation
+from patrec_syntax.inference.algorithms.chunking.contest import beats
 from patrec_syntax.inference.strings import chunk_merge, edsm
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.corpus import Corpus

@@ -1,9 +1,9 @@
 """A stochastic regular grammar in which any state may follow any other, trained by Baum-Welch."""
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.choosing import candidates
-from patrec_syntax.inference.choosing.validation import Validation
-from patrec_syntax.inference.stochastic.sizing import most_states
+from patrec_syntax.inference.algorithms.choosing import candidates
+from patrec_syntax.inference.algorithms.choosing.validation import Validation
+from patrec_syntax.inference.algorithms.stochastic.sizing import most_states
 from patrec_syntax.inference.task import String, Task
 
 

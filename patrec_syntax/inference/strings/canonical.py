@@ -1,10 +1,10 @@
 """The canonical grammar: the samples themselves, and the costs of the edits by which they differ."""
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.correcting.costs import learned_edits
-from patrec_syntax.inference.correcting.listing import listing
-from patrec_syntax.inference.merging.quotient import task_size
-from patrec_syntax.inference.smoothing import smoothed
+from patrec_syntax.inference.algorithms.correcting.costs import learned_edits
+from patrec_syntax.inference.algorithms.correcting.listing import listing
+from patrec_syntax.inference.algorithms.merging.quotient import task_size
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.corpus import Corpus
 

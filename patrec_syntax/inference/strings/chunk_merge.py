@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.chunking.contest import is_self_embedding
-from patrec_syntax.inference.chunking.search import Search
-from patrec_syntax.inference.chunking.words import Lexicon
-from patrec_syntax.inference.chunking.writing import grammar_of
-from patrec_syntax.inference.merging.quotient import task_size
-from patrec_syntax.inference.reweighting import fits, presentable
-from patrec_syntax.inference.smoothing import smoothed
+from patrec_syntax.inference.algorithms.chunking.contest import is_self_embedding
+from patrec_syntax.inference.algorithms.chunking.search import Search
+from patrec_syntax.inference.algorithms.chunking.words import Lexicon
+from patrec_syntax.inference.algorithms.chunking.writing import grammar_of
+from patrec_syntax.inference.algorithms.merging.quotient import task_size
+from patrec_syntax.inference.algorithms.weighting.reweighting import fits, presentable
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.strings import k_tails
 from patrec_syntax.inference.task import String, Task
 

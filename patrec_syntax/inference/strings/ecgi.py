@@ -2,9 +2,9 @@
 
 from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.correcting.growing import Growth
-from patrec_syntax.inference.merging.quotient import task_size
-from patrec_syntax.inference.smoothing import smoothed
+from patrec_syntax.inference.algorithms.correcting.growing import Growth
+from patrec_syntax.inference.algorithms.merging.quotient import task_size
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of

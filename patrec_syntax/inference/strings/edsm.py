@@ -2,8 +2,8 @@
 
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.merging.quotient import finished, quotient, sample_tree
-from patrec_syntax.inference.merging.search import Search
+from patrec_syntax.inference.algorithms.merging.quotient import finished, quotient, sample_tree
+from patrec_syntax.inference.algorithms.merging.search import Search
 from patrec_syntax.inference.task import String, Task
 
 

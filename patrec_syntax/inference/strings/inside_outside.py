@@ -10,11 +10,11 @@ from typing import Any
 from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.chomsky_form import from_random_starts
-from patrec_syntax.inference.merging.quotient import task_size
-from patrec_syntax.inference.reweighting import Fit, fits, presentable
+from patrec_syntax.inference.algorithms.merging.quotient import task_size
+from patrec_syntax.inference.algorithms.weighting.chomsky_form import from_random_starts
+from patrec_syntax.inference.algorithms.weighting.reweighting import Fit, fits, presentable
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.samples import task_for
-from patrec_syntax.inference.smoothing import smoothed
 from patrec_syntax.inference.task import Task
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.library import library_path

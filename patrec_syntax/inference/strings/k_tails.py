@@ -11,8 +11,8 @@ import numpy as np
 
 from patrec_base import Array, InputError
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.merging.prefix_tree import PrefixTree
-from patrec_syntax.inference.merging.quotient import finished, quotient
+from patrec_syntax.inference.algorithms.merging.prefix_tree import PrefixTree
+from patrec_syntax.inference.algorithms.merging.quotient import finished, quotient
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.corpus import Corpus
 

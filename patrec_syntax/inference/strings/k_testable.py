@@ -1,8 +1,8 @@
 """Stochastic k-testable grammars, or n-grams: a string is accepted if its pieces of `k` symbols were seen."""
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.choosing import candidates
-from patrec_syntax.inference.choosing.validation import Validation
+from patrec_syntax.inference.algorithms.choosing import candidates
+from patrec_syntax.inference.algorithms.choosing.validation import Validation
 from patrec_syntax.inference.task import String, Task
 
 

@@ -1,8 +1,8 @@
 """A left-to-right stochastic grammar, trained by Baum-Welch: for stretched and noisy copies of one shape."""
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.choosing import candidates
-from patrec_syntax.inference.choosing.validation import Validation
+from patrec_syntax.inference.algorithms.choosing import candidates
+from patrec_syntax.inference.algorithms.choosing.validation import Validation
 from patrec_syntax.inference.task import String, Task
 
 

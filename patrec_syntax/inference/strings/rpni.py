@@ -10,8 +10,15 @@ import numpy as np
 from patrec_base import Kernel
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.merging.folding import CONFLICT, PROMOTE, Folding, move, next_blue, trial
-from patrec_syntax.inference.merging.quotient import finished, quotient, sample_tree
+from patrec_syntax.inference.algorithms.merging.folding import (
+    CONFLICT,
+    PROMOTE,
+    Folding,
+    move,
+    next_blue,
+    trial,
+)
+from patrec_syntax.inference.algorithms.merging.quotient import finished, quotient, sample_tree
 from patrec_syntax.inference.task import String, Task
 
 _STEPS_PER_CALL = 20_000_000

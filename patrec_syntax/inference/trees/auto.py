@@ -13,8 +13,8 @@ from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.algorithms.tree_rules.slots import VARIANTS, Variant
 from patrec_syntax.inference.task import Task
-from patrec_syntax.inference.treegrammars.slots import VARIANTS, Variant
 from patrec_syntax.inference.trees import k_testable, rpni
 from patrec_syntax.inputs.trees import FlatTree
 

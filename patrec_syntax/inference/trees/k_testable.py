@@ -9,8 +9,8 @@ from numbers import Integral
 
 from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.algorithms.tree_rules.subtrees import Subtrees
 from patrec_syntax.inference.task import Task
-from patrec_syntax.inference.treegrammars.subtrees import Subtrees
 from patrec_syntax.inputs.trees import FlatTree
 
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from patrec_base.progress import track
 from patrec_syntax.budget import Budget
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.algorithms.tree_rules.subtrees import Subtrees
 from patrec_syntax.inference.task import Task
-from patrec_syntax.inference.treegrammars.subtrees import Subtrees
 from patrec_syntax.inputs.trees import FlatTree
 
 _STEPS = 10_000_000

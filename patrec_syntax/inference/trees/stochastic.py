@@ -2,8 +2,8 @@
 
 from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.algorithms.tree_rules.slots import VARIANTS
 from patrec_syntax.inference.task import Task
-from patrec_syntax.inference.treegrammars.slots import VARIANTS
 from patrec_syntax.inputs.trees import FlatTree
 
 

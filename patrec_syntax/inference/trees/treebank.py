@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.smoothing import smoothed
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.task import Task
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.rules.expressions import Nonterminal, Primitive, Symbol

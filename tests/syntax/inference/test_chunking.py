@@ -7,11 +7,11 @@ import random
 import pytest
 
 from patrec_syntax import Grammar, infer
-from patrec_syntax.inference.chunking.classes import word_classes
-from patrec_syntax.inference.chunking.contest import beats, is_self_embedding
-from patrec_syntax.inference.chunking.scoring import Sample, rules_nats
-from patrec_syntax.inference.chunking.sketch import terminal, unit_order, well_defined
-from patrec_syntax.inference.chunking.writing import grammar_of, tidied
+from patrec_syntax.inference.algorithms.chunking.classes import word_classes
+from patrec_syntax.inference.algorithms.chunking.contest import beats, is_self_embedding
+from patrec_syntax.inference.algorithms.chunking.scoring import Sample, rules_nats
+from patrec_syntax.inference.algorithms.chunking.sketch import terminal, unit_order, well_defined
+from patrec_syntax.inference.algorithms.chunking.writing import grammar_of, tidied
 from patrec_syntax.inference.strings.chunk_merge import find
 from patrec_syntax.inference.task import Task
 

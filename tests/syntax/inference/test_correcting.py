@@ -6,10 +6,10 @@ import pytest
 
 from patrec_base import InputError, LimitError
 from patrec_syntax import Grammar, infer, limits
-from patrec_syntax.inference.correcting import costs
-from patrec_syntax.inference.correcting.errors import NOTHING, Channel
-from patrec_syntax.inference.correcting.growing import Growth
-from patrec_syntax.inference.correcting.prototypes import Prototypes
+from patrec_syntax.inference.algorithms.correcting import costs
+from patrec_syntax.inference.algorithms.correcting.errors import NOTHING, Channel
+from patrec_syntax.inference.algorithms.correcting.growing import Growth
+from patrec_syntax.inference.algorithms.correcting.prototypes import Prototypes
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 

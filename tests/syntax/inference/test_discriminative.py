@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from patrec_base import InputError
-from patrec_syntax import Grammar, Lattice
-from patrec_syntax.inference.discriminative import discriminate, training
-from patrec_syntax.inference.discriminative.rules import RuleWeights, rule_weights
-from patrec_syntax.inference.discriminative.weights import ChainWeights
-from patrec_syntax.inference.stochastic.chains import fit_chain
+from patrec_syntax import Grammar, Lattice, discriminate
+from patrec_syntax.inference.algorithms.discriminative import training
+from patrec_syntax.inference.algorithms.discriminative.rules import RuleWeights, rule_weights
+from patrec_syntax.inference.algorithms.discriminative.weights import ChainWeights
+from patrec_syntax.inference.algorithms.stochastic.chains import fit_chain
 from patrec_syntax.regular.corpus import Corpus
 
 TEXTS = ["".join(text) for length in range(5) for text in itertools.product("ab", repeat=length)]

@@ -8,7 +8,7 @@ import pytest
 
 from patrec_base import InputError, LimitError
 from patrec_syntax import Grammar, Lattice, infer
-from patrec_syntax.inference.reweighting import fits
+from patrec_syntax.inference.algorithms.weighting.reweighting import fits
 
 AMBIGUOUS = "S -> S S [2] | A | a \n A -> a | b [3] | a A"
 

@@ -8,11 +8,11 @@ import pytest
 
 from patrec_base import InputError, LimitError, kernel_mode
 from patrec_syntax import Grammar, OutOfBudget, infer
-from patrec_syntax.inference.merging import folding as moves
-from patrec_syntax.inference.merging.folding import CHILDREN, CONFLICT, Folding
-from patrec_syntax.inference.merging.prefix_tree import PrefixTree
-from patrec_syntax.inference.merging.quotient import sample_tree
-from patrec_syntax.inference.merging.search import Search
+from patrec_syntax.inference.algorithms.merging import folding as moves
+from patrec_syntax.inference.algorithms.merging.folding import CHILDREN, CONFLICT, Folding
+from patrec_syntax.inference.algorithms.merging.prefix_tree import PrefixTree
+from patrec_syntax.inference.algorithms.merging.quotient import sample_tree
+from patrec_syntax.inference.algorithms.merging.search import Search
 from patrec_syntax.inference.task import Task
 
 METHODS = ["rpni", "edsm", "k-tails"]

@@ -8,11 +8,11 @@ import pytest
 
 from patrec_base import InputError, kernel_mode
 from patrec_syntax import Grammar, infer
-from patrec_syntax.inference.choosing.validation import folds_of
-from patrec_syntax.inference.smoothing import smoothed
-from patrec_syntax.inference.stochastic.contexts import k_testable
-from patrec_syntax.inference.stochastic.estimation import pruned
-from patrec_syntax.inference.stochastic.frequencies import alergia
+from patrec_syntax.inference.algorithms.choosing.validation import folds_of
+from patrec_syntax.inference.algorithms.stochastic.contexts import k_testable
+from patrec_syntax.inference.algorithms.stochastic.estimation import pruned
+from patrec_syntax.inference.algorithms.stochastic.frequencies import alergia
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.reading import automaton_of

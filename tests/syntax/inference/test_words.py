@@ -6,7 +6,7 @@ import string
 import pytest
 
 from patrec_syntax import Grammar, infer
-from patrec_syntax.inference.chunking.words import Lexicon
+from patrec_syntax.inference.algorithms.chunking.words import Lexicon
 from patrec_syntax.inference.task import Task
 
 

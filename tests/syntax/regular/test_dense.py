@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from patrec_syntax.inference.stochastic.stepwise import Model
+from patrec_syntax.inference.algorithms.stochastic.stepwise import Model
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.dense import Dense, forward_backward
 
