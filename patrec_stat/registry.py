@@ -1,12 +1,16 @@
 """Detectors by name. A method's module, and scikit-learn with it, is imported when it is first asked for.
 
+A class anywhere in this package that is declared as `class Mine(Detector, name="mine")` is a method.
 Other packages add detectors as entry points of the group `patrec.detectors`. They cannot replace one of ours.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
-from importlib import import_module
+from functools import cache
 from inspect import signature
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, cast
 
 import numpy as np
@@ -15,44 +19,13 @@ from patrec_base import InputError, PatrecError
 from patrec_stat.scoring.layers import fused
 from patrec_stat.scoring.scorer import Scorer
 
-_BUILT_IN = {
-    "bayes": "densities.gaussian:GaussianBayes",
-    "naive-bayes": "densities.naive:NaiveBayes",
-    "robust-bayes": "densities.robust:RobustBayes",
-    "parzen": "densities.parzen:Parzen",
-    "knn": "densities.neighbours:NearestNeighbours",
-    "knn-condensed": "densities.condensed:CondensedNeighbours",
-    "fisher": "linear.library:Fisher",
-    "perceptron": "linear.perceptron:Perceptron",
-    "widrow-hoff": "linear.least_squares:WidrowHoff",
-    "ho-kashyap": "linear.ho_kashyap:HoKashyap",
-    "min-errors": "linear.min_errors:MinimumErrors",
-    "logistic": "linear.library:Logistic",
-    "svm-linear": "linear.library:LinearSVM",
-    "svm": "linear.kernel_svm:KernelSVM",
-    "quadratic": "linear.generalised:GeneralisedLinear",
-    "piecewise-prototypes": "piecewise.prototypes:NearestPrototype",
-    "piecewise-machine": "piecewise.machine:PiecewiseMachine",
-    "piecewise-tree": "piecewise.tree:PlaneTree",
-    "piecewise-concave": "piecewise.concave:ConcaveMachine",
-    "piecewise-overlap": "piecewise.overlap:OverlapPlanes",
-    "id3": "trees.quinlan:ID3",
-    "c45": "trees.quinlan:C45",
-    "cart": "trees.library:CART",
-    "forest": "trees.library:RandomForest",
-    "adaboost": "trees.library:AdaBoost",
-    "mlp": "networks.mlp:MultilayerPerceptron",
-    "autoencoder": "networks.autoencoder:StackedAutoencoder",
-    "dbn": "networks.dbn:DeepBeliefNet",
-    "cnn": "networks.cnn:ConvolutionalNetwork",
-}
+_DECLARATION = re.compile(r"""^class (\w+)\([^)]*\bname=["']([\w-]+)["']""", re.MULTILINE)
 
 
 class _Methods(Mapping[str, type[Any]]):
     def __getitem__(self, name: str) -> type[Any]:
-        if name in _BUILT_IN:
-            module, _, attribute = _BUILT_IN[name].partition(":")
-            return cast(type[Any], getattr(import_module(f"patrec_stat.{module}"), attribute))
+        if name in _built_in():
+            return cast(type[Any], resolve_name(_built_in()[name]))
         entry = _plug_ins()[name]
         try:
             return cast(type[Any], entry.load())
@@ -62,10 +35,10 @@ class _Methods(Mapping[str, type[Any]]):
             ) from error
 
     def __contains__(self, name: object) -> bool:
-        return name in _BUILT_IN or name in _plug_ins()
+        return name in _built_in() or name in _plug_ins()
 
     def __iter__(self) -> Iterator[str]:
-        return iter({**_BUILT_IN, **_plug_ins()})
+        return iter({**_built_in(), **_plug_ins()})
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -109,6 +82,17 @@ def scorer_of(fitted: Any) -> Scorer:
     steps = [fitted, *(step for _, step in getattr(fitted, "steps", []))]
     features = next(step.n_features_in_ for step in steps if hasattr(step, "n_features_in_"))
     return Scorer(np.array(fitted.classes_), features, stages)
+
+
+@cache
+def _built_in() -> dict[str, str]:
+    """Where each of our own detectors is, as `module:Class`."""
+    root = Path(__file__).parent
+    return {
+        name: f"{'.'.join(file.relative_to(root.parent).with_suffix('').parts)}:{method}"
+        for file in sorted(root.rglob("[!.]*.py"))
+        for method, name in _DECLARATION.findall(file.read_text("utf-8"))
+    }
 
 
 def _plug_ins() -> dict[str, Any]:

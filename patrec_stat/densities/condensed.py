@@ -16,7 +16,7 @@ from patrec_stat.scoring.stage import Stage
 _ROWS_AT_ONCE = 512
 
 
-class CondensedNeighbours(NearestNeighbours):
+class CondensedNeighbours(NearestNeighbours, name="knn-condensed"):
     """Drops the most attractive template until none attracts more than `capacity`. `kept_` lists the rest."""
 
     k: Count = 3

@@ -19,7 +19,7 @@ _SHRINKAGES = (1e-4, 1e-2, 0.05, 0.2, 0.5, 0.8)
 _LEAST_VARIANCE = 1e-10
 
 
-class GaussianBayes(DensityDetector):
+class GaussianBayes(DensityDetector, name="bayes"):
     """One Gaussian a class, with a "full" or "diagonal" covariance of its own, or one "shared" by all.
 
     Each covariance moves by the fraction `shrinkage` towards a diagonal one in proportion to the features'

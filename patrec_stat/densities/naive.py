@@ -10,7 +10,7 @@ from patrec_stat.fitting.options import Count, Positive
 from patrec_stat.scoring.stage import Stage
 
 
-class NaiveBayes(DensityDetector):
+class NaiveBayes(DensityDetector, name="naive-bayes"):
     """Features are independent within a class. `smoothing` is added to every count.
 
     A feature with more than `bins` values is cut into that many bins of about equal counts.

@@ -18,7 +18,7 @@ from patrec_stat.scoring.search import Search, sketch_axes
 from patrec_stat.scoring.stage import Stage
 
 
-class NearestNeighbours(Detector):
+class NearestNeighbours(Detector, name="knn"):
     """The posterior of class i is kᵢ/k, smoothed so that none is 0. Given `k1`, k is k₁√N instead of `k`.
 
     With very few samples, k is held below twice the size of the median class.

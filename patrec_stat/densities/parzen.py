@@ -17,7 +17,7 @@ Window = Literal["gaussian", "exponential", "hypercube"]
 _WILD = 20
 
 
-class Parzen(DensityDetector):
+class Parzen(DensityDetector, name="parzen"):
     """Class densities from windows of width `h1`/√N, where N counts the samples of all classes.
 
     With `h1=None` the width is chosen on held-out folds; `h1_` is the one used.

@@ -20,7 +20,7 @@ from patrec_stat.scoring.stage import Stage
 from patrec_stat.scoring.staircase import Staircase
 
 
-class RobustBayes(Detector):
+class RobustBayes(Detector, name="robust-bayes"):
     """Naive Bayes on rows in which NaN is a missing value. `bins` and `smoothing` are as for naive Bayes.
 
     `predict_interval` bounds the posteriors, and `decide` abstains unless one class's interval lies above all

@@ -30,6 +30,10 @@ class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
     _dtype: ClassVar[Any] = np.float64
     _takes_missing: ClassVar[bool] = False
 
+    def __init_subclass__(cls, name: str = "", **options: Any) -> None:
+        """`METHODS` reads the name from the source, so that listing the detectors imports none of them."""
+        super().__init_subclass__(**options)
+
     @abstractmethod
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
         """Stages that end in a score for each class. `y` counts from 0 and leaves no class out."""

@@ -16,7 +16,7 @@ from patrec_stat.registry import make_detector, scorer_of
 from patrec_stat.scoring.stage import Stage, run
 
 
-class GeneralisedLinear(Detector):
+class GeneralisedLinear(Detector, name="quadratic"):
     """By default the quadratic discriminant x′Wx + w′x + w₀, which has n(n + 3)/2 + 1 coefficients.
 
     The map is all monomials up to `degree` of the standardised features, or of their first `components`

@@ -16,7 +16,7 @@ from patrec_stat.scoring.stage import Stage
 _INSEPARABLE = "the classes are not linearly separable"
 
 
-class HoKashyap(LinearDetector):
+class HoKashyap(LinearDetector, name="ho-kashyap"):
     """Each step raises the margins by 2 × `rate` × their excess.
 
     `separable_` is True once the classes are separated, False once the excess is under `tol` times the error,

@@ -19,7 +19,7 @@ from patrec_stat.scoring.stage import Stage, run
 _FAR = 100
 
 
-class KernelSVM(Detector):
+class KernelSVM(Detector, name="svm"):
     """A machine for each pair of classes. The options are those of scikit-learn's `SVC`."""
 
     C: Positive = 10.0

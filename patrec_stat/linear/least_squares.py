@@ -12,7 +12,7 @@ from patrec_stat.fitting.options import Count, NonNegative, Positive, Seed
 from patrec_stat.linear.base import LinearDetector
 
 
-class WidrowHoff(LinearDetector):
+class WidrowHoff(LinearDetector, name="widrow-hoff"):
     """Fits each class's function to 1 on its rows and 0 on others, with `ridge` on the squared weights.
 
     The "iterative" solver takes a row at a time with a falling step. It stops when a pass moves the functions

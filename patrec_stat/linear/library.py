@@ -17,7 +17,7 @@ from patrec_stat.fitting.options import Count, NonNegative, Positive
 from patrec_stat.linear.base import LinearDetector
 
 
-class Fisher(LinearDetector):
+class Fisher(LinearDetector, name="fisher"):
     """The projection S_w⁻¹(m₂ − m₁), in `coef_`, and the threshold that is best if the classes are Gaussian.
 
     `ridge` times the features' mean variance is added to the diagonal of the within-class covariance.
@@ -32,7 +32,7 @@ class Fisher(LinearDetector):
         return _fitted(LinearDiscriminantAnalysis("lsqr", covariance_estimator=covariance), X[rows], y[rows])
 
 
-class LinearSVM(LinearDetector):
+class LinearSVM(LinearDetector, name="svm-linear"):
     """Planes of widest margin. `C` is the price of crossing the margin, for rows scaled to length 1."""
 
     C: Positive = 3.0
@@ -42,7 +42,7 @@ class LinearSVM(LinearDetector):
         return _fitted(LinearSVC(C=self.C, dual=False, tol=1e-3, max_iter=self.max_iter), X, y)
 
 
-class Logistic(LinearDetector):
+class Logistic(LinearDetector, name="logistic"):
     """The maximum entropy model. `C` is the inverse of the ridge, for rows scaled to length 1."""
 
     C: Positive = 20.0

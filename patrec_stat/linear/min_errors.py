@@ -22,7 +22,7 @@ Criterion = Callable[[Floats], tuple[float, Floats]]
 _SHARPNESSES = (2, 4, 8, 16, 32)
 
 
-class MinimumErrors(LinearDetector):
+class MinimumErrors(LinearDetector, name="min-errors"):
     """Minimises the "count" of errors, or the "quadratic" sum of the squared shortfalls from a margin of 1.
 
     `ridge` weighs the squared weights in each smooth descent, which takes up to `max_iter` steps. The count

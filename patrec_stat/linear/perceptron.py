@@ -12,7 +12,7 @@ from patrec_stat.linear.base import LinearDetector, leads, pull
 from patrec_stat.linear.correction import Pass, correct_until_right, single_samples
 
 
-class Perceptron(LinearDetector):
+class Perceptron(LinearDetector, name="perceptron"):
     """Corrects every row that is not right by over `margin` increments, singly or, with `batch`, all at once.
 
     The increment is "fixed", or "variable": 1/√k in pass k. On separable classes each way stops with no

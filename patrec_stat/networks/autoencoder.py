@@ -42,7 +42,7 @@ class Pretrained(TorchTrained):
         return scaling, stack
 
 
-class StackedAutoencoder(Pretrained, DeepDetector):
+class StackedAutoencoder(Pretrained, DeepDetector, name="autoencoder"):
     """Pre-trains layer by layer without labels, and then fine-tunes the whole under a softmax layer."""
 
     def _train(self, X: Floats, y: Ints) -> list[Stage]:

@@ -13,7 +13,7 @@ from patrec_stat.scoring.layers import Rescale
 from patrec_stat.scoring.stage import Stage, run
 
 
-class ConvolutionalNetwork(DeepDetector):
+class ConvolutionalNetwork(DeepDetector, name="cnn"):
     """3 × 3 convolutions, one for each width in `channels`, then a dense layer of width `dense`.
 
     A row starts with an image of `image_shape`, which is (channels, height, width). Any further columns join

@@ -19,7 +19,7 @@ _RBM_RATE = 0.05
 _WAKE_SLEEP_RATE = 0.01
 
 
-class DeepBeliefNet(BackPropagated):
+class DeepBeliefNet(BackPropagated, name="dbn"):
     """Logistic layers, each first trained as an RBM on the one below for `pretrain_epochs`.
 
     Wake-sleep then tunes them together for `wake_sleep_epochs`, and `belief_net_` is the generative model at

@@ -63,7 +63,7 @@ class BackPropagated(Iterative, Detector):
         return network_layers(network)
 
 
-class MultilayerPerceptron(BackPropagated):
+class MultilayerPerceptron(BackPropagated, name="mlp"):
     """The hidden units are "linear", "logistic", "tanh" or "relu".
 
     With `anneal`, all the `epochs` are run while the learning rate falls to nothing, which suits very many

@@ -10,7 +10,7 @@ from patrec_stat.scoring.columns import Extremes, largest_by_owner
 from patrec_stat.scoring.stage import Stage
 
 
-class ConcaveMachine(PiecewiseMachine):
+class ConcaveMachine(PiecewiseMachine, name="piecewise-concave"):
     """A class's score is the maximum over its peaks of the minimum over each peak's `n_planes` planes.
 
     Each subclass is a peak. Its planes start as the bisectors between its prototype and the nearest ones of

@@ -14,7 +14,7 @@ from patrec_stat.scoring.columns import largest_by_owner
 from patrec_stat.scoring.stage import Stage
 
 
-class PiecewiseMachine(Iterative, SubclassDetector):
+class PiecewiseMachine(Iterative, SubclassDetector, name="piecewise-machine"):
     """Starts from the nearest prototype, and corrects rows that are not right by more than `margin` steps.
 
     Given subclasses are trained as separate classes. Otherwise an error moves the largest function of the

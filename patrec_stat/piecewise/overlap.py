@@ -18,7 +18,7 @@ from patrec_stat.scoring.stage import Stage
 from patrec_stat.scoring.trees import Trees
 
 
-class OverlapPlanes(SubclassDetector):
+class OverlapPlanes(SubclassDetector, name="piecewise-overlap"):
     """Adds planes for mutually nearest pairs until no region holds prototypes of two classes."""
 
     _calibrator: ClassVar[Calibrator] = smoothing

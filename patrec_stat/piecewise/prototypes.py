@@ -6,7 +6,7 @@ from patrec_stat.scoring.columns import largest_by_owner
 from patrec_stat.scoring.stage import Stage
 
 
-class NearestPrototype(SubclassDetector):
+class NearestPrototype(SubclassDetector, name="piecewise-prototypes"):
     """The nearest subclass mean decides, with the features scaled to equal ranges.
 
     To use representatives of your own, fit on them with each in a subclass by itself.

@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 256
 _SAME = 1e-12
 
 
-class PlaneTree(Detector):
+class PlaneTree(Detector, name="piecewise-tree"):
     """Grows until each leaf is pure, or at `max_depth`, or holds only rows that cannot be told apart."""
 
     max_depth: Count | None = None

@@ -50,7 +50,7 @@ class _Voting(_LibraryTrees):
     _takes_missing: ClassVar[bool] = True
 
 
-class CART(_Voting):
+class CART(_Voting, name="cart"):
     """A tree of two-way tests on single features. `ccp_alpha` is the price of a leaf in pruning."""
 
     _calibrator: ClassVar[Calibrator] = smoothing
@@ -59,7 +59,7 @@ class CART(_Voting):
         return [voted_shares(DecisionTreeClassifier(**self.get_params()).fit(X, y))]
 
 
-class RandomForest(_Voting):
+class RandomForest(_Voting, name="forest"):
     """The vote of trees, each grown on a bootstrap sample with a random few features at each test."""
 
     n_estimators: Count = 100
@@ -73,7 +73,7 @@ class RandomForest(_Voting):
         return [votes, Logarithm(1 / self.n_estimators)]
 
 
-class AdaBoost(_LibraryTrees):
+class AdaBoost(_LibraryTrees, name="adaboost"):
     """Trees of `max_depth`, each grown with more weight on the rows that earlier ones got wrong (SAMME)."""
 
     n_estimators: Count = 100

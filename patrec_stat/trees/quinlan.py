@@ -72,7 +72,7 @@ class _FeatureTests:
         return int(tied[np.where(self._discrete[tied], np.inf, gaps).argmax()])
 
 
-class ID3(_InformationTree):
+class ID3(_InformationTree, name="id3"):
     """Takes the test of most information gain, and grows until the leaves are pure."""
 
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
@@ -83,7 +83,7 @@ class ID3(_InformationTree):
         return found.gains
 
 
-class C45(_InformationTree):
+class C45(_InformationTree, name="c45"):
     """Takes the best gain ratio among tests with at least the average gain and half the best, and prunes.
 
     NaN is a missing value. Two branches must each get `min_samples` rows. A lower `confidence` prunes more,

@@ -8,7 +8,18 @@ import pytest
 from patrec_base import InputError, PatrecError
 from patrec_stat import METHODS, make_detector
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "detector_plugin"
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "detector_plugin"
+NEAREST_MEAN = """
+import numpy as np
+from patrec_stat.fitting.detector import Detector
+from patrec_stat.scoring.layers import Dense
+
+class NearestMean(Detector, name="nearest-mean"):
+    def _fit(self, X, y):
+        means = np.array([X[y == label].mean(axis=0) for label in np.unique(y)])
+        return [Dense(means.T, -0.5 * (means**2).sum(axis=1))]
+"""
 
 
 @pytest.mark.parametrize(
@@ -29,6 +40,19 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "detector_plugin"
 def test_a_mistake_is_named_with_what_would_be_right(name, options, message):
     with pytest.raises(InputError, match=message):
         make_detector(name, **options)
+
+
+def test_one_new_file_adds_a_detector_and_listing_it_imports_no_library(tmp_path):
+    package = shutil.copytree(ROOT / "patrec_stat", tmp_path / "patrec_stat")
+    (package / "linear" / "nearest_mean.py").write_text(NEAREST_MEAN)
+    script = f"""if True:
+        import sys; sys.path.append({str(ROOT)!r})
+        import patrec_stat
+        print("nearest-mean" in list(patrec_stat.METHODS), "sklearn" in sys.modules)
+        print(patrec_stat.make_detector("nearest-mean").fit([[0], [4]], ["a", "b"]).predict([[1], [3]]))
+    """
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["True False", "['a' 'b']"], done.stderr
 
 
 def test_the_example_plug_in_installs_and_is_stored_like_any_detector(tmp_path, monkeypatch, blobs, stored):
