@@ -13,6 +13,8 @@ _LAYOUT = re.compile(r"(\w+)\[(.*)\](.*)")
 _BOUND = re.compile(r"([<>]=?) *(-?\w+)")
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LARGEST_SETTING = 1e9
+_LARGEST_ITEM = 1e15
+"""Sums of squares of such numbers still fit in single precision."""
 
 
 def require(is_sound: object, what: str) -> None:
@@ -71,4 +73,4 @@ def _conformed(array: Array, layout: str, sizes: dict[str, int]) -> Array | None
         _TESTS[sign](array, sizes[bound] if bound in sizes else int(bound)).all()
         for sign, bound in _BOUND.findall(bounds)
     )
-    return array if is_within and np.isfinite(array).all() else None
+    return array if is_within and float(np.abs(array).max(initial=0)) < _LARGEST_ITEM else None
