@@ -14,7 +14,7 @@ import numpy as np
 
 import patrec
 from benchmarks.timing import print_table, print_versions, seconds, shown
-from patrec.training.language import label_grammar
+from patrec.training.labels.grammar import label_grammar
 from patrec_base import kernel_mode
 from patrec_syntax import Grammar, Lattice
 

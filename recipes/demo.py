@@ -18,7 +18,7 @@ from PIL import Image, ImageDraw, ImageFilter
 import patrec
 from patrec.recognition.result import Recognition
 from patrec.training import compose
-from patrec.training.camera import clouds
+from patrec.training.images.camera import clouds
 from recipes.handwriting.hand import Hand
 from recipes.handwriting.samples import image_tracer, read_images
 

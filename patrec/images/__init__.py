@@ -1,6 +1,6 @@
 """From an image to the candidate symbols of its one line of writing, with NumPy and Pillow alone.
 
-    loading ─► ink ─► ruling ─► layout ─► line ─► cuts ─► segments ─► features
+    loading ─► ink ─► ruling ─► layout ─► line ─► segmenters ─► segments ─► features
 
 `find_line` runs the first five steps, and `segment` the next two.
 """

@@ -14,11 +14,12 @@ from operator import or_
 import numpy as np
 
 from patrec.images.blobs import Blobs, find_blobs
-from patrec.images.cuts import cut
 from patrec.images.ink import INKED
 from patrec.images.line import HEIGHT, Line
 from patrec.images.morphology import dilate
+from patrec.images.segmenters import DEFAULT, Cut, Segmenter, cut_of
 from patrec.patterns import Unreadable
+from patrec_base import InputError
 from patrec_stat.arrays import Floats, Ints, Mask
 
 _MOST_IN_LINE = 1500
@@ -78,10 +79,10 @@ class Segments:
         return np.asarray(self.line.ink[window] * own)
 
 
-def segment(line: Line) -> Segments:
+def segment(line: Line, segmenter: Segmenter = DEFAULT) -> Segments:
     """All plausible ways to cut a line into symbols. Raises Unreadable if they are far too many."""
     blobs = find_blobs(np.pad(line.ink[1:-1, 1:-1] > INKED, 1))
-    pieces, parents = cut(blobs)
+    pieces, parents = _pieces(blobs, cut_of(segmenter))
     if pieces.count > _MOST_IN_LINE:
         raise Unreadable(f"the line falls into over {_MOST_IN_LINE} pieces, too many to be writing")
     orders = [
@@ -99,6 +100,25 @@ def segment(line: Line) -> Segments:
         row[runs[span]] = True
     spans = np.array([(nodes[start], nodes[end]) for start, end in sorted(runs)])
     return Segments(line, blobs, pieces, parents, members, spans)
+
+
+def _pieces(blobs: Blobs, cut: Cut) -> tuple[Blobs, Ints]:
+    """The pieces of all blobs, each blob's from left to right, and the blob that each piece is from."""
+    labels = np.zeros_like(blobs.labels)
+    parents: list[int] = []
+    for blob, (left, top, right, bottom) in enumerate(blobs.boxes.tolist()):
+        mark = blobs.labels[top:bottom, left:right] == blob + 1
+        numbers = np.asarray(cut(mark.copy(), float(blobs.thicknesses[blob])))
+        if numbers.dtype.kind not in "biu" or numbers.shape not in (mark.shape, mark.shape[1:], ()):
+            raise InputError(
+                "a segmenter must give an integer for each pixel or each column of a mark, "
+                f"not {numbers.dtype} of shape {numbers.shape} for a mark of shape {mark.shape}"
+            )
+        numbers = np.broadcast_to(numbers, mark.shape)[mark]
+        used = np.unique(numbers)
+        labels[top:bottom, left:right][mark] = used.searchsorted(numbers) + len(parents) + 1
+        parents += [blob] * len(used)
+    return Blobs(labels, len(parents)), np.array(parents)
 
 
 def _runs(boxes: Ints, parents: Ints) -> Iterator[tuple[int, int]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from patrec.images import Segments, find_line, segment
 from patrec.images.features import MNIST_MARGIN
+from patrec.images.segmenters import DEFAULT, Segmenter, cut_of
 from patrec.ink import as_ink
 from patrec.models.archive import Archive, write_archive
 from patrec.models.inputs import Inputs
@@ -56,6 +57,7 @@ class Reader:
     share of its size. Without `ink` or `margin`, the reader takes the usual form in which the detector best
     reads printed samples of its own classes.
 
+    `segmenter` cuts symbols that touch: a name or a function, as `patrec.images.segmenters` describes.
     Where the detector lacks the classes NOT_A_SYMBOL and SPECK, the size and shape of a segment stand in.
     """
 
@@ -69,13 +71,15 @@ class Reader:
         ink: float | None = None,
         paper: float = 0.0,
         margin: float | None = None,
+        segmenter: Segmenter = DEFAULT,
         grammars: Mapping[str, Grammar] | None = None,
     ) -> None:
         if not (hasattr(detector, "classes_") and hasattr(detector, "predict_proba")):
             raise InputError(
                 f"a detector must be fitted and have classes_ and predict_proba, unlike {detector!r:.60}"
             )
-        self.detector = detector
+        cut_of(segmenter)
+        self.detector, self.segmenter = detector, segmenter
         self.grammars = dict(grammars or {})
         self._classes = [str(label) for label in detector.classes_]
         self.alphabet = tuple(
@@ -97,7 +101,7 @@ class Reader:
             from patrec.ink.drawing import draw
 
             drawing = draw(as_ink(x))
-        segments = segment(find_line(drawing.image if drawing else x))
+        segments = segment(find_line(drawing.image if drawing else x), self.segmenter)
         boxes = np.array(segments.line.places(segments.boxes))
         places = drawing.places(boxes) if drawing else boxes
         return lean(Lattice.from_spans(segments.spans, self._score(segments), (*self.alphabet, None), places))
@@ -139,10 +143,16 @@ class Reader:
         return probabilities
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model file. Raises PatrecError if the detector is not of a kind that can be stored."""
+        """Write a model file. Raises PatrecError if the detector or the segmenter cannot be stored."""
+        if callable(self.segmenter):
+            raise InputError(
+                "a model file holds no code, and so only a segmenter's name: "
+                "make the function the `cut` of a file in patrec/images/segmenters"
+            )
         scorer, arrays = pack(scorer_of(self.detector))
         keys = _PIXEL_SETTINGS if self._inputs.features == "pixels" else ["ink"]
         settings = {key: getattr(self._inputs, key) for key in ("features", *keys)}
+        settings |= {} if self.segmenter == DEFAULT else {"segmenter": self.segmenter}
         grammars = {name: grammar.to_text() for name, grammar in self.grammars.items()}
         write_archive(Archive(self.KIND, settings | {"scorer": scorer}, arrays, grammars), path)
 
@@ -156,9 +166,9 @@ class Reader:
         ):
             raise InputError("the reader is damaged: it does not say what its detector sees")
         grammars = {name: Grammar.from_text(text) for name, text in archive.grammars.items()}
-        return cls(
-            unpack(archive.settings.get("scorer", {}), archive.arrays), features, grammars=grammars, **form
-        )
+        detector = unpack(archive.settings.get("scorer", {}), archive.arrays)
+        segmenter = archive.settings.get("segmenter", DEFAULT)
+        return cls(detector, features, segmenter=segmenter, grammars=grammars, **form)
 
 
 def lean(lattice: Lattice) -> Lattice:

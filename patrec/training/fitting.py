@@ -3,15 +3,7 @@
 import warnings
 from typing import Any
 
-from patrec.images.features import PATCH_SHAPE
 from patrec_base import Array
-
-
-def view_of(estimator: Any) -> tuple[str, dict[str, Any]]:
-    """The features that it gets of an image's segments, and the attributes that tell it their form."""
-    return (
-        ("patches", {"image_shape": PATCH_SHAPE}) if hasattr(estimator, "image_shape") else ("gradients", {})
-    )
 
 
 def fitted(estimator: Any, rows: Array, labels: Array, **attributes: Any) -> Any:

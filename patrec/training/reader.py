@@ -1,82 +1,67 @@
-"""Training a reader: compose lines, cut them as any image is cut, and fit a detector to the segments."""
+"""Training a reader: see whether the examples are ink, images of lines or images of single symbols."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from numpy.random import Generator
-
 from patrec.datasets import Example
-from patrec.images import FEATURES, Unreadable
-from patrec.images.morphology import Pixels
-from patrec.models import NOT_A_SYMBOL, Reader
-from patrec.training.camera import photograph
-from patrec.training.composing import MarkedLine, compose
-from patrec.training.fitting import fitted, view_of
-from patrec.training.glyphs import SymbolSet
-from patrec.training.harvest import harvest
+from patrec.images import Unreadable, find_line
+from patrec.images.segmenters import DEFAULT, Segmenter, cut_of
+from patrec.models import InkReader, Reader
+from patrec.patterns import kind_of, opened
+from patrec.training.images.from_lines import reader_from_lines
+from patrec.training.images.from_symbols import reader_from_symbols
+from patrec.training.ink.learning import reader_from_ink
+from patrec.training.labels.symbols import cut_labels
 from patrec_base import InputError
-from patrec_base.batches import spread
+from patrec_stat import make_detector
 
 DEFAULT_DETECTOR = "mlp"
-_LONGEST_LINE = 9
-_FEWEST_LINES, _MOST_LINES = 400, 5000
-_LINES_A_CLASS = 40
-
-_Rows = tuple[Pixels, list[str]]
-"""The features of some segments of one line, and their labels."""
 
 
 def reader_from(
-    examples: Sequence[Example], estimator: Any, lines: int | None, effort: float, seed: int
-) -> Reader:
-    """Learn from images of single symbols. By default, the number of lines grows with the data."""
-    symbols = SymbolSet(examples)
-    if lines is None:
-        usual = max(_FEWEST_LINES, _LINES_A_CLASS * len(symbols.labels), min(len(examples), _MOST_LINES))
-        lines = max(1, round(effort * usual))
-    work = partial(_composed_rows, symbols, view_of(estimator)[0], seed)
-    model = _fitted_reader(spread(work, range(lines), "Composing lines"), estimator)
-    if missing := sorted(set(symbols.labels) - {NOT_A_SYMBOL, *model.alphabet}):
-        raise InputError(f"nothing was learned of {', '.join(missing)}: check the images, or use more lines")
-    return model
+    examples: Sequence[Example],
+    estimator: Any,
+    segmenter: Segmenter | None,
+    lines: int | None,
+    effort: float,
+    seed: int,
+) -> Reader | InkReader:
+    """Where `estimator` is None, the data get a network that suits them."""
+    if _kind(examples) == "ink":
+        _refuse_lines(lines)
+        if segmenter is not None:
+            raise InputError("a segmenter cuts images, and these examples are ink")
+        return reader_from_ink(examples, estimator, effort, seed)
+    cut_of(segmenter := DEFAULT if segmenter is None else segmenter)
+    labelled = [example for example in examples if example.label]
+    labels = cut_labels([example.label for example in labelled], lambda index: _aspect(labelled[index]))
+    if any(len(label) > 1 for label in labels):
+        _refuse_lines(lines)
+        return reader_from_lines(list(zip(labelled, labels, strict=True)), estimator, effort, seed, segmenter)
+    estimator = make_detector(DEFAULT_DETECTOR, random_state=seed) if estimator is None else estimator
+    return reader_from_symbols(labelled, estimator, lines, effort, seed, segmenter)
 
 
-def train_reader(lines: Iterable[MarkedLine], estimator: Any, seed: int = 0) -> Reader:
-    """Fit a copy of the estimator to the right and wrong cuts of marked lines.
-
-    An estimator with an `image_shape` parameter sees `patches`, and any other sees `gradients`.
-    """
-    features, rng = view_of(estimator)[0], np.random.default_rng(seed)
-    return _fitted_reader((_rows(line, features, rng) for line in lines), estimator)
-
-
-def _fitted_reader(harvests: Iterable[_Rows | None], estimator: Any) -> Reader:
-    if not (found := list(filter(None, harvests))):
-        raise InputError("there is no line to learn from")
-    rows, labels = np.concatenate([rows for rows, _ in found]), [name for _, names in found for name in names]
-    del found  # The rows may take much of the memory.
-    features, shape = view_of(estimator)
-    return Reader(fitted(estimator, rows, np.array(labels), **shape), features)
+def _kind(examples: Sequence[Example]) -> str:
+    names = {kind_of(opened(example.pattern)): example.name for example in reversed(examples)}
+    for kind, name in names.items():
+        if kind not in ("image", "ink"):
+            raise InputError(f"{name} is text or a structure, and a reader learns from images or ink")
+    if len(names) > 1:
+        raise InputError(
+            f"a reader learns from one kind, but {names['image']} is an image and {names['ink']} ink"
+        )
+    return next(iter(names))
 
 
-def _composed_rows(symbols: SymbolSet, features: str, seed: int, number: int) -> _Rows | None:
-    """Each line has a generator of its own, so it is the same whoever makes it."""
-    rng = np.random.default_rng([seed, number])
-    return _rows(_random_line(symbols, rng), features, rng)
+def _refuse_lines(lines: int | None) -> None:
+    if lines is not None:
+        raise InputError("`lines` is for images of single symbols; for ink or whole lines, set `effort`")
 
 
-def _random_line(symbols: SymbolSet, rng: Generator) -> MarkedLine:
-    length = rng.integers(1, _LONGEST_LINE + 1)
-    glyphs = [symbols.draw(str(label), rng) for label in rng.choice(symbols.labels, length)]
-    gaps = np.maximum(rng.normal(rng.uniform(0, 0.5), 0.12, length), -0.06)
-    return photograph(compose(glyphs, gaps, rng.poisson(0.5), rng), rng)
-
-
-def _rows(line: MarkedLine, features: str, rng: Generator) -> _Rows | None:
+def _aspect(example: Example) -> float:
     try:
-        segments, chosen, names = harvest(line, rng)
-        return (FEATURES[features](segments, chosen), names) if names else None
+        height, width = find_line(example.pattern).ink.shape
     except Unreadable:
-        return None
+        return 1.0
+    return float(width / height)

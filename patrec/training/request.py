@@ -13,10 +13,11 @@ from patrec.models import Classifier, InkReader, Reader
 from patrec.models.policy import Loss, Priors
 from patrec.patterns import kind_of, opened
 from patrec.training.classifier import classifier_from
-from patrec.training.image_lines import line_reader_from
-from patrec.training.ink_reader import ink_reader_from
-from patrec.training.labels import cut_labels
-from patrec.training.reader import DEFAULT_DETECTOR, reader_from
+from patrec.training.images.from_lines import reader_from_lines as line_reader_from
+from patrec.training.images.from_symbols import reader_from_symbols as reader_from
+from patrec.training.ink.learning import reader_from_ink as ink_reader_from
+from patrec.training.labels.symbols import cut_labels
+from patrec.training.reader import DEFAULT_DETECTOR
 from patrec_base import InputError, PatrecError
 from patrec_base.batches import Jobs, check_jobs, ordered_map, using
 from patrec_base.progress import track

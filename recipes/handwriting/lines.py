@@ -9,7 +9,7 @@ from numpy.random import Generator
 from patrec.datasets import Example
 from patrec.models import NOT_A_SYMBOL
 from patrec.training import Glyph, MarkedLine, compose, photograph
-from patrec.training.glyphs import SymbolSet
+from patrec.training.images.glyphs import SymbolSet
 from patrec_stat.arrays import Floats, Mask
 from recipes.handwriting import fonts
 from recipes.handwriting.hand import Hand, font_tracer

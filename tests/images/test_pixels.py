@@ -7,9 +7,9 @@ import pytest
 from scipy import ndimage
 
 from patrec.images.blobs import find_blobs, weighted_median
-from patrec.images.cuts import _SIDESTEP_COST, cheapest_seams
 from patrec.images.morphology import closing, dilate, erode, opening
 from patrec.images.ruling import _path_lengths
+from patrec.images.segmenters.seams import _SIDESTEP_COST, cheapest_seams
 
 PEERS = [
     (dilate, ndimage.grey_dilation),

@@ -15,9 +15,9 @@ from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import candidates, group_strokes
 from patrec.ink.line import standard_line
 from patrec.patterns import kind_of
-from patrec.training.labels import cut_labels
-from patrec.training.language import label_grammar
-from patrec.training.strokes import GroupTable, MarkedInk
+from patrec.training.ink.rows import GroupTable, MarkedInk
+from patrec.training.labels.grammar import label_grammar
+from patrec.training.labels.symbols import cut_labels
 from patrec_base import InputError, kernel_mode
 
 

@@ -16,8 +16,8 @@ from patrec.images import find_line, segment
 from patrec.images.blobs import find_blobs
 from patrec.models import NOT_A_SYMBOL, SPECK, load
 from patrec.training import EM, compose, photograph, train
-from patrec.training.glyphs import SymbolSet, cut_out
-from patrec.training.harvest import label_segments
+from patrec.training.images.glyphs import SymbolSet, cut_out
+from patrec.training.images.harvest import label_segments
 from patrec_base import InputError
 from tests.images.pages import printed, read
 

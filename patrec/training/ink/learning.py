@@ -16,10 +16,10 @@ from patrec.models import NOT_A_SYMBOL, InkReader
 from patrec.patterns import opened
 from patrec.recognition.result import strokes_of
 from patrec.training.fitting import fitted
-from patrec.training.glyphs import usual_place
-from patrec.training.labels import align, cut_labels
-from patrec.training.language import label_grammar
-from patrec.training.strokes import GroupTable, MarkedInk
+from patrec.training.images.glyphs import usual_place
+from patrec.training.ink.rows import GroupTable, MarkedInk
+from patrec.training.labels.grammar import label_grammar
+from patrec.training.labels.symbols import align, cut_labels
 from patrec_base import InputError
 from patrec_base.batches import spread
 from patrec_stat import make_detector, scorer_of
@@ -37,7 +37,7 @@ _ANY = "symbol"
 Labelled = tuple[InkLine, String]
 
 
-def ink_reader_from(examples: Sequence[Example], estimator: Any, effort: float, seed: int) -> InkReader:
+def reader_from_ink(examples: Sequence[Example], estimator: Any, effort: float, seed: int) -> InkReader:
     """`estimator` is None for the default, a network that grows with the data."""
     rng = np.random.default_rng(seed)
     marked, unmarked = _sorted_out(examples)

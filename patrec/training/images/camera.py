@@ -5,8 +5,8 @@ from numpy.random import Generator
 from PIL import Image, ImageFilter
 
 from patrec.images.line import warp
-from patrec.training.composing import MarkedLine
-from patrec.training.glyphs import EM
+from patrec.training.images.composing import MarkedLine
+from patrec.training.images.glyphs import EM
 from patrec_stat.arrays import Floats
 
 _RULED = 0.06

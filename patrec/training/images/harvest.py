@@ -7,8 +7,9 @@ from PIL import Image
 from patrec.images import Segments, find_line, segment
 from patrec.images.line import warp
 from patrec.images.morphology import dilate
+from patrec.images.segmenters import Segmenter
 from patrec.models import NOT_A_SYMBOL, SPECK
-from patrec.training.composing import MarkedLine
+from patrec.training.images.composing import MarkedLine
 from patrec_stat.arrays import Floats, Ints
 
 # Overlaps with a true symbol: the least for the best cut to count as right, and the most for a wrong one.
@@ -18,9 +19,9 @@ _NEAR_MISS = 0.84
 _WRONG_KEPT = np.array([0.6, 0.24, 0.15])
 
 
-def harvest(line: MarkedLine, rng: Generator) -> tuple[Segments, Ints, list[str]]:
+def harvest(line: MarkedLine, segmenter: Segmenter, rng: Generator) -> tuple[Segments, Ints, list[str]]:
     """A line's segments, the indices of those to learn from, and their labels. May raise Unreadable."""
-    segments = segment(find_line(line.image))
+    segments = segment(find_line(line.image), segmenter)
     labels = label_segments(segments, line)
     luck = rng.random(len(segments)) < _WRONG_KEPT[segments.cuts.sum(axis=1)]
     kept = {index: label for index, label in labels.items() if label != NOT_A_SYMBOL or luck[index]}

@@ -1,15 +1,11 @@
-"""Cutting blobs where symbols may touch, along seams of least ink found by dynamic programming.
-
-These are the curved cuts of Breuel (2001). They are made generously: joining is the segmenter's job.
-"""
+"""Curved cuts along seams of least ink, found by dynamic programming (Breuel, 2001)."""
 
 import numpy as np
 
-from patrec.images.blobs import Blobs
 from patrec.images.line import HEIGHT
 from patrec_stat.arrays import Floats, Ints, Mask
 
-_NARROWEST_PAIR = 0.56 * HEIGHT
+_NARROWEST_PAIR, _LOWEST_PAIR = 0.56 * HEIGHT, 0.3 * HEIGHT
 _NARROWEST_PIECE = round(0.2 * HEIGHT)
 _SIDESTEP_COST = 0.22
 # In widths of the pen: the most ink that a seam crosses, and the shortest stroke that it cuts off.
@@ -17,34 +13,21 @@ _DEAREST_SEAM = 3.2
 _LEAST_STROKE = 0.33 * HEIGHT
 
 
-def cut(blobs: Blobs) -> tuple[Blobs, Ints]:
-    """The pieces of all blobs, each blob's from left to right, and the blob that each piece is from."""
-    labels = np.zeros_like(blobs.labels)
-    parents: list[int] = []
-    for blob, (left, top, right, bottom) in enumerate(blobs.boxes.tolist()):
-        mask = blobs.labels[top:bottom, left:right] == blob + 1
-        wide = right - left > _NARROWEST_PAIR and bottom - top > 0.3 * HEIGHT
-        pieces = _split(mask, blobs.thicknesses[blob]) if wide else np.zeros(blobs.areas[blob], int)
-        labels[top:bottom, left:right][mask] = pieces + len(parents) + 1
-        parents += [blob] * (pieces.max() + 1)
-    return Blobs(labels, len(parents)), np.array(parents)
-
-
-def _split(mask: Mask, pen: float) -> Ints:
-    """The number of the piece that each pixel of the mask falls in."""
-    seams, costs = cheapest_seams(mask.astype(float))
-    ink_before: Ints = (np.cumsum(mask, axis=1) - mask)[np.arange(len(mask))[:, None], seams].sum(axis=0)
+def cut(mark: Mask, pen: float) -> Ints:
+    (height, width), pieces = mark.shape, np.zeros(mark.shape, int)
+    if width <= _NARROWEST_PAIR or height <= _LOWEST_PAIR:
+        return pieces
+    seams, costs = cheapest_seams(mark.astype(float))
+    ink_before: Ints = (np.cumsum(mark, axis=1) - mark)[np.arange(height)[:, None], seams].sum(axis=0)
     least = _LEAST_STROKE * pen
     positions = seams.mean(axis=0)
-    free = (costs < _DEAREST_SEAM * pen + 2) & (ink_before > least) & (ink_before < mask.sum() - least)
-    rows, columns = np.nonzero(mask)
-    pieces = np.zeros(len(rows), int)
+    free = (costs < _DEAREST_SEAM * pen + 2) & (ink_before > least) & (ink_before < mark.sum() - least)
     while free.any():
         best = np.where(free, costs, np.inf).argmin()
-        pieces += columns >= seams[rows, best]
+        pieces[np.arange(height), seams[:, best]] += 1
         distant = np.abs(positions - positions[best]) > _NARROWEST_PIECE
         free &= np.abs(ink_before - ink_before[best]) > np.where(distant, 0.6 * least, 2 * least)
-    return np.unique(pieces, return_inverse=True)[1]
+    return pieces.cumsum(axis=1)
 
 
 def cheapest_seams(ink: Floats) -> tuple[Ints, Floats]:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from patrec.images.ink import INKED
 from patrec.images.morphology import Pixels, dilate
 from patrec.models import SPECK
-from patrec.training.glyphs import EM, Glyph
+from patrec.training.images.glyphs import EM, Glyph
 from patrec_stat.arrays import Floats, Ints
 
 _MARGIN = EM // 2

@@ -5,7 +5,7 @@ The shipped model gives the first alignment, and its convolutions are the featur
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -15,13 +15,14 @@ from PIL import Image
 from patrec.datasets import Example
 from patrec.images import FEATURES, Segments, Unreadable, find_line, load_image, segment
 from patrec.images.morphology import rim
+from patrec.images.segmenters import Segmenter
 from patrec.models import NOT_A_SYMBOL, SPECK, UNLABELLED, Reader, load
 from patrec.models.reader import LEAST_PROBABILITY
 from patrec.models.shapes import symbol_odds
 from patrec.recognition.batches import portable
-from patrec.training.fitting import fitted, view_of
-from patrec.training.labels import align
-from patrec.training.language import label_grammar
+from patrec.training.images.detector import features_for, fitted_reader
+from patrec.training.labels.grammar import label_grammar
+from patrec.training.labels.symbols import align
 from patrec_base import Array, InputError
 from patrec_base.batches import spread
 from patrec_stat import Scorer, make_detector, scorer_of
@@ -60,55 +61,56 @@ class _Harvest:
     misfit: float
 
 
-def line_reader_from(
-    lines: Sequence[tuple[Example, String]], estimator: Any, effort: float, seed: int
+def reader_from_lines(
+    lines: Sequence[tuple[Example, String]],
+    estimator: Any,
+    effort: float,
+    seed: int,
+    segmenter: Segmenter = "seams",
 ) -> Reader:
     """`estimator` is None for the default, which is new last layers on the shipped network."""
-    rng, shipped = np.random.default_rng(seed), scorer_of(cast(Reader, load("handwriting")).detector)
+    shipped = scorer_of(cast(Reader, load("handwriting")).detector)
     alphabet = sorted({symbol for _, label in lines for symbol in label})
-    features, form = view_of(estimator)
+    teacher = _Teacher(shipped, alphabet, segmenter, None if estimator is None else features_for(estimator))
+    kept = _harvests(teacher, _rounds(lines, effort, seed), seed)
+    labels = np.concatenate([one.labels for one in kept])
+    if missing := sorted(set(alphabet) - set(labels.tolist())):
+        raise InputError(f"nothing was learned of {', '.join(missing)}: check the images that have it")
+    shares = {name: (labels == name).sum() for name in alphabet}
+    grammars = {"line": label_grammar([label for _, label in lines], shares)}
+    if estimator is not None:
+        return fitted_reader(
+            estimator, np.concatenate([one.rows for one in kept]), labels, segmenter, grammars
+        )
+    head = _head(kept, _ROWS_SEEN, seed)
+    detector = Scorer(head.classes_, shipped.n_features_in_, (shipped.stages[0], *head.stages))
+    return Reader(detector, "patches", segmenter=segmenter, grammars=grammars)
+
+
+def _rounds(lines: Sequence[tuple[Example, String]], effort: float, seed: int) -> list[list[_Turn]]:
+    """The lines in a random order, and again for as long as the rounds need more."""
     count = max(1, round(effort * np.clip(len(lines), _FEWEST_LINES, _MOST_LINES)))
-    order = np.resize(rng.permutation(len(lines)), _ROUNDS * count).tolist()
+    order = np.resize(np.random.default_rng(seed).permutation(len(lines)), _ROUNDS * count).tolist()
     turns = [
         _Turn(lines[at][0].pattern, lines[at][1], turn >= len(lines), (seed, turn + 1))
         for turn, at in enumerate(order)
     ]
-    head: Scorer | None = None
+    return [turns[first : first + count] for first in range(0, len(turns), count)]
+
+
+def _harvests(teacher: "_Teacher", rounds: list[list[_Turn]], seed: int) -> list[_Harvest]:
+    """Each round is aligned by a head that was fitted to those before it."""
     kept: list[_Harvest] = []
-    for number in range(_ROUNDS):
-        teacher = _Teacher(shipped, head, alphabet, None if estimator is None else features)
-        own, description = (
-            turns[number * count : (number + 1) * count],
-            f"Aligning labels, round {number + 1}",
-        )
-        found = list(filter(None, spread(teacher.harvest, own, description, pack=_Turn.packed)))
-        if not found:
+    for number, turns in enumerate(rounds, 1):
+        if kept:
+            teacher = replace(teacher, head=_head(kept, _ROWS_SEEN / 4, seed))
+        found = spread(teacher.harvest, turns, f"Aligning labels, round {number}", pack=_Turn.packed)
+        if not (trusted := _trusted(list(filter(None, found)))):
             raise InputError("no label could be laid over its image: each must show one line of writing")
         # Guesses at symbols that the shipped model lacks are good enough to start from, and no more.
-        is_guesswork = number == 1 and not set(alphabet) <= set(shipped.classes_)
-        kept = ([] if is_guesswork else kept) + _trusted(found)
-        labels = np.concatenate([one.labels for one in kept])
-        is_last = number == _ROUNDS - 1
-        if not is_last or estimator is None:
-            head = _head(np.concatenate([one.codes for one in kept], dtype=np.float32), labels, is_last, seed)
-    if missing := sorted(set(alphabet) - set(labels.tolist())):
-        raise InputError(f"nothing was learned of {', '.join(missing)}: check the images that have it")
-    grammars = {
-        "line": label_grammar(
-            [label for _, label in lines], {name: (labels == name).sum() for name in alphabet}
-        )
-    }
-    if head is not None and estimator is None:
-        return Reader(
-            Scorer(head.classes_, shipped.n_features_in_, (shipped.stages[0], *head.stages)),
-            "patches",
-            grammars=grammars,
-        )
-    return Reader(
-        fitted(estimator, np.concatenate([one.rows for one in kept]), labels, **form),
-        features,
-        grammars=grammars,
-    )
+        is_guesswork = number == 2 and not set(teacher.alphabet) <= set(teacher.shipped.classes_)
+        kept = trusted if is_guesswork else kept + trusted
+    return kept
 
 
 @dataclass(frozen=True)
@@ -116,31 +118,29 @@ class _Teacher:
     """Aligns by the `head` that was last fitted, or before there is one by the shipped model."""
 
     shipped: Scorer
-    head: Scorer | None
     alphabet: list[str]
+    segmenter: Segmenter
     features: str | None
+    head: Scorer | None = None
 
     def harvest(self, turn: _Turn) -> _Harvest | None:
         """None if the label cannot be laid over the line."""
         image, label, rng = load_image(turn.image), turn.label, np.random.default_rng(turn.seed)
         try:
-            segments = segment(find_line(_distorted(image, rng) if turn.is_repeat else image))
+            segments = segment(find_line(_distorted(image, rng) if turn.is_repeat else image), self.segmenter)
         except Unreadable:
             return None
         everything = np.arange(len(segments))
         codes = run(self.shipped.stages[:1], FEATURES["patches"](segments, everything).astype(np.float32))
         logps = np.log(np.maximum(self._probabilities(segments, codes), LEAST_PROBABILITY))
         lattice = Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), everything[:, None])
-        if alignment := align(lattice, label):
-            assert lattice.places is not None
-
-            is_wanted = rng.random(len(segments)) < _WRONG_KEPT
-            chosen, names = _labelled(segments, lattice.places[alignment[0], 0], label, is_wanted)
-            rows = FEATURES[self.features](segments, chosen) if self.features else None
-            return _Harvest(
-                codes[chosen].astype(np.float16), rows, names, lattice.best_ahead()[0] - alignment[1]
-            )
-        return None
+        if not (alignment := align(lattice, label)):
+            return None
+        assert lattice.places is not None
+        (arcs, logp), is_wanted = alignment, rng.random(len(segments)) < _WRONG_KEPT
+        chosen, names = _labelled(segments, lattice.places[arcs, 0], label, is_wanted)
+        rows = FEATURES[self.features](segments, chosen) if self.features else None
+        return _Harvest(codes[chosen].astype(np.float16), rows, names, lattice.best_ahead()[0] - logp)
 
     def _probabilities(self, segments: Segments, codes: Array) -> Array:
         """Of each symbol of the alphabet, and last of a mark that labels leave out."""
@@ -177,12 +177,13 @@ def _trusted(found: list[_Harvest]) -> list[_Harvest]:
     return kept + [one for one in ranked[len(kept) :] if not seen.issuperset(one.labels)]
 
 
-def _head(codes: Array, labels: Array, is_last: bool, seed: int) -> Scorer:
-    epochs = int(np.clip(_ROWS_SEEN / (1 if is_last else 4) // len(codes), 2, 10))
+def _head(harvests: list[_Harvest], rows_seen: float, seed: int) -> Scorer:
+    codes = np.concatenate([one.codes for one in harvests], dtype=np.float32)
+    epochs = int(np.clip(rows_seen // len(codes), 2, 10))
     network = make_detector(
         "mlp", hidden=256, ridge=0.1, anneal=True, epochs=epochs, calibrate=False, random_state=seed
     )
-    return scorer_of(network.fit(codes, labels))
+    return scorer_of(network.fit(codes, np.concatenate([one.labels for one in harvests])))
 
 
 def _distorted(image: Image.Image, rng: Generator) -> Image.Image:
