@@ -13,7 +13,15 @@ class LimitError(PatrecError):
     """The work would pass one of patrec's stated limits. The message names the limit."""
 
 
+FAULTS = PatrecError, OSError, MemoryError, RecursionError
+"""What an input or the machine can be to blame for. In a batch, each ends the work on one input only."""
+
+
 def explain(fault: Exception) -> str:
-    if isinstance(fault, OSError) and fault.filename and fault.strerror:
-        return f"{fault.filename}: {fault.strerror.lower()}"
+    if isinstance(fault, MemoryError):
+        return "there is not enough memory"
+    if isinstance(fault, RecursionError):
+        return "the input is nested too deeply"
+    if isinstance(fault, OSError) and fault.strerror:
+        return f"{fault.filename}: " * bool(fault.filename) + fault.strerror.lower()
     return str(fault)

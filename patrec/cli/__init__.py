@@ -1,50 +1,108 @@
 """The command line. Each command is the `command` of one file here, imported only when it is run."""
 
-import io
+import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
-from patrec.cli.output import BAD_INPUT, complain
-from patrec_base import PatrecError
+from patrec.cli.common import process
+from patrec.cli.common.limits import limit
 
-_COMMANDS = (
-    "demo",
-    "recognize",
-    "parse",
-    "check",
-    "generate",
-    "grammars",
-    "export",
-    "infer",
-    "train",
-    "evaluate",
-    "model",
-)
+# The summaries are here so that listing the commands imports none of them.
+_COMMANDS = {
+    "demo": "Read a few photos of handwritten arithmetic.",
+    "recognize": "Recognise images, ink, text, trees or graphs.",
+    "parse": "Parse strings, trees or graphs under a grammar.",
+    "check": "Find the faults in grammars, and run their examples.",
+    "generate": "Print strings, trees or graphs of a grammar.",
+    "grammars": "List the library's grammars, or print one.",
+    "export": "Write a grammar in patrec's, Lark's or NLTK's notation.",
+    "infer": "Learn a grammar from samples.",
+    "train": "Learn a model from labelled examples.",
+    "evaluate": "Measure accuracy on labelled examples.",
+    "model": "Describe a model, or change its grammars and decisions.",
+}
+_SIGPIPE = 13
 
 
 class _Commands(click.Group):
+    """To click's help and completion, each command is only its name and its summary."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"patrec.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        return click.Command(cmd_name, short_help=_COMMANDS[cmd_name])
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        name, *rest = args
+        if name in _COMMANDS:
+            return name, command_named(name), rest
+        if ctx.resilient_parsing:
+            return None, None, rest
+        from patrec_syntax.rules.diagnostics import did_you_mean
+
+        hint = did_you_mean(name, _COMMANDS) or f"the commands are {', '.join(_COMMANDS)}"
+        raise click.UsageError(f"there is no command {name!r}; {hint}", ctx)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _faults_explained():
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _faults_explained():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # Click ends quietly on this one.
-        except (PatrecError, OSError) as fault:
+
+
+@cache
+def command_named(name: str) -> click.Command:
+    command: click.Command = import_module(f"patrec.cli.{name}").command
+    command.params.append(limit)
+    return command
+
+
+@contextmanager
+def _faults_explained() -> Iterator[None]:
+    """Left to click or Python, each would end with the status 1, which means "rejected"."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(process.SIGNALLED + signal.SIGINT)
+    except BrokenPipeError:
+        sys.exit(process.SIGNALLED + _SIGPIPE)
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except Exception as fault:
+        from patrec.cli.common.output import BAD_INPUT, complain
+        from patrec_base.errors import FAULTS
+
+        if not isinstance(fault, FAULTS):
+            raise
+        with suppress(OSError):
             complain(fault)
-            ctx.exit(BAD_INPUT)
+        sys.exit(BAD_INPUT)
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Commands,
+    params=[limit],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""\b
+Examples:
+  patrec demo
+  patrec parse arithmetic "2×(3+4)"
+  patrec recognize --help
+
+\b
+Completion in bash (for others, put zsh or fish in place of bash):
+  eval "$(_PATREC_COMPLETE=bash_source patrec)"
+""",
 )
 @click.version_option(package_name="patrec", prog_name="patrec")
 def cli() -> None:
@@ -56,7 +114,11 @@ def cli() -> None:
 
 def main() -> None:
     sys.set_int_max_str_digits(0)  # Counts of derivations run to thousands of digits.
-    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="patrec")
+    warnings.formatwarning = _warning
+    process.run(lambda: cli(prog_name="patrec"))
+
+
+def _warning(message: Warning | str, *_: Any, **__: Any) -> str:
+    from patrec.cli.common.output import printable_lines
+
+    return f"warning: {printable_lines(str(message))}\n"

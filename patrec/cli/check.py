@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from patrec.cli import options
-from patrec.cli.output import exit_status, print_json
+from patrec.cli.common import options
+from patrec.cli.common.output import exit_status, print_json
 from patrec_base import InputError
 from patrec_syntax import Diagnostic, Grammar
 from patrec_syntax.rules.chomsky import TYPE_NAMES, Classification

@@ -9,7 +9,7 @@ from typing import Any
 import click
 from lark import Token, Transformer
 
-from patrec.cli.output import styled
+from patrec.cli.common.output import styled
 from patrec.cli.recognize import objection
 from patrec_syntax.trees.text import to_outline
 

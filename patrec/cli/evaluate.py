@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from patrec.cli import batches, options
-from patrec.cli.output import exit_status, print_json, print_table, styled
+from patrec.cli.common import batches, options
+from patrec.cli.common.output import exit_status, print_json, print_table, styled
 from patrec.recognition.evaluation import Evaluation, Outcome, evaluate
 from patrec_syntax.trees.text import printable
 

@@ -6,8 +6,8 @@ from itertools import islice
 import click
 
 from patrec import lookup
-from patrec.cli import options
-from patrec.cli.output import UNDECIDED, complain, print_json
+from patrec.cli.common import options
+from patrec.cli.common.output import UNDECIDED, complain, print_json
 from patrec_syntax import OutOfBudget
 from patrec_syntax.trees.text import printable
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from patrec.cli import options
-from patrec.cli.output import print_json
+from patrec.cli.common import options
+from patrec.cli.common.output import print_json
 from patrec_base import InputError, read_text
 from patrec_syntax import Grammar
 from patrec_syntax.library import library

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import patrec
-from patrec.cli import options as shared
+from patrec.cli.common import options as shared
 from patrec_base import InputError, replacing
 from patrec_syntax.inference import infer, methods
 from patrec_syntax.inference.registry import KINDS

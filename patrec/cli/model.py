@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import patrec
-from patrec.cli import options
-from patrec.cli.output import print_json, print_table
+from patrec.cli.common import options
+from patrec.cli.common.output import print_json, print_table
 from patrec.models import Classifier
 from patrec.models.grammars import edited_grammars, export_grammars
 from patrec_base import InputError

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, cast
 import click
 
 from patrec import lookup
-from patrec.cli import batches, options
-from patrec.cli.batches import Printout
-from patrec.cli.output import exit_status, explain, json_line
+from patrec.cli.common import batches, options
+from patrec.cli.common.batches import Printout
+from patrec.cli.common.output import exit_status, json_line
 from patrec.cli.parse_report import Wanted, find_extras, record_of, report_of
 from patrec_base import PatrecError, decode, read_text, replacing
 from patrec_base.batches import PAUSE, Jobs
+from patrec_base.errors import FAULTS, explain
 from patrec_syntax import Grammar, GrammarError
 
 
@@ -144,7 +145,7 @@ def _inputs(texts: tuple[str, ...], files: tuple[str, ...], whole: bool, kind: s
             continue
         try:
             yield from _read(name, whole, kind)
-        except (PatrecError, OSError) as fault:
+        except FAULTS as fault:
             yield _Input(name, fault, None)
 
 

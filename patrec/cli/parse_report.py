@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
-from patrec.cli.output import styled
+from patrec.cli.common.output import styled
 from patrec_base import InputError
 from patrec_syntax import Derivation, Failure, OutOfBudget, Parse
 from patrec_syntax.rules.diagnostics import Place

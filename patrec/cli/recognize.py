@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from patrec.cli import batches, options
-from patrec.cli.batches import Printout
-from patrec.cli.output import exit_status, explain, json_line, styled
+from patrec.cli.common import batches, options
+from patrec.cli.common.batches import Printout
+from patrec.cli.common.output import exit_status, json_line, styled
 from patrec.patterns import IMAGE_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, read_patterns
-from patrec_base import InputError, PatrecError
+from patrec_base import InputError
 from patrec_base.batches import PAUSE, Jobs
+from patrec_base.errors import FAULTS, explain
 from patrec_syntax.inputs.streams import stream_entries
 from patrec_syntax.trees.text import printable, to_outline
 
@@ -96,7 +97,7 @@ class _Recognizing:
             return self._error(one.name, explain(one.pattern))
         try:
             result = self.recognizer(one.pattern)
-        except (PatrecError, OSError) as fault:
+        except FAULTS as fault:
             return self.failure(one, fault)
         if self.as_json:
             text = json_line(_record(one.name, result))
@@ -130,7 +131,7 @@ def _inputs(files: tuple[str, ...], recognizer: "Recognizer") -> Iterator[_Input
                     file, file if is_only else f"{file}:{number}", pattern, is_only and len(files) == 1
                 )
                 yield PAUSE if pattern is PAUSE else one
-        except (PatrecError, OSError) as fault:
+        except FAULTS as fault:
             is_text = recognizer.takes_text and isinstance(fault, FileNotFoundError) and not Path(file).suffix
             hint = "; to recognise text itself, pipe it in and give `-`"
             yield _Input(file, file, InputError(explain(fault) + hint) if is_text else fault)

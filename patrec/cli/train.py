@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from patrec.cli import batches, options
-from patrec.cli.output import complain, exit_status
+from patrec.cli.common import batches, options
+from patrec.cli.common.output import complain, exit_status
 from patrec_syntax.trees.text import printable
 
 

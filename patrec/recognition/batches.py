@@ -17,7 +17,7 @@ from patrec.recognition.recognizer import Recognizer, path_if_file
 from patrec.recognition.result import Explanation, Recognition
 from patrec_base import InputError, PatrecError
 from patrec_base.batches import Jobs, check_jobs, ordered_map
-from patrec_base.errors import explain
+from patrec_base.errors import FAULTS, explain
 from patrec_base.progress import track
 
 
@@ -71,7 +71,7 @@ def _attempt(recognizer: Recognizer, x: Any) -> "Brief":
     try:
         # A class is most often all that is wanted, and explaining it costs more than finding it.
         return Brief(recognizer(x), is_explained=not recognizer.classifier)
-    except (PatrecError, OSError) as fault:
+    except FAULTS as fault:
         return _failure(x, fault)
 
 

@@ -14,9 +14,9 @@ from patrec.patterns import kind_of, opened
 from patrec.recognition.batches import Brief, portable
 from patrec.recognition.recognizer import Recognizer
 from patrec.recognition.result import Recognition
-from patrec_base import InputError, PatrecError
+from patrec_base import InputError
 from patrec_base.batches import Jobs, check_jobs, ordered_map
-from patrec_base.errors import explain
+from patrec_base.errors import FAULTS, explain
 from patrec_base.progress import track
 from patrec_syntax.inference.samples import cut_texts
 
@@ -172,14 +172,14 @@ def _packed(question: _Question) -> _Question:
 def _needs_model(example: Example) -> bool:
     try:
         return kind_of(opened(example.pattern)) in ("image", "ink")
-    except (PatrecError, OSError):
+    except FAULTS:
         return True
 
 
 def _outcome(recognizer: Recognizer, question: _Question) -> _Answer:
     try:
         result = recognizer(question.pattern)
-    except (PatrecError, OSError) as fault:
+    except FAULTS as fault:
         return _failure(question, fault)
     truth, is_class = question.truth, question.symbols is None
     given = (result.label or "",) if is_class else tuple(result.symbols)

@@ -1,10 +1,13 @@
 """What a worker does with a chunk of items, and what is asked of a pool of workers."""
 
+import pickle
 import time
 from collections.abc import Callable, Sequence
 from contextvars import Context
+from dataclasses import asdict
 from typing import Any, NamedTuple, Protocol
 
+from patrec_base.bounds import limits
 from patrec_base.errors import PatrecError
 
 Work = Callable[[Any], Any]
@@ -61,18 +64,35 @@ def pickled(value: object) -> bytes | None:
         return None
 
 
+def sent(value: object) -> bytes | None:
+    """`pickled` for a worker, with the limits that are in force here."""
+    return pickled((_Limits(), value))
+
+
+def received(message: bytes) -> Any:
+    return pickle.loads(message)[1]
+
+
+class _Limits:
+    """Unpickling it puts the sender's limits in force, and so before what follows it is unpickled."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _adopt, (asdict(limits),)
+
+
+def _adopt(values: dict[str, int]) -> None:
+    for name, value in values.items():
+        setattr(limits, name, value)
+
+
 def answer_pickled(work: Work, request: bytes) -> bytes:
     """`answer` for another process. It is empty if the chunk or the reply cannot travel."""
-    import pickle
-
     try:
-        chunk = pickle.loads(request)
+        chunk = received(request)
     except Exception:
         return b""
     return pickled(answer(work, chunk)) or b""
 
 
 def unpickled(reply: bytes, chunk: Sequence[Any]) -> Reply:
-    import pickle
-
     return Reply(*pickle.loads(reply)) if reply else declined(chunk)

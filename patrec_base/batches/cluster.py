@@ -4,7 +4,6 @@ The work goes out as a worker plug-in. So each worker gets it once, even one tha
 scattered data it is not lost with a worker.
 """
 
-import pickle
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -17,7 +16,16 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from threadpoolctl import threadpool_limits
 
 from patrec_base import progress
-from patrec_base.batches.chunks import Reply, Undone, Work, WorkerDied, answer_pickled, pickled, unpickled
+from patrec_base.batches.chunks import (
+    Reply,
+    Undone,
+    Work,
+    WorkerDied,
+    answer_pickled,
+    received,
+    sent,
+    unpickled,
+)
 from patrec_base.errors import InputError, PatrecError
 
 
@@ -25,7 +33,7 @@ class Cluster:
     """`pack` makes an item fit to go where the caller's files are not."""
 
     def __init__(self, client: Client, work: Work, pack: Work | None) -> None:
-        if (payload := pickled(work)) is None:
+        if (payload := sent(work)) is None:
             raise InputError("the model cannot be pickled, so it cannot be sent to a cluster")
         self._client, self._pack, self._name = client, pack, f"patrec-{uuid4().hex}"
         try:
@@ -39,7 +47,7 @@ class Cluster:
         self.size = max(threads, 2)
 
     def submit(self, chunk: Sequence[Any]) -> Callable[[], Reply]:
-        request = pickled([self._packed(item) for item in chunk]) or b""
+        request = sent([self._packed(item) for item in chunk]) or b""
         try:
             future = self._client.submit(_answer, self._name, request, key=f"patrec-{uuid4().hex}")
         except Exception as fault:
@@ -84,7 +92,7 @@ class _Shipment(WorkerPlugin):  # type: ignore[misc]
     @property
     def work(self) -> Work:
         if (thread := threading.get_ident()) not in self._copies:
-            self._copies[thread] = pickle.loads(self._payload)
+            self._copies[thread] = received(self._payload)
         return self._copies[thread]
 
 

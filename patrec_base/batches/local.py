@@ -31,6 +31,8 @@ from patrec_base.batches.chunks import (
     answer_pickled,
     declined,
     pickled,
+    received,
+    sent,
     unpickled,
 )
 
@@ -116,7 +118,7 @@ class Processes(Threads):
 
     @cached_property
     def _pickled_work(self) -> bytes | None:
-        if (payload := pickled(self._work)) is None:
+        if (payload := sent(self._work)) is None:
             warnings.warn("the model cannot be pickled, so one process does all the work", stacklevel=1)
         return payload
 
@@ -130,11 +132,7 @@ class Processes(Threads):
 
     def _ask(self, number: int, chunk: Sequence[Any], is_repeat: bool = False) -> Reply:
         worker, started = self._workers[number], time.thread_time()
-        if (
-            self._is_closed
-            or self._gain < 0
-            or not (worker and worker.is_ready and (request := pickled(chunk)))
-        ):
+        if self._is_closed or self._gain < 0 or not (worker and worker.is_ready and (request := sent(chunk))):
             return declined(chunk)
         if (message := worker.ask(request)) is not None:
             reply = unpickled(message, chunk)
@@ -225,7 +223,7 @@ def serve_parent() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a user's detector prints must not get among the replies.
     try:
-        work = pickle.loads(pickle.load(sys.stdin.buffer))
+        work = received(pickle.load(sys.stdin.buffer))
         _send(b"", replies)
         _serve(work, sys.stdin.buffer, replies)
     finally:

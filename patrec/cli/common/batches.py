@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
-from patrec.cli.output import complain
+from patrec.cli.common.output import complain
 from patrec_base import InputError, PatrecError
 from patrec_base.batches import Jobs, ordered_map
 from patrec_base.progress import track

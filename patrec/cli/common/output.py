@@ -8,7 +8,7 @@ from typing import Any
 import click
 from lark import Tree
 
-from patrec_base.errors import explain as explain
+from patrec_base.errors import explain
 from patrec_syntax import GrammarError
 from patrec_syntax.trees.text import printable, to_json
 
@@ -45,10 +45,14 @@ def styled(verdict: str) -> str:
     return click.style(verdict, fg=_COLOURS[verdict], bold=True)
 
 
-def complain(fault: Exception) -> None:
-    click.echo(
-        str(fault) if isinstance(fault, GrammarError) else f"{styled('error')}: {explain(fault)}", err=True
-    )
+def printable_lines(text: str) -> str:
+    """Without any character that a terminal would take for a command."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def complain(fault: Exception | str) -> None:
+    heading = "" if isinstance(fault, GrammarError) else f"{styled('error')}: "
+    click.echo(heading + printable_lines(fault if isinstance(fault, str) else explain(fault)), err=True)
 
 
 def json_line(value: Any) -> str:

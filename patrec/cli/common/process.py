@@ -1,0 +1,90 @@
+"""The process that a command runs in: its standard streams, and ending it promptly on a signal."""
+
+import _thread
+import io
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import NoReturn
+
+SIGNALLED = 128
+"""The exit status after a signal is this plus its number."""
+
+_SECONDS_TO_CLEAN_UP = 0.7
+_SHOW_CURSOR = b"\x1b[?25h\n"
+
+_received: list[int] = []
+
+
+def run(command: Callable[[], object]) -> None:
+    _open_streams()
+    _catch_signals()
+    try:
+        command()
+    except BaseException:
+        # A library that is interrupted may raise anything in place of KeyboardInterrupt.
+        if not _received:
+            raise
+    finally:
+        if not _received:
+            _drop_what_cannot_be_written()
+    if _received:
+        _end(_received[0])
+
+
+def _open_streams() -> None:
+    """One that was closed is like the null device."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Python would try again as it ends, complain, and change the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _catch_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    if os.name == "posix":
+        reading, writing = os.pipe()
+        os.set_blocking(writing, False)
+        signal.set_wakeup_fd(writing)
+        os.register_at_fork(after_in_child=lambda: signal.set_wakeup_fd(-1))
+        # It holds no lock, so it is no reason not to fork, as a thread that `threading` counts would be.
+        _thread.start_new_thread(_watch, (reading,))
+
+
+def _interrupt(number: int, _frame: FrameType | None) -> None:
+    """The first signal unwinds the stack, which ends workers and removes unfinished files."""
+    _received.append(number)
+    if len(_received) == 1:
+        sys.unraisablehook = lambda _: None
+        raise KeyboardInterrupt
+
+
+def _watch(signals: int) -> None:
+    """Python's handler waits for a compiler or a library to return, and they may swallow what it raises."""
+    while (number := os.read(signals, 1)[0]) not in (signal.SIGINT, signal.SIGTERM):
+        pass
+    time.sleep(_SECONDS_TO_CLEAN_UP)
+    _end(number)
+
+
+def _end(number: int) -> NoReturn:
+    if os.isatty(2):
+        with suppress(OSError):
+            os.write(2, _SHOW_CURSOR)  # A progress bar hides it.
+    os._exit(SIGNALLED + number)
