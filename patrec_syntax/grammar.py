@@ -10,7 +10,6 @@ from patrec_base import InputError
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.parsing.engine import Engine
-from patrec_syntax.parsing.parser import Parser, parser_for
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate, Search
 from patrec_syntax.rules.chomsky import Classification, classify
@@ -20,6 +19,7 @@ from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive,
 from patrec_syntax.rules.kinds import KINDS, Kind, kind_shown, require_form
 from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.strings.parser import Parser, parser_for
 
 if TYPE_CHECKING:
     from patrec_syntax.notation.tokens import Source

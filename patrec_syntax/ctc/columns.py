@@ -10,8 +10,8 @@ from patrec_syntax.ctc.trellis import Trellis
 from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import UNKNOWN, read_as
-from patrec_syntax.parsing.network import Network
-from patrec_syntax.parsing.parser import Parser
+from patrec_syntax.strings.network import Network
+from patrec_syntax.strings.parser import Parser
 
 _LATEST: "WeakKeyDictionary[Parser, Columns]" = WeakKeyDictionary()
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from patrec_syntax.logs import log_plus
-from patrec_syntax.parsing.network import END, Network
+from patrec_syntax.strings.network import END, Network
 
 Stack = tuple[int, ...]
 """The network's states to return to, and last the state that it is in."""

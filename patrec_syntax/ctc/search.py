@@ -24,8 +24,8 @@ from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.events import KIND_BITS, KIND_MASK, READ
-from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.search import Predicate, Search
+from patrec_syntax.strings.parser import Parser
 
 _FIRST_WIDENING = 3.0
 _STEPS_PER_READING = 200

@@ -12,9 +12,9 @@ from patrec_syntax.inputs.trees import from_brackets
 from patrec_syntax.lint.diagrams import Pattern
 from patrec_syntax.lint.search import find_ambiguity
 from patrec_syntax.parsing.derivation import Derivation
-from patrec_syntax.parsing.network import Network, build_network
 from patrec_syntax.rules.diagnostics import Diagnostic, display_width
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.strings.network import Network, build_network
 from patrec_syntax.trees.strings import bracket_grammar, stand_ins
 from patrec_syntax.trees.text import printable, to_outline
 from patrec_syntax.trees.tree import Node, walk

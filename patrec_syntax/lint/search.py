@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.lint.diagrams import EMPTY_STRING, Diagrams, Overlap, Pattern
-from patrec_syntax.parsing.network import END, Network
+from patrec_syntax.strings.network import END, Network
 
 LONGEST = 200
 """No longer sentence is tried. That bounds the depth to which operations on diagrams recurse."""

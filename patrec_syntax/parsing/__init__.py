@@ -1,1 +1,1 @@
-"""Deciding whether an input belongs to a grammar, and saying how."""
+"""What the parsers of strings, trees and graphs share: the `Engine` that each is, and its result."""

@@ -15,9 +15,9 @@ import numpy as np
 
 from patrec_base import Array
 from patrec_syntax.digraphs import components_of
-from patrec_syntax.parsing.network import Network
-from patrec_syntax.parsing.records import Layout
 from patrec_syntax.regular.viterbi import NOTHING, Moves
+from patrec_syntax.strings.earley.records import Layout
+from patrec_syntax.strings.network import Network
 
 Place = tuple[int, int]
 """A copy, and a label of the network or `_BEGIN`."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.digraphs import components
-from patrec_syntax.parsing.records import GAIN, Input
+from patrec_syntax.strings.earley.records import GAIN, Input
 
 NOTHING = -1
 """The terminal of a move, or of an arc, that reads nothing."""

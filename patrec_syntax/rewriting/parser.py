@@ -19,7 +19,6 @@ from patrec_syntax.grammar import Grammar
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.failure import Failure
-from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.steps import Rewriting, Steps
 from patrec_syntax.rewriting.outline import Outline
 from patrec_syntax.rewriting.parikh import Counts
@@ -28,6 +27,7 @@ from patrec_syntax.rewriting.system import EDGE, build_system, mirrored
 from patrec_syntax.rules.diagnostics import error
 from patrec_syntax.rules.expressions import Group, Nonterminal, Primitive, Repeat
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.strings.parser import Parser
 
 _MOST_COVER_RULES = 20_000
 _TURN = 5_000

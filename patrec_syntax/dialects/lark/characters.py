@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from patrec_syntax.inputs.lattice import Lattice
-from patrec_syntax.parsing.parser import as_lattice
+from patrec_syntax.strings.parser import as_lattice
 
 
 def characters_of(x: str | Iterable[object] | Lattice) -> Lattice:

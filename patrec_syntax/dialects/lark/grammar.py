@@ -15,10 +15,10 @@ from patrec_syntax.dialects.lark.tokens import TokenParser
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
-from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate
 from patrec_syntax.rules.diagnostics import error
+from patrec_syntax.strings.parser import Parser
 
 _WIDEST_RANGE = 2**16
 # A repair tries every primitive at every position, and the members of a range are all alike to it.

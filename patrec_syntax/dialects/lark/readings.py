@@ -16,9 +16,9 @@ from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.derivation import Derivation, line_starts
 from patrec_syntax.parsing.events import KIND_BITS, READ
 from patrec_syntax.parsing.failure import Failure
-from patrec_syntax.parsing.parser import Parser
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.steps import Steps
+from patrec_syntax.strings.parser import Parser
 
 # What parsing a reading as plain text costs, in steps of a search.
 _STEPS_PER_READING = 300

@@ -10,7 +10,7 @@ from patrec_syntax.budget import Budget
 from patrec_syntax.lint import check
 from patrec_syntax.lint.diagrams import EMPTY_STRING, Diagrams, Overlap
 from patrec_syntax.lint.search import LONGEST, find_ambiguity
-from patrec_syntax.parsing.network import build_network
+from patrec_syntax.strings.network import build_network
 
 ITEMS = ['"a"', '"b"', '"a"', '"b"', "/[ab]/", "S", "A", "B", "A?", '"b"*', '("a" | B)']
 ENUMERATED = 5

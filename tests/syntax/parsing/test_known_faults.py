@@ -12,8 +12,8 @@ from pytest import approx  # noqa: PT013
 
 from patrec_base import InputError, LimitError
 from patrec_syntax import Edit, Edits, Grammar, GrammarError, Lattice, limits
-from patrec_syntax.parsing.chart import fill
-from patrec_syntax.parsing.records import (
+from patrec_syntax.strings.earley.chart import fill
+from patrec_syntax.strings.earley.records import (
     NODES,
 )
 

@@ -10,10 +10,10 @@ from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.discriminative.weights import ArcWeights, Weights
 from patrec_syntax.inference.algorithms.weighting.reweighting import LEAST_WEIGHT, reweighted, weights_of
 from patrec_syntax.inputs.text import Cutter
-from patrec_syntax.parsing.parser import as_lattice
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.reading import automaton_of
+from patrec_syntax.strings.parser import as_lattice
 
 
 def rule_weights(grammar: Grammar, samples: Sequence[Any]) -> "RuleWeights":

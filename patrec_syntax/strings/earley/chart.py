@@ -8,8 +8,8 @@ import numpy as np
 
 from patrec_base import Array, Kernel, limits, past_limit
 from patrec_syntax.inputs.lattice import best_to_end
-from patrec_syntax.parsing.earley import advance
-from patrec_syntax.parsing.records import (
+from patrec_syntax.strings.earley.kernel import advance
+from patrec_syntax.strings.earley.records import (
     AGENDA,
     EDGES,
     FULL,
@@ -26,7 +26,7 @@ from patrec_syntax.parsing.records import (
     Scratch,
     Waiting,
 )
-from patrec_syntax.parsing.tables import Tables
+from patrec_syntax.strings.earley.tables import Tables
 
 # The kernel returns this often, to be compiled if that has become worth it, and to let Ctrl-C through.
 _WORK_IN_PYTHON = 20_000

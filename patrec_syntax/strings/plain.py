@@ -12,7 +12,7 @@ from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation, tokens
 
 if TYPE_CHECKING:
-    from patrec_syntax.parsing.parser import Parser
+    from patrec_syntax.strings.parser import Parser
 
 
 class PlainArcs(Arcs):

@@ -16,12 +16,12 @@ import numpy as np
 from patrec_base import Array
 from patrec_syntax.digraphs import close, components, components_of
 from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, NOTHING, OPEN, TAIL, event
-from patrec_syntax.parsing.network import Network
-from patrec_syntax.parsing.records import (
+from patrec_syntax.strings.earley.records import (
     BITS,
     GAIN,
     Layout,
 )
+from patrec_syntax.strings.network import Network
 
 # Lookahead only filters, so terminals beyond this many words can share bits.
 _LOOKAHEAD_WORDS = 16

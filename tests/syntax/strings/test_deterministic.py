@@ -10,8 +10,8 @@ import pytest
 import patrec
 from patrec_syntax import Grammar, Lattice
 from patrec_syntax.inputs.text import Cutter
-from patrec_syntax.parsing.plain import PlainArcs
-from patrec_syntax.parsing.shifting import ACCEPTED, AMBIGUOUS, NO_ROOM, REJECTED, UNWRITTEN
+from patrec_syntax.strings.deterministic.kernel import ACCEPTED, AMBIGUOUS, NO_ROOM, REJECTED, UNWRITTEN
+from patrec_syntax.strings.plain import PlainArcs
 from tests.syntax import naive
 
 pytestmark = pytest.mark.usefixtures("kernels")

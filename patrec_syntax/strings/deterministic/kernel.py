@@ -1,4 +1,4 @@
-"""A shift-reduce parser for one string. This is the kernel; deterministic.py writes its table.
+"""A shift-reduce parser for one string. This is the kernel; table.py writes its table.
 
 A state of the table is a row of actions, one a symbol, followed by its items. An action above 0 is the state
 to shift to, and one below `AMBIGUOUS` is minus the address of the item to reduce by.
@@ -13,7 +13,7 @@ list.
 
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, OPEN, READ, TAIL
-from patrec_syntax.parsing.network import END
+from patrec_syntax.strings.network import END
 
 UNWRITTEN, REJECTED, AMBIGUOUS = 0, -1, -2
 """The actions that stop the kernel."""

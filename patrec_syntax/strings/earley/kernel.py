@@ -17,7 +17,7 @@ import numpy as np
 
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.parsing.events import KIND_BITS, READ
-from patrec_syntax.parsing.records import (
+from patrec_syntax.strings.earley.records import (
     AGENDA,
     BITS,
     EDGES,

@@ -10,8 +10,9 @@ from pytest import approx  # noqa: PT013
 import patrec
 from patrec_syntax import Edits, Grammar, GrammarError, Lattice
 from patrec_syntax.forest.sums import inside
-from patrec_syntax.parsing import best, chart
-from patrec_syntax.parsing.records import WORK
+from patrec_syntax.strings import best
+from patrec_syntax.strings.earley import chart
+from patrec_syntax.strings.earley.records import WORK
 from tests.syntax import naive
 
 BRACKETS = 'S -> "(" S ")" S [0.3] | "[" S "]" S [0.2] | "a" S [0.3] | ε [0.2]'

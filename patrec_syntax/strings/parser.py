@@ -14,25 +14,25 @@ from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
-from patrec_syntax.parsing.chart import Found, best_in_chart, fill
 from patrec_syntax.parsing.derivation import Derivation
-from patrec_syntax.parsing.deterministic import ShiftReducer
 from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.events import CLOSE, INSERT, READ, TAIL, by_event
 from patrec_syntax.parsing.failure import Failure
-from patrec_syntax.parsing.network import END, build_network
-from patrec_syntax.parsing.plain import PlainArcs, PlainDerivation
-from patrec_syntax.parsing.records import (
+from patrec_syntax.strings.deterministic.kernel import ACCEPTED, REJECTED
+from patrec_syntax.strings.deterministic.table import ShiftReducer
+from patrec_syntax.strings.earley.chart import Found, best_in_chart, fill
+from patrec_syntax.strings.earley.records import (
     EDGES,
     NODES,
     Input,
 )
-from patrec_syntax.parsing.shifting import ACCEPTED, REJECTED
-from patrec_syntax.parsing.tables import GainingCycle, Tables, build_tables
+from patrec_syntax.strings.earley.tables import GainingCycle, Tables, build_tables
+from patrec_syntax.strings.network import END, build_network
+from patrec_syntax.strings.plain import PlainArcs, PlainDerivation
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
-    from patrec_syntax.parsing.best import BestFinder
+    from patrec_syntax.strings.best import BestFinder
 
 _TABLES_KEPT = 8
 
@@ -176,7 +176,7 @@ class Parser(Engine):
 
     @cached_property
     def _finder(self) -> "BestFinder":
-        from patrec_syntax.parsing.best import BestFinder
+        from patrec_syntax.strings.best import BestFinder
 
         return BestFinder(self)
 

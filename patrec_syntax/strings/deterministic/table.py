@@ -10,11 +10,8 @@ import threading
 import numpy as np
 
 from patrec_base import Array, limits
-from patrec_syntax.parsing.earley import advance
 from patrec_syntax.parsing.events import NOTHING, OPEN, event
-from patrec_syntax.parsing.network import END, Network
-from patrec_syntax.parsing.records import BITS, Layout
-from patrec_syntax.parsing.shifting import (
+from patrec_syntax.strings.deterministic.kernel import (
     ACCEPTED,
     AMBIGUOUS,
     CELL,
@@ -25,6 +22,9 @@ from patrec_syntax.parsing.shifting import (
     UNWRITTEN,
     shift_reduce,
 )
+from patrec_syntax.strings.earley.kernel import advance
+from patrec_syntax.strings.earley.records import BITS, Layout
+from patrec_syntax.strings.network import END, Network
 
 Item = tuple[int, int, int]
 

@@ -15,14 +15,14 @@ import numpy as np
 
 from patrec_base import Array, collector_paused, limits
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.parsing.chart import Found, best_in_chart, best_within
 from patrec_syntax.parsing.events import INSERT, KIND_BITS, KIND_MASK, READ
-from patrec_syntax.parsing.records import Bound, Input
 from patrec_syntax.regular.approximation import Approximation, Outline
 from patrec_syntax.regular.viterbi import NOTHING, Walker
+from patrec_syntax.strings.earley.chart import Found, best_in_chart, best_within
+from patrec_syntax.strings.earley.records import Bound, Input
 
 if TYPE_CHECKING:
-    from patrec_syntax.parsing.parser import Parser
+    from patrec_syntax.strings.parser import Parser
 
 _ROOMS = 200, 800, 3200
 """For ever deeper approximations, in states of the network."""

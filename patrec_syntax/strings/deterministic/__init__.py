@@ -1,0 +1,1 @@
+"""Shift and reduce, for plain text that never leaves the parser a choice."""

@@ -1,0 +1,1 @@
+"""Earley's algorithm with weights, which parses any lattice under any context-free grammar."""
