@@ -37,6 +37,12 @@ PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.
 ANSWERS = (0, 1, 3)  # The exit statuses of accepted, rejected and undecided.
 
 
+def require(condition, complaint):
+    """As `assert`, but pytest adds nothing to the complaint."""
+    if not condition:
+        raise AssertionError(complaint)
+
+
 def run_python(code, namespace):
     if ">>>" not in code:
         exec(code, namespace)
@@ -47,7 +53,7 @@ def run_python(code, namespace):
     doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(
         session, out=report.append, clear_globs=False
     )
-    assert not report, "".join(report)
+    require(not report, "".join(report))
 
 
 def trimmed(output):
@@ -56,7 +62,7 @@ def trimmed(output):
 
 def run_console(session):
     before, *steps = re.split(r"^\$ ((?:.*\\\n)*.*)\n", session, flags=re.MULTILINE)
-    assert not before, "a console fence starts with `$ command`"
+    require(not before, "a console fence starts with `$ command`")
     environment = os.environ | {
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
         "PYTHONUNBUFFERED": "1",
@@ -81,7 +87,7 @@ def run_console(session):
             faults.append(
                 f"$ {command}\n{shown}--- but it ended with status {status}, and printed:\n{printed}"
             )
-    assert not faults, "\n\n".join(faults)
+    require(not faults, "\n\n".join(faults))
 
 
 def check_commands(script):
@@ -89,10 +95,10 @@ def check_commands(script):
     for name, rest in re.findall(r"(?<![\w./-])patrec +([a-z-]+)(.*?)(?= \| |;|&|$)", unquoted, re.MULTILINE):
         context = click.Context(cli, **cli.context_settings)
         command, rest = (cli, name + rest) if name.startswith("-") else (cli.get_command(context, name), rest)
-        assert command, f"there is no `patrec {name}`"
+        require(command, f"there is no `patrec {name}`")
         known = {flag for one in command.get_params(context) for flag in one.opts + one.secondary_opts}
         unknown = set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", rest)) - known
-        assert not unknown, f"`patrec {name}` has no {unknown}"
+        require(not unknown, f"`patrec {name}` has no {unknown}")
 
 
 def load_json(text):
@@ -122,7 +128,7 @@ def run_fence(info, code, namespace):
         case "toml":
             tomllib.loads(code)
         case _:
-            assert kind in ("text", "lark"), "code must be in a fence of a known kind"
+            require(kind in ("text", "lark"), "code must be in a fence of a known kind")
 
 
 def faults_in(markdown):
