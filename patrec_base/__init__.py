@@ -2,7 +2,7 @@
 
 from patrec_base.bounds import limits, past_limit
 from patrec_base.errors import InputError, LimitError, PatrecError
-from patrec_base.files import decode, read_text, replacing
+from patrec_base.files import decode, read_text, replacing, write_bytes
 from patrec_base.kernels import Array, Kernel, collector_paused, helper, kernel_mode
 
 __all__ = [
@@ -19,4 +19,5 @@ __all__ = [
     "past_limit",
     "read_text",
     "replacing",
+    "write_bytes",
 ]

@@ -5,14 +5,13 @@ takes their `len`: the caller allocates. Uncompiled, it sees each array as a `me
 Python numbers, which are faster than NumPy's scalars. Python's integers never overflow and Numba's do,
 so keep every product under 2**63.
 
-Numba's cache notices an edit only in the kernel's own file. After editing a helper that another file's
-kernel calls, delete that kernel's `__pycache__`.
+The cache notices an edit in the file of a kernel, or of a helper that it calls by a bare name. After
+reordering a NamedTuple in any other file, delete the kernel's `__pycache__`.
 """
 
 import gc
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,7 +31,6 @@ _SECONDS_PER_STEP = 5e-7
 
 _mode = os.environ.get("PATREC_KERNELS", "auto")
 _unregistered: list[Callable[..., Any]] = []
-_compiling = threading.Lock()
 
 
 def helper(function: Function) -> Function:
@@ -91,17 +89,10 @@ class Kernel(Generic[Result]):
         return self._compiled is not None or self._seconds_in_python + work * _SECONDS_PER_STEP > patience
 
     def _compile(self) -> Callable[..., Result]:
-        from numba import njit
-        from numba.extending import register_jitable
+        from patrec_base.compiling import compiled
 
-        # Without `_nrt=False`, counting references to the arrays makes each call to a helper far slower.
-        with _compiling:
-            while _unregistered:
-                register_jitable(_nrt=False, forceinline=True)(_unregistered.pop())
-            compiled: Callable[..., Result]
-            compiled = njit(cache=True, nogil=True, _nrt=False, **self._options)(self._function)
-            self._compiled = compiled
-        return compiled
+        self._compiled = compiled(self._function, _unregistered, self._options)
+        return self._compiled
 
 
 def _as_views(argument: Any) -> Any:

@@ -115,7 +115,7 @@ def cli() -> None:
 def main() -> None:
     sys.set_int_max_str_digits(0)  # Counts of derivations run to thousands of digits.
     warnings.formatwarning = _warning
-    process.run(lambda: cli(prog_name="patrec"))
+    process.run(lambda: cli.main(prog_name="patrec"))
 
 
 def _warning(message: Warning | str, *_: Any, **__: Any) -> str:

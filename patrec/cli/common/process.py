@@ -20,20 +20,18 @@ _SHOW_CURSOR = b"\x1b[?25h\n"
 _received: list[int] = []
 
 
-def run(command: Callable[[], object]) -> None:
+def run(command: Callable[[], NoReturn]) -> NoReturn:
+    """`command` ends in SystemExit."""
     _open_streams()
     _catch_signals()
     try:
         command()
-    except BaseException:
-        # A library that is interrupted may raise anything in place of KeyboardInterrupt.
-        if not _received:
-            raise
-    finally:
-        if not _received:
+    except BaseException as ending:
+        # An interrupted library may raise anything in place of KeyboardInterrupt. A watch ends well on it.
+        if not _received or (isinstance(ending, SystemExit) and not ending.code):
             _drop_what_cannot_be_written()
-    if _received:
-        _end(_received[0])
+            raise
+    _end(_received[0])
 
 
 def _open_streams() -> None:
