@@ -2,7 +2,7 @@
 
 python -m benchmarks.image_lines DATA FONT...
 
-DATA holds `sums` and `mnist`. The fonts print the synthetic sums, and should be ones that the recipe does not use.
+DATA holds `sums` and `mnist`. The fonts print synthetic sums, and should be ones that the recipe leaves out.
 """
 
 import sys

@@ -20,16 +20,18 @@ if TYPE_CHECKING:
     from patrec.recognition.result import Recognition
     from patrec.training import train
     from patrec_base import InputError, LimitError, PatrecError, limits
-    from patrec_syntax import Edits, Grammar, Lattice, infer
+    from patrec_syntax import Edits, Grammar, GrammarError, Lattice, OutOfBudget, infer
 
 __all__ = [
     "Classifier",
     "Edits",
     "Evaluation",
     "Grammar",
+    "GrammarError",
     "InputError",
     "Lattice",
     "LimitError",
+    "OutOfBudget",
     "PatrecError",
     "Reader",
     "Recognition",
@@ -56,15 +58,17 @@ _HOMES = {
     "patrec.recognition.result": ["Recognition"],
     "patrec.training": ["train"],
     "patrec_base": ["InputError", "LimitError", "PatrecError", "limits"],
-    "patrec_syntax": ["Edits", "Grammar", "Lattice", "infer"],
+    "patrec_syntax": ["Edits", "Grammar", "GrammarError", "Lattice", "OutOfBudget", "infer"],
 }
 
 
-def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return globals().setdefault(name, getattr(import_module(module), name))
-    raise AttributeError(f"module 'patrec' has no attribute {name!r}")
+if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of these.
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(module), name))
+        raise AttributeError(f"module 'patrec' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -10,9 +10,9 @@ class Limits:
     """The limits in force. Raise one by assigning to it: `patrec.limits.states = 10**7`."""
 
     grammar: int = 20_000_000
-    """Characters of one grammar, with all that it imports."""
+    """Characters of one grammar, with all that it imports and with the ranges in its regexes written out."""
     states: int = 500_000
-    """Automaton states for the rules of one nonterminal, with repetitions written out."""
+    """Automaton states of one grammar, with repetitions written out."""
     nesting: int = 100
     """Depth of groups within groups, and of imports within imports."""
     chart: int = 80_000_000
