@@ -48,7 +48,7 @@ def compiled(function: Function, new_helpers: list[Function], options: dict[str,
 
 
 class _Entries:
-    """What Numba asks of its `IndexDataCacheFile`. A key holds the types of the arguments and the processor."""
+    """In place of Numba's `IndexDataCacheFile`. A key holds the types of the arguments and the processor."""
 
     def __init__(self, folder: Path, function: Function) -> None:
         self._folder, self._name = folder, f"{function.__module__.rpartition('.')[2]}.{function.__name__}"

@@ -7,36 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from patrec_base.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-_BYTES_TO_JUDGE = 400
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def decode(data: bytes, name: str) -> str:
     """The text in UTF-8, UTF-16 or cp1252 bytes, with `\\n` ending each line. `name` is for the error."""
-    try:
-        text = data.decode(_unmarked_utf16(data) or "utf-8")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        # The library ranks by likeness to prose, which takes UTF-8 "1×2" for cp1252, so it only comes second.
-        encoding = "utf_16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "cp1252"
-        match = from_bytes(data, cp_isolation=[encoding], threshold=1.0, preemptive_behaviour=False).best()
-        if match is None:
-            raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252") from None
-        text = str(match)
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Without a byte-order mark, it shows in the zero halves of ASCII characters."""
-    head = data[:_BYTES_TO_JUDGE]
-    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if 2 * high.count(0) > len(high) > 1 and 10 * low.count(0) < len(low):
-            return encoding
-    return None
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    # The library ranks by likeness to prose, which takes UTF-8 "1×2" for cp1252. Our order decides.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: PathLike) -> str:
