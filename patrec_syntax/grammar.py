@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, KeysView
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from patrec_base import InputError
@@ -13,12 +14,13 @@ from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate, Search
 from patrec_syntax.rules.chomsky import Classification, classify
-from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, Place, did_you_mean, error
+from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, error
 from patrec_syntax.rules.directives import Check, Example
-from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive, Symbol, distinct_items
+from patrec_syntax.rules.expressions import Item, Nonterminal, Symbol, distinct_items, primitives_in
 from patrec_syntax.rules.kinds import KINDS, Kind, kind_shown, require_form
 from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.rules.validity import require_defined, require_modest_counts, rules_of, start_of
 from patrec_syntax.strings.parser import Parser, parser_for
 
 if TYPE_CHECKING:
@@ -68,11 +70,9 @@ class Grammar:
             comment: what `to_text` writes at the top. An inferred grammar says here how it was learned.
             source: the text in patrec's notation that the rules were read from, for `check` to look over.
         """
-        if isinstance(rules, str):
-            raise InputError("Grammar takes a list of Rules; for text, use Grammar.from_text")
         if kind is not None and kind not in KINDS:
             raise InputError(f'the kind of a grammar is "string", "tree" or "graph", not {kind!r}')
-        self.rules = tuple(rules)
+        self.rules = rules_of(rules)
         self._items = _items_of(self.rules)
         if Symbol in map(type, self._items):
             self.rules = resolve_names(self.rules)
@@ -88,30 +88,29 @@ class Grammar:
         self.comment = comment
         self.source = source
         self._defined = defined_names(self.rules)
-        self.start = self._start(start)
+        self.start = start_of(self.rules, start, self._defined)
         self._validate(allow_undefined)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Grammar":
         """Read a file: `.cfg` and `.pcfg` as NLTK's, `.lark` as Lark's, any other in patrec's notation."""
-        from patrec_syntax.notation.files import load
+        from patrec_syntax.notation.files import Loader
 
-        return load(path)
+        return Loader().load(Path(path))
 
     @staticmethod
-    def from_text(text: str) -> "Grammar":
-        """Read a grammar in patrec's notation."""
-        from patrec_syntax.notation.reader import read
+    def from_text(text: str, imports: bool = True) -> "Grammar":
+        """Read a grammar in patrec's notation. Without `imports`, `%import` is an error and no file is read."""
+        from patrec_syntax.notation.files import Loader
 
-        return read(text)
+        return Loader(imports).from_text(text)
 
     @staticmethod
     def from_regex(pattern: str) -> "Grammar":
         """The strings that match the whole of a regular expression, one primitive a character."""
-        from patrec_syntax.notation.regex import regex_items
+        from patrec_syntax.notation.regex import regex_rule
 
-        place = Place("<pattern>", 1, 1, len(pattern), pattern)
-        return Grammar([Rule(Nonterminal("pattern"), regex_items(pattern, place), place=place)], name=pattern)
+        return Grammar([regex_rule(pattern)], name=pattern)
 
     @property
     def nonterminals(self) -> KeysView[str]:
@@ -285,28 +284,11 @@ class Grammar:
 
     @cached_property
     def _alphabet(self) -> dict[str, None]:
-        names = list(self.declared)
-        for atom in self._items:
-            if isinstance(atom, Primitive):
-                names.append(atom.name)
-            elif isinstance(atom, AnyOf):
-                names += atom.names
-        return dict.fromkeys(names)
-
-    def _start(self, start: str | Symbol | None) -> str:
-        if not self.rules:
-            raise error(
-                "no-rules", "the grammar has no rules", hint='a rule looks like this: S -> "a" S | "b"'
-            )
-        if start is None and len(self.rules[0].left) > 1:
-            message = "the first rule has several symbols on its left, so it cannot give the start symbol"
-            raise error("no-start", message, self.rules[0].place, "name one with %start")
-        symbol = Symbol(start) if isinstance(start, str) else start or self.rules[0].left[0]
-        self._require(symbol.name, symbol.place)
-        return symbol.name
+        return dict.fromkeys([*self.declared, *primitives_in(self._items)])
 
     def _validate(self, allow_undefined: bool) -> None:
         require_form(self.rules, self._items, self.kind)
+        require_modest_counts(self.rules, self._items)
         if self.kind != "string" and (self.closed or self.checks or self.whole_words):
             message = f"%closed, %check and %words are for strings, and not for {self.kind}s"
             raise error("wrong-kind", message, self.checks[0].place if self.checks else None)
@@ -314,17 +296,11 @@ class Grammar:
             raise GrammarError(*undefined_names(self.rules, self._defined))
         for check in self.checks:
             if check.nonterminal is not None:
-                self._require(check.nonterminal, check.place)
+                require_defined(check.nonterminal, check.place, self._defined)
                 if self.chomsky_type < 2:
                     raise error("no-tree", "a check of one part needs a grammar of type 2 or 3", check.place)
         if any(rule.weight > 1 for rule in self.rules) and self.chomsky_type >= 2:
             self.engine.refuse_gaining_cycles()
-
-    def _require(self, name: str, place: Place | None) -> None:
-        if name not in self._defined:
-            raise error(
-                "undefined-name", f"no rule defines `{name}`", place, did_you_mean(name, self._defined)
-            )
 
 
 def _items_of(rules: Iterable[Rule]) -> list[Item]:

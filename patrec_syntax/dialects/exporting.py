@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.rules.diagnostics import error
-from patrec_syntax.rules.rule import Rule
 
 
 def require_context_free(grammar: Grammar, tool: str) -> None:
@@ -26,12 +25,12 @@ def require_context_free(grammar: Grammar, tool: str) -> None:
         raise error("cannot-export", f"{tool} cannot express `%check`", grammar.checks[0].place, hint)
 
 
-def rules_by_name(grammar: Grammar) -> dict[str, list[Rule]]:
-    """The start symbol comes first."""
-    rules: dict[str, list[Rule]] = {grammar.start: []}
-    for rule in grammar.rules:
-        rules.setdefault(rule.head, []).append(rule)
-    return rules
+def rules_by_name(grammar: Grammar) -> dict[str, list[int]]:
+    """The indices of each nonterminal's rules. The start symbol comes first."""
+    indices: dict[str, list[int]] = {grammar.start: []}
+    for index, rule in enumerate(grammar.rules):
+        indices.setdefault(rule.head, []).append(index)
+    return indices
 
 
 class Names(dict[str, str]):

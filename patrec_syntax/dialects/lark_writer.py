@@ -6,11 +6,10 @@ from patrec_syntax.dialects.exporting import Names, ascii_name, require_context_
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.text import named_spaces
 from patrec_syntax.notation.writer import character_class
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Primitive, Repeat, Symbol
+from patrec_syntax.rules.expressions import OPERATORS, AnyOf, Group, Item, Primitive, Repeat, Symbol
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.text import printable
 
-_OPERATORS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
 _NOTHING = r"/[^\s\S]/"
 
 
@@ -30,7 +29,8 @@ class _Writer:
     def lines(self) -> Iterator[str]:
         if self._grammar.start != "start":
             yield f"?start: {self._names[self._grammar.start]}"
-        for name, rules in rules_by_name(self._grammar).items():
+        for name, indices in rules_by_name(self._grammar).items():
+            rules = map(self._grammar.rules.__getitem__, indices)
             yield f"!{self._names[name]}: " + "\n    | ".join(map(self._alternative, rules))
         yield f"\n%ignore /[^{self._in_piece}]+/"
 
@@ -56,8 +56,8 @@ class _Writer:
     def _repeat(self, repeat: Repeat) -> str:
         low, high, text = repeat.low, repeat.high, self._item(repeat.item)
         text = f"({text})" if isinstance(repeat.item, Repeat) else text
-        if (low, high) in _OPERATORS:
-            return text + _OPERATORS[low, high]
+        if (low, high) in OPERATORS:
+            return text + OPERATORS[low, high]
         if high is None:
             return f"{text}~{low} {text}*"
         return f"{text}~{low}" if low == high else f"{text}~{low}..{high}"

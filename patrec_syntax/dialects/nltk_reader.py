@@ -6,6 +6,7 @@ from pathlib import Path
 
 from patrec_base import collector_paused
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.notation.tidying import TYPESET, tidied
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive
 from patrec_syntax.rules.rule import Rule
@@ -34,7 +35,7 @@ def read_nltk(text: str, path: Path) -> Grammar:
     defined: dict[str, Nonterminal] = {}
     used: dict[str, Item] = {}
     alternatives: list[_Alternative] = []
-    for statement in _statements(text, str(path)):
+    for statement in _statements(tidied(text, TYPESET), str(path)):
         if statement.text[0] == "%":
             start = statement.start_symbol()
         else:
@@ -109,7 +110,7 @@ class _Statement:
         if token.lastgroup == "word":
             # NLTK matches '' against an empty token, which no text has.
             return Primitive(token[0][1:-1], self._place(*token.span())) if token[0][1:-1] else AnyOf(())
-        hint = _HINTS.get(token[0], "put primitives in straight quotes")
+        hint = _HINTS.get(token[0], "put primitives in quotes")
         raise self._error(f"unexpected `{token[0]}`", *token.span(), hint)
 
     def _probability(self, token: re.Match[str]) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from patrec_syntax.dialects.exporting import Names, require_context_free, rules_by_name
 from patrec_syntax.dialects.nltk_reader import NAME, TOLERANCE
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.rules.automata import determinize
+from patrec_syntax.rules.automata import Automaton, Determinizer
 from patrec_syntax.rules.diagnostics import error
 from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Primitive, Symbol
 from patrec_syntax.rules.rule import Rule
@@ -28,13 +28,14 @@ def nltk_text(grammar: Grammar, weights: bool | None) -> str:
     probabilities = weighted if weights is None else weights
     lines = ["# The grammar's weights are left out."] if weighted and not probabilities else []
     writer = _Writer(grammar)
-    for name, rules in rules_by_name(grammar).items():
-        for left, productions in writer.productions(name, rules):
+    for name, indices in rules_by_name(grammar).items():
+        first = grammar.rules[indices[0]]
+        for left, productions in writer.productions(name, indices):
             if probabilities:
-                _require_distribution(productions, rules[0])
+                _require_distribution(productions, first)
             for right, weight in productions.items():
                 share = [f"[{np.format_float_positional(weight, trim='0')}]"] if probabilities else []
-                lines.append(" ".join([left, "->", *(_symbol(one, rules[0]) for one in right), *share]))
+                lines.append(" ".join([left, "->", *(_symbol(one, first) for one in right), *share]))
     return "\n".join(lines) + "\n"
 
 
@@ -49,9 +50,14 @@ def _require_distribution(productions: _Productions, rule: Rule) -> None:
 class _Writer:
     def __init__(self, grammar: Grammar) -> None:
         self._names = Names(grammar.nonterminals, _legal)
+        self._rules = grammar.rules
+        self._numbers: dict[Symbol, int] = {}
+        self._symbols: list[Symbol] = []
+        self._determinizer = Determinizer(grammar.rules, self._encode)
 
-    def productions(self, name: str, rules: list[Rule]) -> Iterator[tuple[str, _Productions]]:
-        """Of a nonterminal and its helpers."""
+    def productions(self, name: str, indices: list[int]) -> Iterator[tuple[str, _Productions]]:
+        """Of a nonterminal, which has the rules at these indices, and of its helpers."""
+        rules = [self._rules[index] for index in indices]
         if all(isinstance(item, Symbol) for rule in rules for item in rule.right):
             plain: _Productions = {}
             for rule in rules:
@@ -59,17 +65,17 @@ class _Writer:
                 plain[right] = max(rule.weight, plain.get(right, 0))
             yield self._names[name], plain
         else:
-            yield from self._automaton(name, rules)
+            yield from self._automaton(name, self._determinizer.automaton(indices))
 
-    def _automaton(self, name: str, rules: list[Rule]) -> Iterator[tuple[str, _Productions]]:
-        numbers: dict[Symbol, int] = {}
+    def _encode(self, atom: Symbol | AnyOf) -> Sequence[int]:
+        members = list(map(Primitive, atom.names)) if isinstance(atom, AnyOf) else [self._renamed(atom)]
+        for member in members:
+            if self._numbers.setdefault(member, len(self._symbols)) == len(self._symbols):
+                self._symbols.append(member)
+        return [self._numbers[member] for member in members]
 
-        def encode(atom: Symbol | AnyOf) -> Sequence[int]:
-            members = map(Primitive, atom.names) if isinstance(atom, AnyOf) else [self._renamed(atom)]
-            return [numbers.setdefault(member, len(numbers)) for member in members]
-
-        automaton = determinize(rules, range(len(rules)), encode)
-        symbols, moves, accepts = list(numbers), automaton.moves, automaton.accepts
+    def _automaton(self, name: str, automaton: Automaton) -> Iterator[tuple[str, _Productions]]:
+        rules, symbols, moves, accepts = self._rules, self._symbols, automaton.moves, automaton.accepts
         helpers = {
             state: Nonterminal(self._names.fresh(name) if state else self._names[name])
             for state in range(len(moves))

@@ -11,8 +11,7 @@ from itertools import chain, groupby, pairwise
 
 from lark import Token
 
-from patrec_syntax.notation.builder import name_of, notation
-from patrec_syntax.notation.tokens import Lines, Source
+from patrec_syntax.notation.tokens import Lines, Source, name_of
 from patrec_syntax.rules.diagnostics import Diagnostic, Place, did_you_mean
 
 _OPERANDS = {"NAME", "ANGLED", "QUOTED", "REGEX", "LPAR"}
@@ -28,7 +27,7 @@ _EBNF = {
 
 def misreadings(source: Source) -> Iterator[Diagnostic]:
     """Raises `GrammarError` if the text cannot be cut into tokens."""
-    lines = Lines(source, notation())
+    lines = Lines(source)
     textbook = (_cut_rules, _pasted, _glued_primitives) if lines.kind == "string" else ()
     standard = _unquoted_signs, _idle_groups, _undeclared
     guesses = *(textbook if lines.textbook else standard), _empty_openings

@@ -11,7 +11,7 @@ from patrec_syntax.lint.ambiguity import ambiguity
 from patrec_syntax.lint.examples import failed_examples
 from patrec_syntax.lint.misreadings import misreadings
 from patrec_syntax.lint.useless import duplicates, empty_sets, unproductive, unreachable
-from patrec_syntax.notation.files import read_source
+from patrec_syntax.notation.files import Loader, notation_of
 from patrec_syntax.notation.tokens import Source
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError
 from patrec_syntax.rules.names import undefined_names
@@ -66,9 +66,9 @@ def check_file(path: Path) -> Report:
         return check(Grammar.load(path))
     except (PatrecError, OSError) as fault:
         found = Report.of_failure(fault).diagnostics
-    if path.suffix.lower() not in (".cfg", ".pcfg", ".lark"):
+    if notation_of(path) == "patrec" and path.is_file():
         with suppress(PatrecError, OSError):
-            found += misreadings(Source(read_source(path), str(path)))
+            found += misreadings(Source.tidied(Loader().text(path), str(path)))
     return Report(None, _in_order(found))
 
 

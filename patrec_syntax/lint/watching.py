@@ -4,16 +4,17 @@ Files are polled by name. That works on every file system, and follows an editor
 file in the old one's place.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from patrec_base import PatrecError
-from patrec_syntax.notation.builder import name_of, notation
-from patrec_syntax.notation.files import read_source
+from patrec_syntax.notation.directives import directive_lines
+from patrec_syntax.notation.files import Loader, notation_of
 from patrec_syntax.notation.reader import import_candidates
-from patrec_syntax.notation.tokens import Lines, Source
+from patrec_syntax.notation.tokens import Source, name_of
 
 _Stamp = tuple[int, ...] | None
 
@@ -28,7 +29,7 @@ class Watch:
         pending, read = [path], set()
         for file in pending:
             self._stamps[file] = _stamp(file)
-            if self._stamps[file] and file.resolve() not in read:
+            if os.path.isfile(file) and file.resolve() not in read:
                 read.add(file.resolve())
                 with suppress(PatrecError, OSError):  # No import matters until this file is mended.
                     pending += _imports(file)
@@ -46,20 +47,19 @@ class Watch:
 def _stamp(path: Path) -> _Stamp:
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):  # The second is for a name that no file can have.
         return None
     return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 def _imports(path: Path) -> Iterator[Path]:
     """Every file that an `%import` here could mean, so that one that appears later is noticed too."""
-    text = read_source(path)
-    if path.suffix.lower() == ".lark":
+    text = Loader().text(path)
+    if notation_of(path) == "lark":
         for dotted in _LARK_IMPORT.findall(text):
             # The last part may name a rule in the file.
             for module in (dotted, dotted.rpartition(".")[0]):
                 yield path.parent / f"{module.replace('.', '/')}.lark"
         return
-    for directive, *words in Lines(Source(text, str(path)), notation()).directives:
-        if directive == "%import" and words:
-            yield from import_candidates(name_of(words[0]), path.parent)
+    for word in directive_lines(Source.tidied(text, str(path))).imports:
+        yield from import_candidates(name_of(word), path.parent)

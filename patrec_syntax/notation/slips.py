@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lark import Token
 
-from patrec_syntax.notation.builder import name_of
-from patrec_syntax.notation.tokens import Lines, Source
+from patrec_syntax.notation.tokens import Lines, Source, name_of
 from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError
 
 _OTHER_EPSILONS = {"λ", "Λ", "epsilon", "eps"}
 _BOUNDS = {"ARROW", "_BAR", "WEIGHT", "_NEWLINE"}
+_BAD_WEIGHT = re.compile(r"\[[-+]?(?:nan|inf|infinity|∞)\]|\[[\d.e]*[–−][\d.]+\]", re.IGNORECASE)
 _QUOTE_ALL = "quote it, and the file's other primitives too"
 
 
@@ -51,6 +51,9 @@ def _in_textbook_style(source: Source, line: list[Token]) -> Iterator[Diagnostic
             yield Diagnostic(
                 "syntax", f"`{token}` may be a weight or three primitives", source.place(token), hint
             )
+        elif token == "[" and (weight := _BAD_WEIGHT.match(source.text, token.start_pos or 0)):
+            hint = f"a weight is a positive number; for a bracket, {_QUOTE_ALL}"
+            yield Diagnostic("bad-weight", f"`{weight[0]}` is not a weight", source.place(token), hint)
         elif token == "." and re.fullmatch(
             r"\d+\.\d+", number := source.text[before.start_pos : after.end_pos]
         ):

@@ -7,16 +7,19 @@ standard if it declares primitives, or if a rule quotes one or has a regex.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
 from lark import Lark, Token
 
-from patrec_base import limits, past_limit
+from patrec_syntax.notation.tidying import INVISIBLE, tidied
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 from patrec_syntax.rules.kinds import KINDS, Kind
 
+LABELS = frozenset({"NAME", "ANGLED", "QUOTED", "REGEX", "SIGN"})
+DIRECTIVE_LINE = re.compile(r"\s*%[a-z]")
+
 _OPERATORS = {"LPAR", "RPAR", "REPEAT", "COUNT", "OPERATORS"}
-_LABELS = {"NAME", "ANGLED", "QUOTED", "REGEX", "SIGN"}
 _APART = {"DIRECTIVE", "QUOTED", "_NEWLINE"}
 _WORDS = {*_APART, "NAME", "ANGLED"}
 _ESCAPE = re.compile(
@@ -40,6 +43,10 @@ class Source:
     text: str
     file: str
 
+    @classmethod
+    def tidied(cls, text: str, file: str) -> "Source":
+        return cls(tidied(text, INVISIBLE).replace("\r\n", "\n").replace("\r", "\n"), file)
+
     def place(self, first: Token, last: Token | None = None) -> Place:
         """From the start of one token to the end of another."""
         line, column = first.line or 1, first.column or 1
@@ -54,7 +61,21 @@ class Source:
         return self.text.split("\n")
 
 
-def unquote(token: str) -> str:
+@cache
+def lexer() -> Lark:
+    return Lark(
+        Path(__file__).with_name("syntax.lark").read_text(encoding="utf-8"), parser=None, lexer="basic"
+    )
+
+
+def name_of(token: Token) -> str:
+    """The name that a token spells."""
+    if token.type in ("QUOTED", "ANGLED"):
+        return _unquoted(token)
+    return token.replace("’", "'").replace("′", "'") if token.type == "NAME" else str(token)
+
+
+def _unquoted(token: str) -> str:
     """What stands between quotes or angle brackets. A backslash escapes only the delimiters and itself.
 
     After a `$`, as in a shell, `\\n`, `\\t`, `\\r` and code points such as `\\x00` are escapes too.
@@ -66,11 +87,11 @@ def unquote(token: str) -> str:
 
 
 class Lines:
-    """A file's statements as lists of tokens, ready for the parser."""
+    """A file's statements as lists of tokens, ready for `RuleBuilder`."""
 
-    def __init__(self, source: Source, notation: Lark) -> None:
+    def __init__(self, source: Source) -> None:
         self._source = source
-        lines = list(self._statements(notation))
+        lines = list(self._statements())
         self.directives = [self._words(line) for line in lines if line[0].type == "DIRECTIVE"]
         rules = [line for line in lines if line[0].type != "DIRECTIVE"]
         self.declared = [word for line in self.directives if line[0] == "%primitives" for word in line[1:]]
@@ -78,6 +99,7 @@ class Lines:
         self.textbook = not marked and all(line[0] != "%primitives" for line in self.directives)
         self.signs = {str(word) for word in self.declared if word.type == "SIGN"}
         self.kind = self._kind([line for line in self.directives if line[0] == "%kind"])
+        self.imports = [line[1] for line in self.directives if line[0] == "%import" and line[1:]]
         self.rules = [list(self._retyped(line)) for line in rules]
 
     def _kind(self, lines: list[list[Token]]) -> Kind:
@@ -89,10 +111,12 @@ class Lines:
             raise self._source.error("syntax", message, lines[-1][-1], "write, for example, %kind tree")
         return named[0]
 
-    def _statements(self, notation: Lark) -> Iterator[list[Token]]:
+    def _statements(self) -> Iterator[list[Token]]:
         """Each ends with its newline. A line that starts with `|` goes on with the one above."""
         statement: list[Token] = []
-        for token in notation.lex(self._source.text + "\n"):
+        for token in lexer().lex(self._source.text + "\n"):
+            if token.type == "SIGN" and token in _QUOTES:
+                raise self._source.error("syntax", "this quote is never closed", token)
             if statement and statement[-1].type == "_NEWLINE" and token.type != "_NEWLINE":
                 if token.type == "_BAR" and statement[0].type != "DIRECTIVE":
                     statement.pop()
@@ -110,7 +134,6 @@ class Lines:
         """A directive's arguments are separated by spaces alone, so `iso7064.mod_11_2` is one."""
         words = [line[0]]
         for token in line[1:]:
-            self._refuse_stray_quote(token)
             if words[-1].end_pos == token.start_pos and _APART.isdisjoint((words[-1].type, token.type)):
                 words[-1] = words[-1].update("SIGN", words[-1] + token)
                 words[-1].end_pos = token.end_pos
@@ -119,29 +142,22 @@ class Lines:
         return words[:-1]
 
     def _retyped(self, line: list[Token]) -> Iterator[Token]:
-        depth = repeats = 0
-        before = line[-1]
+        depth, before = 0, line[-1]
         for token in line:
-            self._refuse_stray_quote(token)
             touches = self.kind != "string" and before.end_pos == token.start_pos
             if token == "," and self.kind != "string" and depth:
                 continue  # Textbooks put commas between children.
-            if touches and token.type == "LPAR" and before.type in _LABELS:
+            if touches and token.type == "LPAR" and before.type in LABELS:
                 token = token.update("TOUCHING")
             if token.type == "COUNT" and self.textbook and not touches:
                 yield from (token.update("SIGN", part) for part in re.findall(r"\d+|\S", token))
-            elif self._is_sign(token, touches and before.type in (*_LABELS, "RPAR")):
+            elif self._is_sign(token, touches and before.type in (*LABELS, "RPAR")):
                 yield (token := token.update("SIGN"))
             elif token.type in ("SIGN", "OPERATORS"):
                 hint = _FOREIGN.get(token, f'put it in quotes if it is a primitive: "{token}"')
                 raise self._source.error("syntax", f"`{token}` has no meaning here", token, hint)
             else:
                 depth += (token.type in ("LPAR", "TOUCHING")) - (token.type == "RPAR")
-                repeats = repeats + 1 if token.type in ("REPEAT", "COUNT") else 0
-                if depth + repeats > limits.nesting:
-                    raise self._source.error(
-                        "too-large", str(past_limit("groups nest too deep", "nesting")), token
-                    )
                 yield token
             before = token
 
@@ -160,7 +176,3 @@ class Lines:
         text, start = self._source.text, token.start_pos or 0
         beside = text[start - 1 : start] + text[start + len(token) : start + len(token) + 1]
         return token.type not in _OPERATORS or beside.isspace()
-
-    def _refuse_stray_quote(self, token: Token) -> None:
-        if token.type == "SIGN" and token in _QUOTES:
-            raise self._source.error("syntax", "this quote is never closed", token)

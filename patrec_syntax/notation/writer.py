@@ -1,13 +1,16 @@
 """Writing a grammar in patrec's notation, in the standard style."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.notation.tidying import composed
 from patrec_syntax.rules.expressions import (
+    OPERATORS,
     AnyLabel,
     AnyOf,
     Branch,
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
 
 _BARE = re.compile(r"(?![εϵɛ𝜀]$)\w+'*")
-_OPERATORS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
 _LINE_WIDTH = 100
 
 
@@ -58,8 +60,8 @@ def sequence_text(items: Iterable[Item], taken: Collection[str] = ()) -> str:
 @lru_cache(1 << 16)
 def quoted(name: str) -> str:
     """A primitive as the notation writes it."""
-    if not name.isprintable():
-        return '$"' + printable(re.sub(r'[\\"]', r"\\\g<0>", name)) + '"'
+    if not _survives(name):
+        return '$"' + _encoded(re.sub(r'[\\"]', r"\\\g<0>", name)) + '"'
     return '"' + re.sub(r"""\\(?=[\\"'“”„‘’‚]|$)|["]""", r"\\\g<0>", name) + '"'
 
 
@@ -85,13 +87,30 @@ def _item(item: Item, taken: Collection[str]) -> str:
         return "(" + " | ".join(sequence_text(option, taken) for option in item.options) + ")"
     if isinstance(item, Repeat):
         bounds = item.low if item.low == item.high else f"{item.low},{'' if item.high is None else item.high}"
-        return _item(item.item, taken) + _OPERATORS.get((item.low, item.high), f"{{{bounds}}}")
-    if _BARE.fullmatch(item.name) and item.name not in taken:
+        return _item(item.item, taken) + OPERATORS.get((item.low, item.high), f"{{{bounds}}}")
+    if _BARE.fullmatch(item.name) and item.name not in taken and _survives(item.name):
         return item.name
     name = re.sub(r"[\\<>]", r"\\\g<0>", item.name)
-    if name.isprintable() and name == name.strip():
+    if _survives(name) and name == name.strip():
         return f"<{name}>"
-    return "$<" + printable(name).replace(" ", r"\x20") + ">"
+    return "$<" + _encoded(name).replace(" ", r"\x20") + ">"
+
+
+def _survives(text: str) -> bool:
+    """Whether the text comes back from a file as it is, between any delimiters."""
+    return text.isprintable() and (text.isascii() or composed(f"<{text}") == f"<{text}")
+
+
+def _encoded(text: str) -> str:
+    """With escapes for what cannot be seen, and for what loading would join to the character before it."""
+    return "".join(
+        one.encode("unicode_escape").decode() if _may_join(one) else printable(one) for one in text
+    )
+
+
+def _may_join(character: str) -> bool:
+    """Whether it is a mark, or a vowel or final consonant of Hangul."""
+    return unicodedata.category(character)[0] == "M" or "\u1161" <= character <= "\u11c2"
 
 
 def _nodes(nodes: tuple[str, ...]) -> str:
@@ -112,9 +131,7 @@ def character_class(names: Collection[str]) -> str:
 
 
 def _escaped(character: str) -> str:
-    if not character.isprintable():
-        return printable(character)
-    return f"\\{character}" if character in "\\/[]^-" else character
+    return f"\\{character}" if character in "\\/[]^-" else _encoded(character)
 
 
 def _number(value: float) -> str:

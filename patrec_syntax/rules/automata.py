@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from patrec_base import limits, past_limit
-from patrec_syntax.rules.diagnostics import error
-from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol
+from patrec_base import limits
+from patrec_syntax.rules.diagnostics import too_large
+from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol, atoms
 from patrec_syntax.rules.rule import Rule
 
 Letter = TypeVar("Letter")
@@ -30,35 +30,68 @@ class Automaton:
     """For each state, the index of the heaviest rule that ends there, or -1."""
 
 
+class Determinizer:
+    """Makes the automata of one grammar, and counts their states together against the limit."""
+
+    def __init__(self, rules: Sequence[Rule], encode: Encoder) -> None:
+        self._rules, self._encode = rules, encode
+        self._work = 0
+
+    def automaton(self, indices: Sequence[int]) -> Automaton:
+        """The automaton for the right sides of `rules[index]`, for each of `indices`."""
+        rules = self._rules
+        items = [item for index in indices for item in rules[index].right]
+        if {Nonterminal, Primitive}.issuperset(map(type, items)):
+            return _trie(rules, indices, self._encode)
+        self._blamed = rules[indices[0]]
+        self._work -= _WORK_PER_STATE * sum(
+            1 for _ in atoms(items)
+        )  # `limits.grammar` covers what is written.
+        codes: dict[int, Sequence[int]] = {}
+
+        def encode(atom: Symbol | AnyOf) -> Sequence[int]:
+            symbols = codes[id(atom)] = codes.get(id(atom)) or self._encode(atom)
+            self._spend(len(symbols) - 1)
+            return symbols
+
+        machine = Thompson(encode)
+        return self._subsets(
+            machine, {machine.sequence(rules[at].right, machine.entry()): at for at in indices}
+        )
+
+    def _subsets(self, machine: "Thompson[int]", ends: dict[int, int]) -> Automaton:
+        rules, automaton = self._rules, Automaton([], [])
+        subsets = [machine.closure([0])]
+        numbers = {subsets[0]: 0}
+        for subset in subsets:
+            targets: dict[int, list[int]] = {}
+            accepted = -1
+            for state in subset:
+                for symbol, target in machine.moves[state]:
+                    targets.setdefault(symbol, []).append(target)
+                if state in ends and (accepted < 0 or rules[ends[state]].weight > rules[accepted].weight):
+                    accepted = ends[state]
+            moves, work = {}, 0
+            for symbol, reached in targets.items():
+                following = machine.closure(reached)
+                moves[symbol] = numbers.setdefault(following, len(subsets))
+                if moves[symbol] == len(subsets):
+                    subsets.append(following)
+                work += len(following)
+            self._spend(max(work, _WORK_PER_STATE))
+            automaton.moves.append(moves)
+            automaton.accepts.append(accepted)
+        return automaton
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _WORK_PER_STATE * limits.states:
+            message = f"the rules up to those for `{self._blamed.head}` need too many states"
+            raise too_large(message, "states", self._blamed.place, "use smaller repetition counts")
+
+
 def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
-    """The automaton for the right sides of `rules[index]`, for each of `indices`."""
-    if {type(item) for index in indices for item in rules[index].right} <= {Nonterminal, Primitive}:
-        return _trie(rules, indices, encode)
-    machine = Thompson(rules[indices[0]], encode)
-    ends = {machine.sequence(rules[index].right, machine.entry()): index for index in indices}
-    subsets = [machine.closure([0])]
-    numbers = {subsets[0]: 0}
-    automaton = Automaton([], [])
-    work = 0
-    for subset in subsets:
-        targets: dict[int, list[int]] = {}
-        accepted = -1
-        for state in subset:
-            for symbol, target in machine.moves[state]:
-                targets.setdefault(symbol, []).append(target)
-            if state in ends and (accepted < 0 or rules[ends[state]].weight > rules[accepted].weight):
-                accepted = ends[state]
-        moves = {}
-        for symbol, reached in targets.items():
-            following = machine.closure(reached)
-            moves[symbol] = numbers.setdefault(following, len(subsets))
-            if moves[symbol] == len(subsets):
-                subsets.append(following)
-            work += len(following)
-        machine.check_size(max(len(subsets), work // _WORK_PER_STATE))
-        automaton.moves.append(moves)
-        automaton.accepts.append(accepted)
-    return automaton
+    return Determinizer(rules, encode).automaton(indices)
 
 
 def _trie(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
@@ -87,15 +120,10 @@ def _trie(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Aut
 class Thompson(Generic[Letter]):
     """A nondeterministic automaton under construction. Each method gives the state in which it ends."""
 
-    def __init__(self, rule: Rule, encode: Callable[[Symbol | AnyOf], Sequence[Letter]]) -> None:
+    def __init__(self, encode: Callable[[Symbol | AnyOf], Sequence[Letter]]) -> None:
         self.moves: list[list[tuple[Letter, int]]] = [[]]
         self._jumps: dict[int, list[int]] = {}
         self._encode = encode
-        self.begin(rule)
-
-    def begin(self, rule: Rule) -> None:
-        """Count the states from here on against the limit, and blame this rule for them."""
-        self._first_rule, self._states_before = rule, len(self.moves) - 1
 
     def entry(self) -> int:
         return self._after(0)
@@ -124,23 +152,17 @@ class Thompson(Generic[Letter]):
                     states.append(target)
         return tuple(sorted(seen))
 
-    def check_size(self, states: int) -> None:
-        if states > limits.states:
-            message = str(
-                past_limit(f"the rules for `{self._first_rule.head}` need too many states", "states")
-            )
-            raise error("too-large", message, self._first_rule.place, "use smaller repetition counts")
-
     def _repeat(self, repeat: Repeat, state: int) -> int:
-        exits = []
-        for turn in range(repeat.low if repeat.high is None else repeat.high):
+        exits, loops = [], repeat.high is None
+        for turn in range(repeat.copies - loops):
             if turn >= repeat.low:
                 exits.append(state)
             state = self.sequence([repeat.item], state)
-            self.check_size(max(len(self.moves) - self._states_before, turn))
-        if repeat.high is None:
-            state = self._after(state)
-            self._jumps.setdefault(self.sequence([repeat.item], state), []).append(state)
+        if loops:
+            again = self._after(state)
+            end = self.sequence([repeat.item], again)
+            self._jumps.setdefault(end, []).append(again)
+            state = end if repeat.low else again
         return self._after(*exits, state)
 
     def _after(self, *sources: int) -> int:

@@ -1,13 +1,18 @@
 """Located messages about a grammar, in the manner of rustc."""
 
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from patrec_base import InputError
+from patrec_base import InputError, LimitError, past_limit
+
+MOST_SHOWN = 20
+"""Findings in the message of one error."""
 
 _EXCERPT_WIDTH = 100
+_NEIGHBOURS = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +38,12 @@ class Place:
 
     def excerpt(self) -> tuple[str, str]:
         """The line, cut down if it is long, and carets to print under it."""
-        line = "".join(character if character.isprintable() else " " for character in self.source)
-        at = self.column - 1
+        line, at = self.source[: self.column + _EXCERPT_WIDTH], self.column - 1
         if at > _EXCERPT_WIDTH:
             line, at = "…" + line[at - _EXCERPT_WIDTH // 2 :], _EXCERPT_WIDTH // 2 + 1
         if len(line) > at + _EXCERPT_WIDTH:
             line = line[: at + _EXCERPT_WIDTH] + "…"
+        line = "".join(character if character.isprintable() else " " for character in line)
         return line, " " * display_width(line[:at]) + "^" * max(1, display_width(line[at : at + self.length]))
 
 
@@ -83,7 +88,12 @@ class GrammarError(InputError):
         self.column = place.column if place else None
 
     def __str__(self) -> str:
-        return "\n\n".join(map(str, self.diagnostics))
+        rest = len(self.diagnostics) - MOST_SHOWN
+        return "\n\n".join([*map(str, self.diagnostics[:MOST_SHOWN]), *[f"and {rest:,} more"] * (rest > 0)])
+
+
+class GrammarTooLarge(GrammarError, LimitError):
+    """A grammar passes one of the limits."""
 
 
 def error(code: str, message: str, place: Place | None = None, hint: str | None = None) -> GrammarError:
@@ -91,10 +101,18 @@ def error(code: str, message: str, place: Place | None = None, hint: str | None 
     return GrammarError(Diagnostic(code, message, place, hint))
 
 
+def too_large(what: str, limit: str, place: Place | None, hint: str | None = None) -> GrammarError:
+    """The error for a grammar that passes the limit with this name."""
+    return GrammarTooLarge(Diagnostic("too-large", str(past_limit(what, limit)), place, hint))
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     """A hint that names the known word most like `word`, if any is close."""
     from difflib import get_close_matches
 
-    folded = {name.casefold(): name for name in known}
-    close = get_close_matches(word.casefold(), folded, n=1)
+    folded, word = {name.casefold(): name for name in known}, word.casefold()[:_EXCERPT_WIDTH]
+    # Comparing is slow, so among very many words only the neighbours in alphabetical order are tried.
+    names = sorted(folded)
+    at = bisect(names, word)
+    close = get_close_matches(word, names[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS], n=1)
     return f"did you mean `{folded[close[0]]}`?" if close else None

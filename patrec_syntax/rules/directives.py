@@ -1,11 +1,15 @@
 """What a grammar file says besides its rules: check digits and examples."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
 from patrec_syntax.rules.diagnostics import Place, did_you_mean, error
+
+_MODULE = re.compile(r"[a-z]\w*(\.[a-z]\w*)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -24,15 +28,14 @@ class Check:
         self._module()
 
     def passes(self, symbols: Sequence[str]) -> bool:
+        """Whether the symbols, written together, have the right check digit."""
         return bool(self._module().is_valid("".join(symbols)))
 
     def _module(self) -> Any:
         module = None
-        if all(part.isidentifier() and not part.startswith("_") for part in self.name.split(".")):
-            try:
+        if _MODULE.fullmatch(self.name):
+            with suppress(ImportError):
                 module = import_module(f"stdnum.{self.name}")
-            except ImportError:
-                module = None
         if not hasattr(module, "is_valid"):
             from stdnum.util import get_number_modules
 

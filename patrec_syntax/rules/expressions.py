@@ -71,6 +71,15 @@ class Repeat:
     low: int
     high: int | None
 
+    @property
+    def copies(self) -> int:
+        """How often the item stands when the repetition is written out, with a loop on the last if unbounded."""
+        return max(self.low, 1) if self.high is None else self.high
+
+
+OPERATORS: dict[tuple[int, int | None], str] = {(0, 1): "?", (0, None): "*", (1, None): "+"}
+"""The signs for repetitions, by their bounds."""
+
 
 @dataclass(frozen=True, slots=True)
 class Branch:
@@ -110,6 +119,15 @@ def distinct_items(items: Iterable[Item]) -> list[Item]:
             if not isinstance(item, Symbol):
                 pending += parts(item)[::-1]
     return list(found.values())
+
+
+def primitives_in(items: Iterable[Item]) -> Iterator[str]:
+    """The names of those items that are primitives, and the members of those that are sets."""
+    for item in items:
+        if isinstance(item, Primitive):
+            yield item.name
+        elif isinstance(item, AnyOf):
+            yield from item.names
 
 
 def parts(item: Item) -> tuple[Item, ...]:

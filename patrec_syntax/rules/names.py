@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from patrec_syntax.rules.diagnostics import Diagnostic, did_you_mean, error
+from patrec_syntax.rules.diagnostics import MOST_SHOWN, Diagnostic, did_you_mean, error
 from patrec_syntax.rules.expressions import (
     Branch,
     Group,
@@ -15,8 +15,6 @@ from patrec_syntax.rules.expressions import (
     atoms,
 )
 from patrec_syntax.rules.rule import Rule
-
-_MOST_REPORTED = 20
 
 
 def resolve_names(rules: Sequence[Rule]) -> tuple[Rule, ...]:
@@ -64,7 +62,7 @@ def undefined_names(rules: Sequence[Rule], defined: Collection[str]) -> Iterator
         for atom in atoms(rule.right):
             if isinstance(atom, Nonterminal) and atom.name not in defined and atom.name not in reported:
                 reported.add(atom.name)
-                hint = _hint(atom.name, defined) if len(reported) <= _MOST_REPORTED else None
+                hint = _hint(atom.name, defined) if len(reported) <= MOST_SHOWN else None
                 message = f"no rule defines `{atom.name}`"
                 yield Diagnostic("undefined-name", message, atom.place or rule.place, hint)
 

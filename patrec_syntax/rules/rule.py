@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from patrec_base import InputError
 from patrec_syntax.rules.diagnostics import Place, error
 from patrec_syntax.rules.expressions import Branch, Hyperedge, Item, Nonterminal, Primitive, Symbol
 
@@ -56,5 +57,12 @@ class Rule:
 def _side(items: str | Iterable[str | Item]) -> tuple[Item, ...]:
     if type(items) is tuple and _READY.issuperset(map(type, items)):
         return items
-    listed = items.split() if isinstance(items, str) else items
-    return tuple([Symbol(item) if isinstance(item, str) else item for item in listed])
+    return tuple([_item(item) for item in (items.split() if isinstance(items, str) else items)])
+
+
+def _item(item: object) -> Item:
+    if isinstance(item, Item):
+        return item
+    if not isinstance(item, str) or not item:
+        raise InputError(f"a symbol of a rule is a name, and not {item!r}; an empty side is []")
+    return Symbol(item)

@@ -11,9 +11,12 @@ from lark.grammar import Rule as LarkRule
 from lark.lexer import TerminalDef
 from lark.load_grammar import load_grammar
 
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.dialects.lark.lookahead import Production
-from patrec_syntax.notation.files import read_source
-from patrec_syntax.rules.diagnostics import GrammarError, Place, error
+from patrec_syntax.dialects.lark.metering import metered
+from patrec_syntax.notation.files import Loader
+from patrec_syntax.notation.tidying import TYPESET, tidied
+from patrec_syntax.rules.diagnostics import GrammarError, Place, error, too_large
 from patrec_syntax.trees.text import shown
 
 _DEFINING = re.compile(r"^[ \t]*[?!]*(\w+)(?:\{.*?\})?(?:\.[-+]?\d+)?[ \t]*:", re.MULTILINE)
@@ -61,13 +64,20 @@ class Definition:
         }
 
 
-def read_definition(text: str, path: Path) -> Definition:
+def read_definition(text: str, path: Path, loader: Loader) -> Definition:
     """The start symbol is `start`, or else the file's first rule."""
-    files = _Files(text, path)
+    text = tidied(text, TYPESET)
+    files = _Files(text, path, loader)
     try:
-        loaded, _ = load_grammar(text, str(path), [files.read], False)  # type: ignore[no-untyped-call]
-        start = _start(loaded.rule_defs, text)
-        terminals, rules, ignored = loaded.compile([start], set())
+        with metered(Budget()):
+            loaded, _ = load_grammar(text, str(path), [files.read], False)  # type: ignore[no-untyped-call]
+            start = _start(loaded.rule_defs, text)
+            terminals, rules, ignored = loaded.compile([start], set())
+    except OutOfBudget:
+        hint = "Lark writes out every choice of a rule's optional parts, so move some to rules of their own"
+        raise too_large(
+            "Lark's loader has too much to do", "budget", Place.in_text(str(path), text, 0), hint
+        ) from None
     except GrammarError:
         raise
     except RecursionError:
@@ -116,14 +126,16 @@ def _check_regex(terminal: TerminalDef, place: Place | None) -> None:
 class _Files:
     """The files read so far. Imports are decoded as every other file is, and errors can point into them."""
 
-    def __init__(self, text: str, path: Path) -> None:
-        self._texts = {str(path): text}
+    def __init__(self, text: str, path: Path, loader: Loader) -> None:
+        self._texts, self._loader = {str(path): text}, loader
 
     def read(self, folder: object, name: str) -> tuple[str, str]:
         if not isinstance(folder, str):
             raise FileNotFoundError(name)  # Lark goes on to its own library.
         path = Path(folder, name)
-        text = self._texts[str(path)] = read_source(path)
+        if path.exists() and not path.is_file():
+            raise error("missing-import", f"`{path}` is not a file", self.mention(path.stem))
+        text = self._texts[str(path)] = tidied(self._loader.text(path), TYPESET)
         return str(path), text
 
     def mention(self, words: str) -> Place | None:

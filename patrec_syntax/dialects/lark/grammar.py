@@ -15,6 +15,7 @@ from patrec_syntax.dialects.lark.tokens import TokenParser
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.notation.files import Loader
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate
 from patrec_syntax.rules.diagnostics import error
@@ -29,8 +30,8 @@ _PARSERS_KEPT = 8
 class LarkGrammar(Grammar):
     """It accepts what `lark.Lark(text)` accepts, and builds the same trees. Its primitives are characters."""
 
-    def __init__(self, text: str, path: Path) -> None:
-        self._definition = read_definition(text, path)
+    def __init__(self, text: str, path: Path, loader: Loader) -> None:
+        self._definition = read_definition(text, path, loader)
         self._parsers: dict[tuple[frozenset[str], ...], SpelledParser] = {}
         spelling = Spelling(self._definition, (), _WIDEST_RANGE)
         self._exact = spelling.exact

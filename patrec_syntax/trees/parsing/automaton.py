@@ -99,7 +99,7 @@ class TreeAutomaton:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        self.machine = Thompson[Any](rules[0], lambda symbol: [symbol])
+        self.machine = Thompson[Any](lambda symbol: [symbol])
         self.ends: dict[int, int] = {}
         """The rule that ends at a place."""
         self.chains: dict[str, dict[str, int]] = {}
@@ -168,7 +168,6 @@ class TreeAutomaton:
         key = index, id(pattern)
         if key not in self._inside:
             self._inside[key] = entry = self.machine.entry()
-            self.machine.begin(self.rules[index])
             self.ends[self.machine.sequence(bracketed([pattern])[1:], entry)] = index
         return self._inside[key]
 

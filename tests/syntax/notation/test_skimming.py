@@ -69,5 +69,5 @@ def test_library_files_are_read_alike(monkeypatch):
 @pytest.mark.parametrize("text", TEXTS)
 def test_plain_rules_never_reach_the_full_reader(text, monkeypatch):
     expected = Grammar.from_text(text)
-    monkeypatch.delattr(reader._Reader, "_rules")
+    monkeypatch.delattr(reader, "read_statements")
     assert Grammar.from_text(text) == expected == Grammar.from_text(expected.to_text())
