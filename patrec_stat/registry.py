@@ -23,6 +23,8 @@ _DECLARATION = re.compile(r"""^class (\w+)\([^)]*\bname=["']([\w-]+)["']""", re.
 
 
 class _Methods(Mapping[str, type[Any]]):
+    """Each detector's estimator class, by its name. `make_detector` makes one and checks its options."""
+
     def __getitem__(self, name: str) -> type[Any]:
         if name in _built_in():
             return cast(type[Any], resolve_name(_built_in()[name]))

@@ -1,5 +1,8 @@
 """Naive Bayes on discrete features, counted by scikit-learn."""
 
+from typing import ClassVar
+
+import numpy as np
 from sklearn.naive_bayes import CategoricalNB
 
 from patrec_stat.arrays import Floats, Ints
@@ -18,6 +21,8 @@ class NaiveBayes(DensityDetector, name="naive-bayes"):
 
     bins: Count = 8
     smoothing: Positive = 0.5
+
+    _reach: ClassVar[float] = np.inf
 
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
         edges = bin_edges(X, self.bins)

@@ -28,6 +28,7 @@ class NearestNeighbours(Detector, name="knn"):
     k1: Positive | None = None
 
     _calibrator: ClassVar[Calibrator] = smoothing
+    _reach: ClassVar[float] = np.inf
 
     def _fit(self, X: Floats, y: Ints) -> list[Stage]:
         k = _growing(self.k1, len(X)) if self.k1 else self.k

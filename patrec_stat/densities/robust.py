@@ -31,6 +31,7 @@ class RobustBayes(Detector, name="robust-bayes"):
     smoothing: Positive = 0.5
 
     _takes_missing: ClassVar[bool] = True
+    _reach: ClassVar[float] = np.inf
 
     def fit(self, X: ArrayLike, y: ArrayLike, unlabelled: ArrayLike | None = None) -> Self:
         """`unlabelled` holds further rows, whose class is what is missing. They widen the intervals."""

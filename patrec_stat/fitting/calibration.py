@@ -16,7 +16,7 @@ from patrec_stat.arrays import Floats, Ints, Mask, log_softmax, softmax, typical
 from patrec_stat.scoring.layers import Logarithm, Rescale
 from patrec_stat.scoring.stage import Stage, run
 
-FitPart = Callable[[Mask | slice], list[Stage]]
+FitPart = Callable[[Mask | Ints | slice], list[Stage]]
 Calibrator = Callable[[Floats, Ints], Stage]
 Setting = TypeVar("Setting")
 
@@ -47,7 +47,7 @@ def best_setting(
 ) -> Setting:
     """The setting whose held-out log scores, once softened, have the least Brier score."""
 
-    def fit_part(setting: Setting, part: Mask | slice) -> list[Stage]:
+    def fit_part(setting: Setting, part: Mask | Ints | slice) -> list[Stage]:
         return fit(X[part], y[part], setting)
 
     def brier(setting: Setting) -> float:

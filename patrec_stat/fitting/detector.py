@@ -1,6 +1,9 @@
 """The base of all detectors: one hook fits the stages of a scorer, and every way to predict follows."""
 
+import warnings
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,9 +17,13 @@ from patrec_stat.arrays import Floats, Ints
 from patrec_stat.decisions import decide
 from patrec_stat.fitting.calibration import Calibrator, FitPart, held_out
 from patrec_stat.fitting.options import Configurable
+from patrec_stat.fitting.outliers import wild_rows
 from patrec_stat.scoring.layers import fused
 from patrec_stat.scoring.scorer import Scorer
 from patrec_stat.scoring.stage import Stage
+
+_LARGEST = 1e33
+"""Much beyond it, or below its inverse, weights leave the range of single precision."""
 
 
 class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
@@ -29,6 +36,8 @@ class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
     _calibrator: ClassVar[Calibrator | None] = None
     _dtype: ClassVar[Any] = np.float64
     _takes_missing: ClassVar[bool] = False
+    _reach: ClassVar[float] = 30
+    """Rows so many times the data's range away are left out. It is infinite where they do no harm."""
 
     def __init_subclass__(cls, name: str = "", **options: Any) -> None:
         """`METHODS` reads the name from the source, so that listing the detectors imports none of them."""
@@ -71,14 +80,28 @@ class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
 
     def _samples(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         self.check_options()
-        rows, labels = validate_data(self, X, y, **self._demands())
-        check_classification_targets(labels)
+        with _as_input_errors():
+            rows, labels = validate_data(self, X, y, **self._demands())
+            if labels.dtype == object and any(label is None for label in labels):
+                raise InputError("every row needs a label, and one is None")
+            check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("a detector needs samples of two classes or more, and these have only one class")
         return rows, codes
 
     def _learn(self, fit: FitPart, X: Floats, y: Ints) -> Self:
+        if (is_wild := wild_rows(X, y, self._reach)).any():
+            warnings.warn(
+                f"{type(self).__name__} leaves out {is_wild.sum()} of {len(X)} rows, which lie far beyond "
+                f"all others; the first is row {is_wild.argmax()}",
+                stacklevel=3,
+            )
+            kept = np.flatnonzero(~is_wild)
+            return self._learn(lambda part: fit(kept[part]), X[kept], y[kept])
+        size = max(float(np.fmax.reduce(X, None)), -float(np.fmin.reduce(X, None)))
+        if size > _LARGEST or 0 < size < 1 / _LARGEST:
+            raise InputError(f"features of the size {size:.0e} cannot be computed with; rescale them")
         ending = self._ending(fit, X, y)
         self.scorer_ = Scorer(self.classes_, X.shape[1], fused([*fit(slice(None)), *ending]))
         return self
@@ -90,7 +113,8 @@ class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
 
     def _rows(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "scorer_")
-        rows: Floats = validate_data(self, X, reset=False, **self._demands())
+        with _as_input_errors():
+            rows: Floats = validate_data(self, X, reset=False, **self._demands())
         return rows
 
     def _demands(self) -> dict[str, Any]:
@@ -101,3 +125,11 @@ class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self._takes_missing
         return tags
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from error

@@ -10,6 +10,7 @@ from patrec_stat.arrays import Floats, Ints, precision
 from patrec_stat.conversion.margins import pair_margins
 from patrec_stat.fitting.calibration import Calibrator, temperature
 from patrec_stat.fitting.detector import Detector
+from patrec_stat.fitting.library import fit_aside
 from patrec_stat.fitting.options import Count, NonNegative, Positive
 from patrec_stat.scoring.columns import Pairwise
 from patrec_stat.scoring.kernels import KernelSums
@@ -37,7 +38,7 @@ class KernelSVM(Detector, name="svm"):
         return [*shifts, self._margins(run(shifts, X), y), Pairwise(len(self.classes_))]
 
     def _margins(self, X: Floats, y: Ints) -> Stage:
-        sums = pair_margins(SVC(**self.get_params()).fit(X, y))
+        sums = pair_margins(fit_aside(SVC(**self.get_params()), X, y))
         # Single precision is enough only if the data lie within a modest number of kernel widths from 0.
         if isinstance(sums, KernelSums) and self.kernel == "rbf" and abs(X).max() * sums.gamma**0.5 < _FAR:
             dtype = precision(X.shape[1])

@@ -1,18 +1,17 @@
 """Linear methods that scikit-learn fits: Fisher's discriminant, the linear SVM and logistic regression."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from patrec_stat.arrays import Floats, Ints
 from patrec_stat.conversion.classifiers import linear_scores
 from patrec_stat.fitting.convergence import Outcome
+from patrec_stat.fitting.library import fit_aside, fit_quietly
 from patrec_stat.fitting.options import Count, NonNegative, Positive
 from patrec_stat.linear.base import LinearDetector
 
@@ -68,8 +67,8 @@ class _RidgedCovariance(BaseEstimator):  # type: ignore[misc]
 
 
 def _fitted(model: Any, X: Floats, y: Ints) -> tuple[Floats, Outcome]:
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        functions = linear_scores(model.fit(X[:, :-1], y))
+    fit = fit_aside if isinstance(model, LinearSVC) else fit_quietly
+    functions = linear_scores(fit(model, X[:, :-1], y))
     steps = int(np.max(getattr(model, "n_iter_", 1)))
     complaint = (
         f"the weights still move after {steps} steps" if steps >= getattr(model, "max_iter", np.inf) else ""

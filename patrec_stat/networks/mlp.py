@@ -1,10 +1,8 @@
 """The multilayer perceptron, trained by scikit-learn's back-propagation."""
 
-import warnings
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils import check_random_state
 
@@ -14,6 +12,7 @@ from patrec_stat.conversion.classifiers import network_layers
 from patrec_stat.fitting.calibration import FitPart, held_out, softening
 from patrec_stat.fitting.convergence import Iterative, Outcome
 from patrec_stat.fitting.detector import Detector
+from patrec_stat.fitting.library import fit_quietly
 from patrec_stat.fitting.options import Count, Counts, Flag, NonNegative, Positive, Seed, as_tuple
 from patrec_stat.fitting.scaling import network_scaling, network_stages
 from patrec_stat.scoring.layers import Dense, Rescale
@@ -54,8 +53,7 @@ class BackPropagated(Iterative, Detector):
         )
 
     def _trained(self, network: Any, X: Floats, y: Ints) -> list[Dense]:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            network.fit(X, y)
+        fit_quietly(network, X, y)
         complaint = (
             f"the loss still falls after {self.epochs} epochs" if network.n_iter_ >= self.epochs else ""
         )
@@ -95,8 +93,7 @@ class MultilayerPerceptron(BackPropagated, name="mlp"):
             rate = self.learning_rate * (1 - done / len(blocks))
             network.set_params(warm_start=True, max_iter=1, learning_rate_init=rate, random_state=random)
             network.batch_size = min(self.batch_size, len(rows))
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                network.fit(X[rows].astype(np.float32) * scale + shift, y[rows])
+            fit_quietly(network, X[rows].astype(np.float32) * scale + shift, y[rows])
         self._report([Outcome(self.epochs, "")])
         return network_layers(network)
 

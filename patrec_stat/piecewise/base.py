@@ -1,6 +1,5 @@
 """What the piecewise linear methods share: subclasses with prototypes, and the planes between them."""
 
-import warnings
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -8,12 +7,12 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from patrec_base import InputError
 from patrec_stat.arrays import Floats, Ints, squared_norms, with_ones
 from patrec_stat.fitting.calibration import Calibrator, temperature
 from patrec_stat.fitting.detector import Detector
+from patrec_stat.fitting.library import fit_quietly
 from patrec_stat.fitting.options import Count, Seed
 from patrec_stat.fitting.scaling import normalising
 from patrec_stat.linear.min_errors import descend, shortfall
@@ -74,8 +73,8 @@ class SubclassDetector(Detector):
         for own in y == np.unique(y)[:, None]:
             count = min(self.n_subclasses, -(-own.sum() // _FEWEST_IN_CLUSTER))
             # Repeated rows may make fewer clusters than were asked for, which does no harm.
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                clusters[own] = KMeans(count, n_init=1, random_state=self.random_state).fit_predict(X[own])
+            means = KMeans(count, n_init=1, random_state=self.random_state)
+            clusters[own] = fit_quietly(means, X[own], y[own]).labels_
         return clusters
 
 

@@ -11,6 +11,7 @@ from patrec_stat.arrays import Floats, Ints
 from patrec_stat.conversion.trees import boosted_scores, voted_shares
 from patrec_stat.fitting.calibration import Calibrator, smoothing, temperature
 from patrec_stat.fitting.detector import Detector
+from patrec_stat.fitting.library import fit_aside
 from patrec_stat.fitting.options import Count, NonNegative, Positive, Seed
 from patrec_stat.fitting.scaling import unit_range
 from patrec_stat.scoring.layers import Logarithm
@@ -24,6 +25,8 @@ _LARGEST_VALUE = 1e30
 class _LibraryTrees(Detector):
     """Features that the library could not tell apart in their own units are first brought to 0 to 1."""
 
+    _reach: ClassVar[float] = 1e12
+
     @abstractmethod
     def _trees(self, X: Floats, y: Ints) -> list[Stage]:
         """As `_fit`, for features that single precision can hold."""
@@ -32,9 +35,9 @@ class _LibraryTrees(Detector):
         ends = np.nan_to_num([np.fmin.reduce(X), np.fmax.reduce(X)])
         extents, sizes = np.ptp(ends, axis=0), np.abs(ends).max(axis=0)
         too_fine = (extents > 0) & (extents < _FINEST_EXTENT * np.maximum(sizes, 1))
-        if not too_fine.any() and sizes.max() < _LARGEST_VALUE:
+        if not (unfit := too_fine | (sizes > _LARGEST_VALUE)).any():
             return self._trees(X, y)
-        scaling = unit_range(ends)
+        scaling = unit_range(np.where(unfit, ends, [[0.0], [1.0]]))
         return [scaling, *self._trees(scaling(X), y)]
 
 
@@ -56,7 +59,7 @@ class CART(_Voting, name="cart"):
     _calibrator: ClassVar[Calibrator] = smoothing
 
     def _trees(self, X: Floats, y: Ints) -> list[Stage]:
-        return [voted_shares(DecisionTreeClassifier(**self.get_params()).fit(X, y))]
+        return [voted_shares(fit_aside(DecisionTreeClassifier(**self.get_params()), X, y))]
 
 
 class RandomForest(_Voting, name="forest"):

@@ -27,6 +27,7 @@ class _InformationTree(Detector):
     min_samples: Count = 1
 
     _calibrator: ClassVar[Calibrator] = smoothing
+    _reach: ClassVar[float] = np.inf
 
     @abstractmethod
     def _worth(self, found: Merits) -> Floats:

@@ -55,7 +55,7 @@ def test_a_detector_of_small_filled_images_plugs_in():
 def test_an_undecided_detector_has_not_found_its_ink(like_mnist):
     rows, digits = like_mnist
     # It is sure of itself, and wrong about three digits.
-    detector = LogisticRegression(C=1e4).fit(255 * rows, np.array([1, 2, 0, *range(3, 10)])[digits])
+    detector = LogisticRegression().fit(255 * rows, np.array([1, 2, 0, *range(3, 10)])[digits])
     lattice = Reader(detector).lattice(printed("4"))
     assert lattice.logps[lattice.best_path()].sum() > np.log(0.5)
 

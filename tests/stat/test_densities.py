@@ -154,7 +154,7 @@ def test_condensing_drops_the_interior_and_keeps_the_boundary(random):
 
 
 @pytest.mark.parametrize("window", ["gaussian", "hypercube"])
-def test_one_wild_row_does_not_set_the_width_of_the_windows(window, blobs):
+def test_some_wild_rows_do_not_set_the_width_of_the_windows(window, blobs):
     X, y = blobs
-    X[0] = 1e6
+    X[:3] = 1e6
     assert make_detector("parzen", window=window).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.95

@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 
 from patrec_base import InputError
+from patrec_stat import METHODS, make_detector
 
 pytestmark = [
     pytest.mark.filterwarnings("error::RuntimeWarning"),
@@ -42,6 +43,45 @@ def test_awkward_samples_give_a_model_with_finite_scores(detector, stored, rando
     for X, y in cases.values():
         scorer = stored(clone(detector).fit(X, y))
         assert_fit_for_a_lattice(scorer.predict_proba(np.vstack([X, np.add(X, 1)])))
+
+
+@pytest.mark.filterwarnings("ignore:.*leaves out 1 of 60 rows")
+def test_a_few_wild_values_spoil_nothing(detector, random):
+    y = np.arange(100) % 2
+    X = random.normal(size=(100, 4)) + 6 * y[:, None]
+    X[7] = 1e14
+    assert detector.fit(X[:60], y[:60]).score(X[60:], y[60:]) >= 0.9
+
+
+def test_wild_rows_are_named_unless_they_are_a_class(random):
+    y = np.append(np.arange(199) % 2, 2)
+    X = random.normal(size=(200, 2)) + 6 * y[:, None]
+    X[7, 0] = X[199, 1] = -1e4
+    with pytest.warns(UserWarning, match="leaves out 1 of 200 rows.*row 7"):
+        assert make_detector("bayes").fit(X, y).predict(X[199:]) == 2
+
+
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        ([[0], [np.inf]], [0, 1]),
+        (np.array([[0], [1e200]]), [0, 1]),
+        (np.array([[0], [1e-200]]), [0, 1]),
+        ([[0, 1], [1]], [0, 1]),
+        ([["a"], ["b"]], [0, 1]),
+        (np.zeros((0, 2)), []),
+        (np.zeros((2, 0)), [0, 1]),
+        ([[0], [1]], [0]),
+        ([[0], [1]], [0, 0]),
+        ([[0], [1]], [0, np.nan]),
+        ([[0], [1]], ["a", None]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
+def test_unusable_samples_are_refused(X, y):
+    for name in METHODS:
+        with pytest.raises(InputError):
+            make_detector(name).fit(X, y)
 
 
 def test_the_units_and_the_origin_do_not_matter(detector, random):

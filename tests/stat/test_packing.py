@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 
 from patrec_base import InputError, kernel_mode
 from patrec_stat import make_detector, pack, scorer_of, unpack
+from patrec_stat.scoring import packing
 
 ROOT = Path(__file__).parents[2]
 # Small scorers that hold every kind of stage, with what they predicted when the format was fixed.
@@ -67,6 +69,10 @@ def test_damage_is_refused_or_harmless(case):
             verdicts.append(refused(description, arrays, case["rows"]))
         container[key] = whole
         assert any(verdicts)
+
+
+def test_every_kind_of_stage_is_held_to_its_predictions():
+    assert set(re.findall(r'"kind": "([\w-]+)"', json.dumps(FORMAT_1))) == set(packing._KINDS)
 
 
 def test_a_tree_with_a_loop_is_refused():
