@@ -7,9 +7,10 @@ import click
 
 import patrec
 from patrec.cli.common import options
-from patrec.cli.common.output import print_json, print_table
-from patrec.models import Classifier
-from patrec.models.grammars import edited_grammars, export_grammars
+from patrec.cli.common.output import announce, counted, print_json, print_table
+from patrec.cli.common.values import MODEL, Destination
+from patrec.models import Classifier, Model
+from patrec.models.editing import edited_grammars, export_grammars
 from patrec_base import InputError
 from patrec_syntax.trees.text import printable
 
@@ -17,7 +18,7 @@ _ROWS_SHOWN = 50
 
 
 @click.command("model")
-@click.argument("source", metavar="MODEL")
+@click.argument("source", metavar="MODEL", type=MODEL)
 @click.option(
     "--export",
     metavar="FOLDER",
@@ -31,7 +32,7 @@ _ROWS_SHOWN = 50
     help="Take edited or new grammars from here.",
 )
 @options.decision
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The changed model.")
+@click.option("-o", "--output", type=Destination(".patrec"), help="The changed model.")
 @options.as_json
 def command(
     source: str,
@@ -45,10 +46,10 @@ def command(
 
     \b
     Examples:
-      patrec model mine.patrec
-      patrec model mine.patrec --export grammars/
-      patrec model mine.patrec --grammars grammars/ -o edited.patrec
-      patrec model mine.patrec --priors equal --reject-below 0.9 -o careful.patrec
+      patrec model handwriting
+      patrec model words.patrec --export grammars/
+      patrec model words.patrec --grammars grammars/ -o edited.patrec
+      patrec model words.patrec --priors equal --reject-below 0.9 -o careful.patrec
     """
     is_changed = grammars is not None or any(choice is not None for choice in decision.values())
     if is_changed != (output is not None):
@@ -58,16 +59,16 @@ def command(
     if output:
         if not isinstance(model, Classifier):
             raise InputError(f"{source} has no classes to change; give it a grammar with -g when you use it")
-        options.check_output(output)
         edited = edited_grammars(model.grammars, grammars) if grammars else {}
         changes = _changes(model, list(edited)) if grammars else ""
         model = (model.with_grammars(edited) if edited else model).with_decision(**decision)
         model.save(output)
-        click.echo(f"Wrote {output}{changes}")
+        announce(output, changes)
     if export:
         if not model.grammars:
             raise InputError(f"{source} has no grammars of its own")
-        click.echo(f"Wrote {len(export_grammars(model.grammars, export)):,} grammars to {export}")
+        written = counted(len(export_grammars(model.grammars, export)), "grammar")
+        click.echo(printable(f"Wrote {written} to {export}"))
     if output or export:
         return
     if isinstance(model, Classifier):
@@ -75,7 +76,13 @@ def command(
     elif as_json:
         print_json({"input": source, "alphabet": model.alphabet, "grammars": list(model.grammars)})
     else:
-        click.echo(f"reads {printable(' '.join(model.alphabet))}")
+        click.echo(summary(model))
+
+
+def summary(model: Model | Classifier) -> str:
+    if isinstance(model, Classifier):
+        return printable(f"{counted(len(model.classes), 'class')} of {model.kind}, by {model.summary}")
+    return printable(f"reads {' '.join(model.alphabet)}")
 
 
 def _changes(model: Classifier, names: list[str]) -> str:
@@ -94,7 +101,7 @@ def _describe(model: Classifier, source: str, as_json: bool) -> None:
         decision = {"priors": model.priors, "loss": losses, "reject_below": least}
         print_json({"input": source, "kind": model.kind, "summary": model.summary, **decision})
         return
-    click.echo(f"{len(model.classes):,} classes of {model.kind}, by {printable(model.summary)}\n")
+    click.echo(f"{summary(model)}\n")
     _print_some(["class", "prior"], [[name, f"{100 * prior:.3g}%"] for name, prior in model.priors.items()])
     if losses:
         click.echo()

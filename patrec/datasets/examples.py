@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+EXAMPLE_BYTES = 500
+"""About what an example takes in memory, beside its pattern."""
+
 
 @dataclass(frozen=True, eq=False)
 class Example:

@@ -1,15 +1,19 @@
 """A folder with one subfolder a class."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from unicodedata import normalize
 
 from PIL import Image
 
 from patrec.datasets.examples import Example
-from patrec.patterns import SUFFIXES, read_patterns
-from patrec_base import InputError, PatrecError
+from patrec.datasets.paths import as_typed
+from patrec.patterns import IMAGE_SUFFIXES, SUFFIXES, read_patterns
+from patrec_base import InputError
+from patrec_base.errors import FAULTS
 
 _OFTEN_NOTES = {".txt", ".html", ".xhtml"}
+_OF_THE_SYSTEM = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
+_SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 
 def read_folder(folder: Path) -> list[Example]:
@@ -17,28 +21,44 @@ def read_folder(folder: Path) -> list[Example]:
 
     Where there are images, other files are taken for notes about them.
     """
-    classes = sorted(child for child in folder.iterdir() if child.is_dir())
-    listed = [file.relative_to(folder) for child in classes for file in sorted(child.rglob("*"))]
-    files = [file for file in listed if not any(map(_is_hidden, file.parts)) and (folder / file).is_file()]
+    files = [file for file in sorted(_files(folder)) if len(file.parts) > 1]
     images = {ending for ending, format in Image.registered_extensions().items() if format in Image.OPEN}
-    for endings in (images, set(SUFFIXES) - _OFTEN_NOTES, {".txt"}):
+    for endings in (images.union(IMAGE_SUFFIXES), set(SUFFIXES) - _OFTEN_NOTES, {".txt"}):
         if chosen := [file for file in files if file.suffix.lower() in endings]:
+            _refuse_splits(folder, chosen)
             return [example for file in chosen for example in _examples(folder, file)]
     raise InputError(f"{folder} has no subfolders of patterns, one a class; for a table, give its own path")
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """Relative to the folder. Links are followed, unless they lead back up. A broken one counts as a file."""
+    top = folder.resolve()
+    waiting = [(folder, {top, *top.parents})]
+    while waiting:
+        parent, above = waiting.pop()
+        for child in parent.iterdir():
+            if child.name.startswith(".") or child.name in _OF_THE_SYSTEM:
+                continue
+            if child.is_file() or not child.exists():
+                yield child.relative_to(folder)
+            elif child.is_dir() and (real := child.resolve()) not in above:
+                waiting.append((child, above | {real}))
+
+
+def _refuse_splits(folder: Path, files: list[Path]) -> None:
+    """Otherwise `train` and `test` would be learned as classes."""
+    if all(len(file.parts) > 2 and file.parts[0].lower() in _SPLITS for file in files):
+        split = folder / files[-1].parts[0]
+        raise InputError(f"{folder} holds splits of a data set, not classes; give one, such as {split}")
 
 
 def _examples(folder: Path, file: Path) -> list[Example]:
     try:
         patterns = read_patterns(folder / file)
-    except PatrecError:
+    except FAULTS:
         patterns = [folder / file]  # Whoever opens it reports it, and goes on with the rest.
-    # macOS stores names decomposed, and grammars are typed composed.
-    label, name = normalize("NFC", file.parts[0]), file.as_posix()
+    label, name = as_typed(file.parts[0]), file.as_posix()
     return [
         Example(pattern, label, f"{name}:{number}" if len(patterns) > 1 else name)
         for number, pattern in enumerate(patterns, 1)
     ]
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"

@@ -4,11 +4,13 @@ import csv
 import re
 from pathlib import Path
 
-from patrec.datasets.tables import DELIMITERS
+from patrec.datasets.delimited import DELIMITERS
 from patrec_base import InputError, read_text
 
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 """But for `1,500`, which may be either."""
+
+_Table = list[list[str]]
 
 
 def read_losses(path: Path) -> dict[tuple[str, str], float]:
@@ -19,7 +21,7 @@ def read_losses(path: Path) -> dict[tuple[str, str], float]:
     except csv.Error as error:
         raise InputError(f"{path} is not a well-formed table: {error}") from error
     # A decimal comma can make a row look wide, but not the header.
-    table = max(tables, key=lambda table: len(table[0]) if table else 0)
+    table = max(tables, key=lambda table: (_is_headed(table), len(table[0])) if len(table) > 1 else ())
     if len(table) < 2:
         raise InputError(f"{path} needs a header row of decisions, then a row for each true class")
     (_, *decisions), losses = table[0], {}
@@ -29,18 +31,24 @@ def read_losses(path: Path) -> dict[tuple[str, str], float]:
                 f"{path}: the row of `{true}` has more cells than the header, which starts with an empty one"
             )
         for decided, cell in zip(decisions, cells, strict=False):
+            name = f"{path}: the loss for `{true}` taken for `{decided}`"
+            if cell and (true, decided) in losses:
+                raise InputError(f"{name} is given twice")
             if cell:
-                losses[true, decided] = _number(cell, f"{path}: the loss for `{true}` taken for `{decided}`")
+                losses[true, decided] = _number(cell, name)
     return losses
 
 
-def _table(lines: list[str], delimiter: str) -> list[list[str]]:
-    """Without blank rows, and without a title, which has one cell."""
-    rows = [
-        [cell.strip() for cell in row]
-        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    ]
-    return [row for row in rows if any(row[1:])]
+def _table(lines: list[str], delimiter: str) -> _Table:
+    """From the header on, without blank rows. A title has one cell, or names none of the rows below."""
+    cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = [row for row in ([cell.strip() for cell in row] for row in cells) if any(row[1:])]
+    return next((rows[start:] for start in range(len(rows)) if _is_headed(rows[start:])), rows)
+
+
+def _is_headed(table: _Table) -> bool:
+    """Whether the first row has an empty corner, or names a class that has a row of its own."""
+    return not table[0][0] or any(row[0] and row[0] in table[0][1:] for row in table[1:])
 
 
 def _number(cell: str, name: str) -> float:

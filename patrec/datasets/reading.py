@@ -8,19 +8,24 @@ from typing import Any, TypeAlias
 
 from patrec.datasets.arrays import read_npz
 from patrec.datasets.competitions import read_abbadingo
+from patrec.datasets.delimited import read_delimited
 from patrec.datasets.examples import Example
 from patrec.datasets.folders import read_folder
 from patrec.datasets.iam import read_cxl
-from patrec.datasets.tables import read_delimited, read_jsonl, row_example
+from patrec.datasets.jsonl import read_jsonl
+from patrec.datasets.rows import row_example
 from patrec_base import InputError
 
-Data: TypeAlias = str | os.PathLike[str] | Iterable[Example | tuple[Any, Any]] | Mapping[Any, Iterable[Any]]
+_Item: TypeAlias = Example | tuple[Any, Any] | Mapping[str, Any]
+Data: TypeAlias = str | os.PathLike[str] | Iterable[_Item] | Mapping[Any, Iterable[Any]]
 
 _READERS: dict[str, Callable[[Path], list[Example]]] = {
     ".jsonl": read_jsonl,
     ".jsonl.gz": read_jsonl,
     ".csv": read_delimited,
+    ".csv.gz": read_delimited,
     ".tsv": read_delimited,
+    ".tsv.gz": read_delimited,
     ".npz": read_npz,
     ".cxl": read_cxl,
 }
@@ -50,6 +55,8 @@ def _read(path: Path) -> list[Example]:
             return reader(path)
     if examples := read_abbadingo(path):
         return examples
+    if path.suffix.lower() == ".txt":  # As Excel names its tables with tabs.
+        return read_delimited(path)
     raise InputError(
         f"{path} is not a data set: give a folder, an Abbadingo file with labels, "
         f"or a file that ends in {', '.join(_READERS)}"

@@ -6,25 +6,21 @@ The container is the same for every kind of model. What `settings` holds is up t
 import io
 import json
 import os
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from tokenize import TokenError
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
-from numpy.typing import NDArray
 
-from patrec_base import InputError, LimitError, PatrecError, replacing
+from patrec.unpacking import check_memory, open_zip, read_array, read_bytes
+from patrec_base import Array, InputError, replacing
 
 VERSION = 1
-MOST_BYTES = 2**31
-"""The most that a model file may unpack to."""
 
 _MANIFEST = "manifest.json"
-_DAMAGE = (BadZipFile, EOFError, KeyError, MemoryError, RuntimeError, TokenError, TypeError, ValueError)
+_ERRORS = "surrogatepass"
+"""A label may be any Python text, even if it is no valid Unicode."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class Archive:
 
     kind: str
     settings: Mapping[str, Any]
-    arrays: Mapping[str, NDArray[Any]]
+    arrays: Mapping[str, Array]
     grammars: Mapping[str, str]
 
 
@@ -49,10 +45,11 @@ def write_archive(archive: Archive, path: str | os.PathLike[str]) -> None:
         "arrays": list(archive.arrays),
         "grammars": files,
     }
+    texts = {_MANIFEST: json.dumps(manifest, ensure_ascii=False, indent=1)}
+    texts |= {file: archive.grammars[name] for name, file in files.items()}
     with replacing(path) as scratch, ZipFile(scratch, "w") as zipped:
-        zipped.writestr(ZipInfo(_MANIFEST), json.dumps(manifest, ensure_ascii=False, indent=1), ZIP_DEFLATED)
-        for name, file in files.items():
-            zipped.writestr(ZipInfo(file), archive.grammars[name], ZIP_DEFLATED)
+        for file, text in texts.items():
+            zipped.writestr(ZipInfo(file), text.encode(errors=_ERRORS), ZIP_DEFLATED)
         for name, array in archive.arrays.items():
             buffer = io.BytesIO()
             np.save(buffer, array, allow_pickle=False)
@@ -62,31 +59,26 @@ def write_archive(archive: Archive, path: str | os.PathLike[str]) -> None:
 
 def read_archive(path: str | os.PathLike[str]) -> Archive:
     """Read a model file. Raises InputError if it is damaged or from a newer release."""
-    name = os.fspath(path)
-    with Path(path).open("rb") as file:
-        try:
-            with ZipFile(file) as zipped:
-                return _read(zipped, name)
-        except PatrecError:
-            raise
-        except (*_DAMAGE, OSError, zlib.error) as error:
-            raise InputError(f"{name} is not a patrec model, or is damaged: {error}") from error
+    with open_zip(path, "a patrec model") as zipped:
+        check_memory(sum(map(_memory, zipped.infolist())), path)
+        manifest = json.loads(read_bytes(zipped, _MANIFEST))
+        if manifest["format"] != "patrec":
+            raise ValueError("its manifest is of another format")
+        if manifest["version"] > VERSION:
+            raise InputError(
+                f"{os.fspath(path)} has format version {manifest['version']}, "
+                f"and this patrec reads up to {VERSION}; upgrade patrec"
+            )
+        files = manifest["grammars"]
+        if len(set(files.values())) < len(files):
+            raise ValueError("its manifest names a member twice")
+        arrays = {
+            name: read_array(zipped, f"arrays/{name}.npy") for name in dict.fromkeys(manifest["arrays"])
+        }
+        grammars = {name: read_bytes(zipped, file).decode(errors=_ERRORS) for name, file in files.items()}
+        return Archive(str(manifest["kind"]), dict(manifest["settings"]), arrays, grammars)
 
 
-def _read(zipped: ZipFile, name: str) -> Archive:
-    if sum(member.file_size for member in zipped.infolist()) > MOST_BYTES:
-        raise LimitError(f"{name} unpacks to over {MOST_BYTES:,} bytes (patrec.models.archive.MOST_BYTES)")
-    manifest = json.loads(zipped.read(_MANIFEST))
-    if manifest["format"] != "patrec":
-        raise ValueError("its manifest is of another format")
-    if manifest["version"] > VERSION:
-        raise InputError(
-            f"{name} has format version {manifest['version']}, and this patrec reads up to {VERSION}; "
-            "upgrade patrec"
-        )
-    arrays = {
-        key: np.lib.format.read_array(io.BytesIO(zipped.read(f"arrays/{key}.npy")), allow_pickle=False)
-        for key in manifest["arrays"]
-    }
-    grammars = {key: zipped.read(file).decode() for key, file in dict(manifest["grammars"]).items()}
-    return Archive(str(manifest["kind"]), dict(manifest["settings"]), arrays, grammars)
+def _memory(member: ZipInfo) -> int:
+    """Arrays are converted and laid out again for speed, and text becomes many small objects."""
+    return member.file_size * (4 if member.filename.startswith("arrays/") else 24)

@@ -14,10 +14,11 @@ from patrec.classes import KINDS
 from patrec.classes.matcher import Matcher
 from patrec.lookup import GrammarLike, classes
 from patrec.models.archive import Archive, write_archive
-from patrec.models.grammars import StoredGrammars, edited_grammars, export_grammars
+from patrec.models.editing import edited_grammars, export_grammars
+from patrec.models.grammars import StoredGrammars
 from patrec.models.policy import Loss, Policy, Priors
 from patrec.recognition.result import Explanation, Recognition, ranked
-from patrec_base import Array, InputError, PatrecError
+from patrec_base import Array, InputError
 from patrec_stat.decisions import decide, posteriors
 from patrec_syntax import Grammar
 
@@ -50,6 +51,7 @@ class Classifier:
 
     @property
     def priors(self) -> dict[str, float]:
+        """The probability of each class before a pattern is seen."""
         return dict(zip(self.classes, self.policy.shares(self.classes).tolist(), strict=True))
 
     def scores(self, x: Any) -> dict[str, float]:
@@ -104,16 +106,9 @@ class Classifier:
     def from_archive(cls, archive: Archive) -> Self:
         """The classifier that `save` wrote."""
         settings = archive.settings
-        try:
-            stored = dict(settings["matching"]), dict(archive.arrays)
-            matcher = _matcher_named(str(settings["matcher"])).restored(
-                StoredGrammars(archive.grammars), stored
-            )
-            return cls(matcher, Policy.restored(settings["policy"]), str(settings["summary"]))
-        except PatrecError:
-            raise
-        except (IndexError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"the classifier is damaged: {error!r}") from error
+        stored = dict(settings["matching"]), dict(archive.arrays)
+        matcher = _matcher_named(str(settings["matcher"])).restored(StoredGrammars(archive.grammars), stored)
+        return cls(matcher, Policy.restored(settings["policy"]), str(settings["summary"]))
 
     def _decided(self, description: Any, scores: Array, reject: bool) -> Recognition:
         if np.isneginf(scores).all():

@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from patrec.models.archive import Archive, read_archive
 from patrec.models.classifier import Classifier
 from patrec.models.ink_reader import InkReader
 from patrec.models.model import Model
 from patrec.models.reader import Reader
+from patrec.unpacking import ODD_VALUE
 from patrec_base import InputError, LimitError, PatrecError
 
 _GROUP = "patrec.models"
@@ -19,8 +21,6 @@ _KINDS: dict[str, Callable[[Archive], Model | Classifier]] = {
     InkReader.KIND: InkReader.from_archive,
     Classifier.KIND: Classifier.from_archive,
 }
-_ODD_SETTING = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
-"""What comes of using a value that is missing, or of another type than was stored."""
 
 
 def load(source: str | os.PathLike[str]) -> Model | Classifier:
@@ -36,8 +36,19 @@ def load(source: str | os.PathLike[str]) -> Model | Classifier:
         raise
     except PatrecError as error:
         raise InputError(f"cannot load {source}: {error}") from error
-    except _ODD_SETTING as error:
+    except ODD_VALUE as error:
         raise InputError(f"cannot load {source}: it is damaged: {error!r}") from error
+
+
+def model_names() -> list[str]:
+    """The names that `load` takes: patrec's own models, and then those of plug-ins."""
+    return list(dict.fromkeys([*_SHIPPED, "outline", "rapidocr", *sorted(_plug_ins().names)]))
+
+
+def _plug_ins() -> Any:
+    from importlib.metadata import entry_points
+
+    return entry_points(group=_GROUP)
 
 
 @cache
@@ -52,13 +63,15 @@ def _named(name: str) -> Model | Classifier:
         from patrec.ocr.rapid import RapidOcr
 
         return RapidOcr.installed()
-    from importlib.metadata import entry_points
-
-    plugins = entry_points(group=_GROUP)
-    if name not in plugins.names:
-        names = ", ".join([*_SHIPPED, "outline", "rapidocr", *sorted(plugins.names)])
+    if name not in model_names():
+        names = ", ".join(model_names())
         raise InputError(f"there is no model file {name!r} and no model of that name; the names are: {names}")
-    model = plugins[name].load()()
+    entry = _plug_ins()[name]
+    try:
+        make = entry.load()
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"the plug-in {name!r} could not be loaded from {entry.value}: {error}") from error
+    model = make()
     if not isinstance(model, Model | Classifier):
         raise InputError(f"the plug-in {name!r} gave a {type(model).__name__}, which is not a model")
     return model

@@ -1,15 +1,17 @@
 """How the scores of classes become a decision: calibration, priors, losses and the two kinds of rejection."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from patrec.models.contents import checked_number
 from patrec_base import Array, InputError
 from patrec_stat.decisions import checked_loss, checked_priors
 from patrec_syntax.rules.diagnostics import did_you_mean
@@ -22,6 +24,8 @@ Loss = Mapping[tuple[str, str], float] | ArrayLike
 
 _FEWEST_HELD_OUT = 20
 _TAIL = 0.005
+_LARGEST_SCALE = 1e100
+_LARGEST = sys.float_info.max
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,6 @@ class Policy:
 
     @classmethod
     def restored(cls, stored: Mapping[str, Any]) -> Self:
-        """Raises KeyError, TypeError or ValueError if it is damaged."""
         priors, built_in = (
             {name: _positive(value) for name, value in dict(stored[key]).items()}
             for key in ("priors", "built_in")
@@ -95,17 +98,21 @@ class Policy:
         return cls(
             priors,
             built_in,
-            {(true, decided): float(cost) for true, decided, cost in stored["loss"]},
-            _positive(stored["scale"]),
-            None if stored["least_fit"] is None else float(stored["least_fit"]),
-            float(stored["least_confidence"]),
+            {(true, decided): _finite(cost) for true, decided, cost in stored["loss"]},
+            checked_number(stored["scale"], math.ulp(0), _LARGEST_SCALE),
+            None if stored["least_fit"] is None else _finite(stored["least_fit"]),
+            checked_number(stored["least_confidence"], high=1),
         )
 
 
 def _positive(value: Any) -> float:
-    if not 0 < value < math.inf:
-        raise ValueError(f"{value!r} should be a positive number")
-    return value  # type: ignore[no-any-return]
+    checked_number(value, math.ulp(0), _LARGEST)
+    # Counts stay whole, so that a model that is saved again has the same bytes.
+    return cast(float, value)
+
+
+def _finite(value: Any) -> float:
+    return checked_number(value, -_LARGEST, _LARGEST)
 
 
 def _filled(table: Mapping[str, float], classes: Sequence[str]) -> Array:

@@ -4,28 +4,32 @@ import os
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
 from patrec.classes.matcher import Course
 from patrec.datasets import Data, Example, read_examples
-from patrec.images import Unreadable, find_line, load_image
+from patrec.images import load_image
+from patrec.images.segmenters import Segmenter
 from patrec.models import Classifier, InkReader, Reader
 from patrec.models.policy import Loss, Priors
 from patrec.patterns import kind_of, opened
 from patrec.training.classifier import classifier_from
-from patrec.training.images.from_lines import reader_from_lines as line_reader_from
-from patrec.training.images.from_symbols import reader_from_symbols as reader_from
-from patrec.training.ink.learning import reader_from_ink as ink_reader_from
-from patrec.training.labels.symbols import cut_labels
-from patrec.training.reader import DEFAULT_DETECTOR
-from patrec_base import InputError, PatrecError
+from patrec.training.reader import DEFAULT_DETECTOR, reader_from
+from patrec_base import InputError
 from patrec_base.batches import Jobs, check_jobs, ordered_map, using
+from patrec_base.errors import FAULTS
 from patrec_base.progress import track
 from patrec_stat import make_detector
 from patrec_syntax.inference.samples import check_search
 
 
-def train(
+@overload
+def train(data: Data, *, reader: Literal[False] = False, **choices: Any) -> Classifier: ...
+@overload
+def train(data: Data, *, reader: Literal[True], **choices: Any) -> Reader | InkReader: ...
+@overload
+def train(data: Data, *, reader: bool, **choices: Any) -> Classifier | Reader | InkReader: ...
+def train(  # type: ignore[misc]
     data: Data,
     *,
     reader: bool = False,
@@ -35,6 +39,7 @@ def train(
     priors: Priors | None = None,
     loss: Loss | None = None,
     reject_below: float | None = None,
+    segmenter: Segmenter | None = None,
     lines: int | None = None,
     effort: float = 1.0,
     seed: int = 0,
@@ -52,6 +57,7 @@ def train(
         priors: "equal", or a number for each class. By default, classes are as common as in the data.
         loss: a dict by (true class, decision), or a matrix over the sorted classes with true ones as rows.
         reject_below: reject a decision with less confidence than this.
+        segmenter: how a reader of images cuts symbols that touch: a name or a function.
         lines: how many lines a reader composes from single symbols.
         effort: scales the work that a search may do.
         jobs: how many cores to use, by default all, or a `dask.distributed.Client`. The model is the same.
@@ -68,16 +74,16 @@ def train(
             raise InputError(
                 "a method, priors, a loss and reject_below are for classes, and a reader has none"
             )
-        estimator = _estimator(DEFAULT_DETECTOR if detector is None else detector, given, seed)
-        examples, is_chosen = _readable(data, jobs, on_bad_file), detector is not None or bool(given)
-        with using(jobs):
-            return _reader(examples, estimator, is_chosen, lines, effort, seed)
-    if lines is not None:
-        raise InputError("only a reader composes lines: add --reader (reader=True)")
+        detector = DEFAULT_DETECTOR if detector is None and given else detector
+    elif lines is not None or segmenter is not None:
+        does = "has a segmenter" if lines is None else "composes lines"
+        raise InputError(f"only a reader {does}: add --reader (reader=True)")
     estimator = None if detector is None else _estimator(detector, given, seed)
-    course = Course((), (), (), method, estimator, given if detector is None else {}, seed, effort)
     examples = _readable(data, jobs, on_bad_file)
     with using(jobs):
+        if reader:
+            return reader_from(examples, estimator, segmenter, lines, effort, seed)
+        course = Course((), (), (), method, estimator, given if detector is None else {}, seed, effort)
         return classifier_from(examples, course, priors, loss, reject_below)
 
 
@@ -107,42 +113,9 @@ def _checked(file: os.PathLike[str]) -> Any:
     try:
         if kind_of(pattern := opened(file)) == "image":
             load_image(pattern)
-    except (PatrecError, OSError) as fault:
+    except FAULTS as fault:
         return fault
     return pattern
-
-
-def _reader(
-    examples: list[Example], estimator: Any, is_chosen: bool, lines: int | None, effort: float, seed: int
-) -> Reader | InkReader:
-    """Unless the user chose the estimator, lines get a network that suits them."""
-    kind = kind_of(opened(examples[0].pattern))
-    if kind == "ink":
-        _refuse_lines(lines)
-        return ink_reader_from(examples, estimator if is_chosen else None, effort, seed)
-    if kind != "image":
-        raise InputError(f"{examples[0].name} is text or a structure, and a reader learns from images or ink")
-    labelled = [example for example in examples if example.label]
-    labels = cut_labels([example.label for example in labelled], lambda index: _aspect(labelled[index]))
-    if any(len(label) > 1 for label in labels):
-        _refuse_lines(lines)
-        return line_reader_from(
-            list(zip(labelled, labels, strict=True)), estimator if is_chosen else None, effort, seed
-        )
-    return reader_from(examples, estimator, lines, effort, seed)
-
-
-def _refuse_lines(lines: int | None) -> None:
-    if lines is not None:
-        raise InputError("`lines` is for images of single symbols; for ink or whole lines, set `effort`")
-
-
-def _aspect(example: Example) -> float:
-    try:
-        height, width = find_line(example.pattern).ink.shape
-    except Unreadable:
-        return 1.0
-    return float(width / height)
 
 
 def _estimator(detector: Any, options: Mapping[str, Any], seed: int) -> Any:

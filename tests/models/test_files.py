@@ -1,13 +1,14 @@
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_BZIP2, ZipFile
 
 import numpy as np
 import pytest
 
 from patrec.models import Reader, archive, load
-from patrec_base import InputError, LimitError
+from patrec_base import InputError, LimitError, limits
 from patrec_syntax import Grammar
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -70,7 +71,8 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
         ({"arrays": []}, "missing"),
         ({"arrays": ["absent"]}, "damaged"),
         ({"members": {"manifest.json": "[]"}}, "damaged"),
-        ({"members": {"grammars/0.grammar": 'S -> ("'}}, r"m\.patrec"),
+        ({"members": {"manifest.json": "[" * 100_000}}, "damaged"),
+        ({"grammars": dict.fromkeys("ab", "grammars/0.grammar")}, "twice"),
     ],
 )
 def test_a_strange_file_is_refused_by_name(tmp_path, changes, message):
@@ -101,15 +103,56 @@ def test_damage_anywhere_is_noticed_or_harmless(tmp_path):
 
 
 def test_the_unpacked_size_is_limited(monkeypatch):
-    monkeypatch.setattr(archive, "MOST_BYTES", 100)
-    with pytest.raises(LimitError, match="MOST_BYTES"):
+    monkeypatch.setattr(limits, "unpacked", 10_000)
+    with pytest.raises(LimitError, match=r"reader-1\.patrec.*`unpacked`"):
         load(MODEL)
+
+
+@pytest.mark.parametrize(
+    ("descr", "shape"),
+    [
+        ("<f4", (10**7, 10**7)),
+        ("<f4", (10**30,)),
+        ("<f4", (-1,)),
+        ("<f4", (3,)),
+        ("<U0", (10**12,)),
+        ("?!", (4,)),
+    ],
+)
+def test_an_array_must_be_of_the_size_that_it_claims(tmp_path, descr, shape):
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": descr, "fortran_order": False, "shape": shape})
+    content = header.getvalue() + bytes(0 if descr == "<U0" else 16)
+    with pytest.raises(InputError, match="damaged"):
+        load(rewritten(tmp_path, {"arrays/stage-0-bias.npy": content}))
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize(
+    ("name", "method", "message"), [("manifest.json", None, "two members"), ("other", ZIP_BZIP2, "deflate")]
+)
+def test_a_zip_that_is_ambiguous_or_unbounded_is_refused(tmp_path, name, method, message):
+    with ZipFile(path := rewritten(tmp_path), "a") as zipped:
+        zipped.writestr(name, zipped.read("manifest.json"), method)
+    with pytest.raises(InputError, match=message):
+        load(path)
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.patrec")), ids=lambda path: path.stem)
+def test_a_stored_grammar_reads_no_other_file(path, tmp_path):
+    stored = archive.read_archive(path)
+    name, text = next(iter(stored.grammars.items()))
+    (tmp_path / "other.grammar").write_text(text, "utf-8")
+    importing = {name: f'{text}\n%import "{(tmp_path / "other.grammar").as_posix()}"'}
+    archive.write_archive(replace(stored, grammars=stored.grammars | importing), tmp_path / "m.patrec")
+    with pytest.raises(InputError, match="import"):
+        load(tmp_path / "m.patrec").grammars[name]
 
 
 def test_names_are_cached_and_other_packages_add_their_own(tmp_path, monkeypatch):
     (tmp_path / "extra-1.dist-info").mkdir()
     (tmp_path / "extra-1.dist-info/METADATA").write_text("Name: extra\nVersion: 1\n")
-    entries = "[patrec.models]\nbinary = extra_models:make\nbroken = builtins:dict\n"
+    entries = "[patrec.models]\nbinary = extra_models:make\nbroken = builtins:dict\nlost = nowhere:x\n"
     (tmp_path / "extra-1.dist-info/entry_points.txt").write_text(entries)
     (tmp_path / "extra_models.py").write_text(
         f"from patrec.models import load\nmake = lambda: load({str(MODEL)!r})"
@@ -119,5 +162,7 @@ def test_names_are_cached_and_other_packages_add_their_own(tmp_path, monkeypatch
     assert load("binary").alphabet == ("0", "1")
     with pytest.raises(InputError, match="not a model"):
         load("broken")
+    with pytest.raises(InputError, match="could not be loaded from nowhere:x"):
+        load("lost")
     with pytest.raises(InputError, match=r"handwriting, .*binary"):
         load("handwritten")

@@ -1,0 +1,36 @@
+"""Tables of labels as JSON Lines. Outside ink and graphs, a value stays the text that it was."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from patrec.datasets.compressed import read_table_text
+from patrec.datasets.examples import Example
+from patrec.datasets.rows import as_key, row_example
+from patrec_base import InputError
+
+
+def read_jsonl(path: Path) -> list[Example]:
+    """One example for each line that is not blank."""
+    # Files that were joined keep a byte-order mark each.
+    lines = enumerate((line.lstrip("\ufeff") for line in read_table_text(path).split("\n")), 1)
+    return [row_example(_row(line, path, number), path, number) for number, line in lines if line.strip()]
+
+
+def _row(line: str, path: Path, number: int) -> dict[str, Any]:
+    try:
+        row = _keyed(json.loads(line, parse_int=str, parse_float=str))
+        if "strokes" in row or "nodes" in row:
+            numeric = _keyed(json.loads(line))
+            row |= {key: numeric[key] for key in numeric if key not in ("label", "file", "text")}
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}:{number}: this line is not JSON of one example: {error}") from error
+    if isinstance(row.get("label"), bool):
+        row["label"] = json.dumps(row["label"])
+    return row
+
+
+def _keyed(row: Any) -> dict[str, Any]:
+    if not isinstance(row, dict):
+        raise ValueError('it must be an object like {"file": "a.png", "label": "1"}')
+    return {as_key(key): value for key, value in row.items()}
