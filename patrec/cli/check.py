@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from patrec.cli.common import options
-from patrec.cli.common.output import exit_status, print_json
-from patrec_base import InputError
+from patrec.cli.common.output import counted, exit_status, print_json, printable_lines
+from patrec.cli.common.values import GRAMMAR
+from patrec_base import InputError, PatrecError
 from patrec_syntax import Diagnostic, Grammar
 from patrec_syntax.rules.chomsky import TYPE_NAMES, Classification
 from patrec_syntax.rules.diagnostics import Place
@@ -28,13 +29,12 @@ _HEADING_OR_CARETS = re.compile(r"\A\w+\[[\w-]+\]|(?<= )\^+$", re.MULTILINE)
 
 
 @click.command("check")
-@click.argument("grammars", metavar="GRAMMAR...", nargs=-1, required=True)
+@click.argument("grammars", metavar="GRAMMAR...", type=GRAMMAR, nargs=-1, required=True)
 @click.option(
     "--watch", is_flag=True, help="Check again whenever a file or its imports change, until Ctrl-C."
 )
 @options.as_json
-@click.pass_context
-def command(context: click.Context, grammars: tuple[str, ...], watch: bool, as_json: bool) -> None:
+def command(grammars: tuple[str, ...], watch: bool, as_json: bool) -> None:
     """Find the faults in grammars, and run their examples.
 
     Each GRAMMAR is a file or a library name. The check gives its Chomsky type, and looks for undefined names,
@@ -53,9 +53,7 @@ def command(context: click.Context, grammars: tuple[str, ...], watch: bool, as_j
         with suppress(KeyboardInterrupt):
             _watch(grammars, as_json)
     else:
-        context.exit(
-            exit_status(verdict for name in grammars for verdict in _verdicts(_check(name, as_json)))
-        )
+        sys.exit(exit_status(verdict for name in grammars for verdict in _verdicts(_check(name, as_json))))
 
 
 def _check(name: str, as_json: bool) -> "Report":
@@ -64,7 +62,7 @@ def _check(name: str, as_json: bool) -> "Report":
 
     try:
         report = check_file(grammar_path(name))
-    except (InputError, OSError) as fault:
+    except (PatrecError, OSError) as fault:
         report = Report.of_failure(fault)
     if as_json:
         print_json(_record(name, report))
@@ -132,13 +130,15 @@ def _location(place: Place | None) -> dict[str, Any]:
 
 def _coloured(found: Diagnostic) -> str:
     colour = _COLOURS[found.severity]
-    return _HEADING_OR_CARETS.sub(lambda match: click.style(match[0], fg=colour, bold=True), str(found))
+    return _HEADING_OR_CARETS.sub(
+        lambda match: click.style(match[0], fg=colour, bold=True), printable_lines(str(found))
+    )
 
 
 def _summary(name: str, report: "Report") -> Iterator[str]:
     counts = Counter[str](found.severity for found in report.diagnostics)
-    tally = ", ".join(_counted(counts[severity], severity) for severity in _COLOURS if counts[severity])
-    yield f"{click.style(name, bold=True)}: {tally or click.style('ok', fg='green')}"
+    tally = ", ".join(counted(counts[severity], severity) for severity in _COLOURS if counts[severity])
+    yield f"{click.style(printable_lines(name), bold=True)}: {tally or click.style('ok', fg='green')}"
     if grammar := report.grammar:
         yield from (f"  {line}" for line in (*_type_lines(grammar), *_assurances(grammar, report)))
 
@@ -146,10 +146,11 @@ def _summary(name: str, report: "Report") -> Iterator[str]:
 def _type_lines(grammar: Grammar) -> Iterator[str]:
     kind = _classification(grammar)
     form = _KINDS.get(grammar.kind) or f"type {kind.type} ({TYPE_NAMES[kind.type]})"
-    yield f"{form}, {_counted(len(grammar.as_written.rules), 'rule')}"
+    yield f"{form}, {counted(len(grammar.as_written.rules), 'rule')}"
     if kind.rule:
-        yield f"not type {kind.type + 1} because of this rule: {kind.reason}"
-        yield f"  {kind.rule}  {click.style(f'({kind.rule.place})', dim=True)}"
+        rule, place = printable_lines(str(kind.rule)), printable_lines(f"({kind.rule.place})")
+        yield printable_lines(f"not type {kind.type + 1} because of this rule: {kind.reason}")
+        yield f"  {rule}  {click.style(place, dim=True)}"
 
 
 def _assurances(grammar: Grammar, report: "Report") -> Iterator[str]:
@@ -160,11 +161,7 @@ def _assurances(grammar: Grammar, report: "Report") -> Iterator[str]:
             yield "unambiguous"
         elif length or grammar.kind == "string":
             unit = "symbol" if grammar.kind == "string" else "node"
-            yield f"no ambiguity in inputs of up to {_counted(length, unit)}"
+            yield f"no ambiguity in inputs of up to {counted(length, unit)}"
     if total := len(grammar.examples):
         passed = total - codes["failed-example"] - codes["undecided-example"]
-        yield f"{passed} of {_counted(total, 'example')} passed"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+        yield f"{passed} of {counted(total, 'example')} passed"

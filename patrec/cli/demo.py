@@ -9,8 +9,9 @@ from typing import Any
 import click
 from lark import Token, Transformer
 
-from patrec.cli.common.output import styled
-from patrec.cli.recognize import objection
+from patrec.cli.common.output import announce, counted, styled
+from patrec.cli.recognize_report import objection
+from patrec_base import InputError, write_bytes
 from patrec_syntax.trees.text import to_outline
 
 _IMAGES = Path(__file__).parent.parent / "demo"
@@ -43,13 +44,38 @@ class _Value(Transformer[Token, Any]):
 
 
 @click.command("demo")
-def command() -> None:
+@click.option(
+    "--copy",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Only copy the photos and their labels here, to try other commands on.",
+)
+def command(copy: Path | None) -> None:
     """Read a few photos of handwritten arithmetic, and show what the grammar adds.
 
     \b
-    Example:
+    Examples:
       patrec demo
+      patrec demo --copy photos
     """
+    if copy:
+        _copy(copy)
+    else:
+        _show()
+
+
+def _copy(folder: Path) -> None:
+    contents = {folder / file.name: file.read_bytes() for file in _IMAGES.glob("*.j*")}
+    for path, content in contents.items():
+        if path.exists() and path.read_bytes() != content:
+            raise InputError(f"{path} exists and differs from the demo's; copy to another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, content in contents.items():
+        write_bytes(path, content)
+    announce(folder, f": {counted(len(contents) - 1, 'photo')} and labels.jsonl")
+
+
+def _show() -> None:
     from patrec.datasets import read_examples
     from patrec.recognition.recognizer import Recognizer
 
@@ -65,3 +91,4 @@ def command() -> None:
             click.echo(f"  tree            {indent(to_outline(result.tree), ' ' * 18).lstrip()}")
         else:
             click.echo(f"  best guess      {result.text}\n  why not         {objection(result)}")
+    click.echo("\nTo try other commands on these photos: patrec demo --copy photos")

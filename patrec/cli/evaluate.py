@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from patrec.cli.common import batches, options
-from patrec.cli.common.output import exit_status, print_json, print_table, styled
+from patrec.cli.common.output import complain, exit_status, print_json, print_table
+from patrec.cli.common.values import FILE
 from patrec.recognition.evaluation import Evaluation, Outcome, evaluate
 from patrec_syntax.trees.text import printable
 
@@ -19,13 +20,13 @@ _NO_ANSWER = "none"
 
 
 @click.command("evaluate")
-@click.argument("data", type=click.Path(path_type=Path))
+@click.argument("data", type=FILE)
 @options.recognition
 @options.as_json
 @options.report
 @batches.jobs
 def command(
-    data: Path,
+    data: str,
     grammars: tuple[str, ...],
     patterns: tuple[str, ...],
     as_json: bool,
@@ -38,25 +39,25 @@ def command(
 
     \b
     Examples:
-      patrec evaluate test.tsv -m mine.patrec
-      patrec evaluate sums/labels.jsonl -g arithmetic --no-reject
+      patrec demo --copy photos
+      patrec evaluate photos/labels.jsonl -g arithmetic --report errors.html
+      patrec evaluate words.csv -m words.patrec --no-reject --json
     """
-    if report:
-        options.check_output(report, data)
     result = evaluate(data, options.chosen_grammars(grammars, patterns), **settings)
     if report:
-        result.report(report, data.name)
+        result.report(report, Path(data).name)
     unread = [outcome for outcome in result.outcomes if outcome.verdict == "error"]
     for reason in dict.fromkeys(outcome.reason for outcome in unread):
-        click.echo(f"{styled('error')}: {reason}", err=True)
+        complain(str(reason))
     if as_json:
-        print_json({"input": str(data), **_record(result)})
+        print_json({"input": data, **_record(result)})
     else:
         click.echo(
             f"examples  {result.count}\naccuracy  {result.accuracy:.1%}\nrejected  {result.rejected:.1%}"
         )
-        _print_classes(result)
-        _print_confusion(result)
+        if any(truth != answer for truth, answer in result.confusion):
+            _print_classes(result)
+            _print_confusion(result)
         _print_mistakes(result)
     sys.exit(exit_status(outcome.verdict for outcome in unread))
 
@@ -118,8 +119,8 @@ def _print_mistakes(result: Evaluation) -> None:
         click.echo(f"\nworst mistakes ({min(len(mistakes), _MISTAKES_SHOWN)} of {len(mistakes)}):")
     for outcome in mistakes[:_MISTAKES_SHOWN]:
         verb = "taken for" if result.of_classes else "read as"
-        answer = outcome.answer or "nothing"
-        click.echo(printable(f"  {outcome.name}: {outcome.label} {verb} {answer}  ({_standing(outcome)})"))
+        truth, answer = outcome.label or "(no label)", outcome.answer or "nothing"
+        click.echo(printable(f"  {outcome.name}: {truth} {verb} {answer}  ({_standing(outcome)})"))
 
 
 def _standing(outcome: Outcome) -> str:

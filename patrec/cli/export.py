@@ -5,16 +5,16 @@ from pathlib import Path
 
 import click
 
-import patrec
-from patrec.lookup import grammar_path
-from patrec_base import replacing
+from patrec import lookup
+from patrec.cli.common.output import write_text
+from patrec.cli.common.values import GRAMMAR, Destination, will_read
 
 _NOTATIONS = {".lark": "lark", ".cfg": "nltk", ".pcfg": "nltk"}
 _WEIGHTS = {".cfg": False, ".pcfg": True}
 
 
 @click.command("export")
-@click.argument("grammar")
+@click.argument("grammar", type=GRAMMAR)
 @click.option(
     "--to",
     "notation",
@@ -24,7 +24,7 @@ _WEIGHTS = {".cfg": False, ".pcfg": True}
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    type=Destination(".grammar", ".txt"),
     default="-",
     help="The file to write.  [default: standard output]",
 )
@@ -36,19 +36,13 @@ def command(grammar: str, notation: str | None, output: Path) -> None:
     \b
     Examples:
       patrec export brackets --to lark
-      patrec export english.pcfg -o english.grammar
+      patrec export anbn -o anbn.cfg
     """
-    loaded, suffix = patrec.grammar(grammar), output.suffix.lower()
-    if output.exists() and output.samefile(grammar_path(grammar)):
-        raise click.UsageError(f"{output} is the grammar itself; write to another file")
+    loaded, suffix = lookup.grammar(grammar), output.suffix.lower()
+    will_read(*{rule.place.file for rule in loaded.rules if rule.place})  # What it imports.
     writers: dict[str, Callable[[], str]] = {
         "patrec": loaded.to_text,
         "lark": loaded.to_lark,
         "nltk": lambda: loaded.to_nltk(_WEIGHTS.get(suffix)),
     }
-    data = writers[notation or _NOTATIONS.get(suffix, "patrec")]().encode()
-    if str(output) == "-":
-        click.echo(data, nl=False)  # As bytes, so that a redirected copy is UTF-8 in any locale.
-    else:
-        with replacing(output) as scratch:
-            scratch.write_bytes(data)
+    write_text(output, writers[notation or _NOTATIONS.get(suffix, "patrec")]())

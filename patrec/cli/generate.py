@@ -8,16 +8,22 @@ import click
 from patrec import lookup
 from patrec.cli.common import options
 from patrec.cli.common.output import UNDECIDED, complain, print_json
+from patrec.cli.common.values import GRAMMAR
 from patrec_syntax import OutOfBudget
 from patrec_syntax.trees.text import printable
 
 
 @click.command("generate")
-@click.argument("grammar")
-@click.option("-n", "count", default=10, show_default=True, type=click.IntRange(min=0), help="How many.")
-@click.option("--seed", default=0, show_default=True, help="The same seed gives the same patterns.")
+@click.argument("grammar", type=GRAMMAR)
 @click.option(
-    "--max-length", type=click.IntRange(min=0), help="The most symbols in one pattern.  [default: 100]"
+    "-n", "count", metavar="N", default=10, show_default=True, type=click.IntRange(min=0), help="How many."
+)
+@options.seed
+@click.option(
+    "--max-length",
+    metavar="N",
+    type=click.IntRange(min=0),
+    help="The most symbols in one pattern.  [default: 100]",
 )
 @click.option("--shortest", is_flag=True, help="List the shortest patterns, in order, and not random ones.")
 @options.as_json
@@ -40,7 +46,7 @@ def command(
         generation.shortest(loaded, max_length) if shortest else generation.samples(loaded, seed, max_length)
     )
     try:
-        for pattern in islice(patterns, count):
+        for pattern in islice(patterns, min(count, sys.maxsize)):
             text = loaded.show(pattern)
             if as_json:
                 print_json({"text": text} | ({"symbols": pattern} if loaded.kind == "string" else {}))

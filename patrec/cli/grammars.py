@@ -7,6 +7,7 @@ import click
 
 from patrec.cli.common import options
 from patrec.cli.common.output import print_json
+from patrec.cli.common.values import Name
 from patrec_base import InputError, read_text
 from patrec_syntax import Grammar
 from patrec_syntax.library import library
@@ -14,7 +15,7 @@ from patrec_syntax.rules.diagnostics import did_you_mean
 
 
 @click.command("grammars")
-@click.argument("name", required=False)
+@click.argument("name", type=Name(library), required=False)
 @options.as_json
 def command(name: str | None, as_json: bool) -> None:
     """List the library's grammars, or print the one called NAME.

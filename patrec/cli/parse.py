@@ -2,9 +2,10 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -13,9 +14,10 @@ import click
 from patrec import lookup
 from patrec.cli.common import batches, options
 from patrec.cli.common.batches import Printout
-from patrec.cli.common.output import exit_status, json_line
+from patrec.cli.common.output import exit_status, json_line, write_text
+from patrec.cli.common.values import FILE, GRAMMAR, Destination, Text
 from patrec.cli.parse_report import Wanted, find_extras, record_of, report_of
-from patrec_base import PatrecError, decode, read_text, replacing
+from patrec_base import decode, read_text
 from patrec_base.batches import PAUSE, Jobs
 from patrec_base.errors import FAULTS, explain
 from patrec_syntax import Grammar, GrammarError
@@ -35,18 +37,29 @@ class _Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # No real argument holds a NUL, so it can hide the dash from click.
-        rest = super().parse_args(ctx, [re.sub(r"^-(?=-*[^-A-Za-z])", "\0-", arg) for arg in args])
-        # Under an ASCII locale, Python hands over the bytes of "×" undecoded.
-        typed = (text.encode(errors="surrogateescape") for text in ctx.params["texts"] or ())
-        ctx.params["texts"] = tuple(text.decode(errors="replace").removeprefix("\0") for text in typed)
+        valued = {name for one in self.params if not getattr(one, "is_flag", True) for name in one.opts}
+        hidden = [
+            arg if before in valued else re.sub(r"^-(?=-*[^-A-Za-z])", "\0-", arg)
+            for before, arg in pairwise(["", *args])
+        ]
+        rest = super().parse_args(ctx, hidden)
+        if not ctx.resilient_parsing:
+            ctx.params["grammar"] = ctx.params["grammar"].removeprefix("\0")
+            ctx.params["texts"] = tuple(text.removeprefix("\0") for text in ctx.params["texts"])
         return rest
 
 
 @click.command("parse", cls=_Command)
-@click.argument("grammar")
-@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@click.argument("grammar", type=GRAMMAR)
+@click.argument("texts", metavar="[TEXT]...", type=Text(), nargs=-1)
 @click.option(
-    "-f", "--file", "files", multiple=True, help="Parse each line of a file. `-` is standard input."
+    "-f",
+    "--file",
+    "files",
+    metavar="FILE",
+    type=FILE,
+    multiple=True,
+    help="Parse each line of a file. `-` is standard input.",
 )
 @click.option("--whole", is_flag=True, help="Take each file as one input, and not line by line.")
 @click.option("--correct", is_flag=True, help="Repair at the grammar's %edits, or else by the fewest edits.")
@@ -54,11 +67,12 @@ class _Command(click.Command):
 @click.option("--count", is_flag=True, help="Count the derivations.")
 @click.option("--steps", is_flag=True, help="Show the whole derivation, one rewriting a line.")
 @click.option(
-    "--budget", type=click.IntRange(min=0), help='Steps of search before the verdict is "undecided".'
+    "--budget",
+    metavar="N",
+    type=click.IntRange(min=0),
+    help='Steps of search before the verdict is "undecided".',
 )
-@click.option(
-    "--draw", metavar="OUT.svg", type=click.Path(dir_okay=False, path_type=Path), help="Draw the derivation."
-)
+@click.option("--draw", metavar="OUT.svg", type=Destination(".svg"), help="Draw the derivation.")
 @options.as_json
 @batches.jobs
 def command(
@@ -84,7 +98,7 @@ def command(
       patrec parse arithmetic "2×(3+4)"
       patrec parse arithmetic "(1+2" --correct --top 3
       patrec parse expression-tree "(+ x (* 2 y))" --draw tree.svg
-      patrec parse mine.grammar -f inputs.txt --json
+      patrec generate date | patrec parse date -f - --json
     """
     loaded = lookup.grammar(grammar)
     if not texts and not files:
@@ -94,7 +108,7 @@ def command(
         inputs = list(inputs)  # One alone then pays for nothing.
     if draw:
         inputs, jobs = list(islice((one for one in inputs if one is not PAUSE), 2)), 1
-        if len(inputs) != 1 or draw.suffix.lower() != ".svg":
+        if len(inputs) != 1 or draw.suffix.lower() not in (".svg", ""):
             raise click.UsageError("--draw takes one input, and the name of an .svg file")
     asked = Wanted(**wanted, structure=not files and "-" not in texts, repairs=correct)
     work = _Parsing(loaded, asked, budget, as_json, draw)
@@ -119,22 +133,23 @@ class _Parsing:
         try:
             parse = self.grammar.parse(one.pattern, edits=self.asked.repairs, budget=self.budget)
             extras = find_extras(parse, self.asked)
+            if self.as_json:
+                text = json_line(record_of(one.text, parse, self.asked, extras))
+            else:
+                text = "\n".join(report_of(one.text, one.where, parse, self.asked, extras))
         except GrammarError:
             raise
-        except PatrecError as fault:
+        except FAULTS as fault:
             return self.failure(one, fault)
-        if self.draw and parse.best and parse.tree:
-            with replacing(self.draw) as scratch:
-                scratch.write_text(parse.best.to_svg(), encoding="utf-8")
-        found = one.text, parse, self.asked, extras
-        return Printout(
-            (parse.verdict, *["undecided"] * bool(extras.cut_short)),
-            json_line(record_of(*found)) if self.as_json else "\n".join(report_of(*found)),
-        )
+        if self.draw and parse.best and parse.has_trees:
+            write_text(self.draw, parse.best.to_svg())
+        elif self.draw:
+            warnings.warn(f"there is no tree to draw, so {self.draw} is not written", stacklevel=1)
+        return Printout((parse.verdict, *["undecided"] * bool(extras.cut_short)), text)
 
     def failure(self, one: _Input, fault: Exception) -> Printout:
         record = {"input": one.text, "verdict": "error", "error": explain(fault)}
-        complaint = f"{one.where}: {fault}" if one.where else explain(fault)
+        complaint = f"{one.where}: {explain(fault)}" if one.where else explain(fault)
         return Printout(("error",), json_line(record) if self.as_json else None, complaint)
 
 

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
-from patrec.cli.common.output import styled
-from patrec_base import InputError
+from patrec.cli.common.output import printable_lines, styled
+from patrec_base import InputError, LimitError
 from patrec_syntax import Derivation, Failure, OutOfBudget, Parse
 from patrec_syntax.rules.diagnostics import Place
 from patrec_syntax.trees.text import printable, to_brackets, to_outline
 
 _STEPS_SHOWN = 40
+_LONGEST_TO_COMPARE = 40
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,9 @@ def record_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> dict[st
     return record
 
 
-def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterator[str]:
+def report_of(text: str, where: str | None, parse: Parse, asked: Wanted, extras: Extras) -> Iterator[str]:
     if parse.failure:
-        yield from _refusal(text, parse, parse.failure)
+        yield from _refusal(text, where, parse, parse.failure)
         return
     is_best = not parse.best or parse.best.is_best
     notes = [f"logp {'' if is_best else '≥ '}{parse.logp:.4g}"] if parse.logp else []
@@ -89,10 +91,12 @@ def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterato
     head = _brief(text) + (f" → {_brief(parse.text)}" if parse.edits else "")
     yield f"{styled('accepted')}  {head}" + (f"  ({', '.join(notes)})" if notes else "")
     yield from (f"  {printable(str(edit))}" for edit in parse.edits)
+    if asked.structure and not asked.top and _is_tied(parse):
+        yield "  another repair is just as good; --top lists them"
     if not is_best:
         yield "  the budget did not suffice to rule out a better derivation"
     if asked.steps or (asked.structure and not parse.has_trees and len(parse.steps) <= _STEPS_SHOWN):
-        yield str(parse.steps)
+        yield printable_lines(str(parse.steps))
     elif asked.structure and not parse.has_trees:
         yield f"  {len(parse.steps)} steps, which --steps shows"
     elif asked.structure and parse.best and not asked.top:
@@ -107,15 +111,25 @@ def report_of(text: str, parse: Parse, asked: Wanted, extras: Extras) -> Iterato
         yield f"  {styled('undecided')}: {extras.cut_short}"
 
 
-def _refusal(text: str, parse: Parse, failure: Failure) -> Iterator[str]:
+def _is_tied(parse: Parse) -> bool:
+    """Whether a repair of text has a rival. It is looked for only where that takes no time."""
+    if parse.edits and parse.grammar.kind == "string" and len(parse.symbols) <= _LONGEST_TO_COMPARE:
+        with suppress(LimitError):
+            return any(math.isclose(rival.logp, parse.logp) for rival in parse.readings(2)[1:])
+    return False
+
+
+def _refusal(text: str, where: str | None, parse: Parse, failure: Failure) -> Iterator[str]:
+    """`where` is the input's place in a file."""
+    where = f"{printable(where)}: " if where and where != text else ""
     verdict, is_text = parse.verdict, parse.lattice.text is not None
     if failure.position is None or failure.end is None or not is_text:
-        yield f"{styled(verdict)}  {_brief(text)}\n  {failure}"
+        yield f"{styled(verdict)}  {_brief(text)}\n  {where}{printable_lines(str(failure))}"
         return
     place = Place.in_text("", text, failure.position, failure.end - failure.position)
     line, carets = place.excerpt()
-    where = f"line {place.line}: " if "\n" in text else ""
-    yield f"{styled(verdict)}  {line}\n{' ' * len(verdict)}  {carets} {where}{failure.reason}"
+    where += f"line {place.line}: " if "\n" in text else ""
+    yield f"{styled(verdict)}  {line}\n{' ' * len(verdict)}  {carets} {where}{printable(failure.reason)}"
 
 
 def _brief(text: str) -> str:

@@ -11,19 +11,19 @@ import click
 
 from patrec.cli.common import batches, options
 from patrec.cli.common.batches import Printout
-from patrec.cli.common.output import exit_status, json_line, styled
+from patrec.cli.common.output import exit_status, json_line
+from patrec.cli.common.values import FILE
+from patrec.cli.recognize_report import record_of, report_of
 from patrec.patterns import IMAGE_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, read_patterns
 from patrec_base import InputError
 from patrec_base.batches import PAUSE, Jobs
 from patrec_base.errors import FAULTS, explain
 from patrec_syntax.inputs.streams import stream_entries
-from patrec_syntax.trees.text import printable, to_outline
 
 if TYPE_CHECKING:
     from patrec.recognition.recognizer import Recognizer
     from patrec.recognition.result import Recognition
 
-_RUNNERS_UP = 4
 _TABLES = ".csv", ".tsv", ".jsonl", ".jsonl.gz"
 
 
@@ -36,7 +36,7 @@ class _Input(NamedTuple):
 
 
 @click.command("recognize")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", type=FILE, nargs=-1, required=True)
 @options.recognition
 @options.as_json
 @options.report
@@ -59,18 +59,16 @@ def command(
 
     \b
     Examples:
-      patrec recognize sum.jpg -g arithmetic
-      patrec recognize scans/*.png -g date -g time --json
-      patrec recognize code.png --pattern '\\d{3}-\\d{4}'
-      patrec recognize strings.txt -m mine.patrec
+      patrec demo --copy photos
+      patrec recognize photos/product.jpg -g arithmetic --report why.html
+      patrec recognize photos/product.jpg --pattern '\\d+×\\d+=\\d+' --json
+      echo ababa | patrec recognize - -m words.patrec
     """
     from patrec.recognition.recognizer import Recognizer
 
     recognizer = Recognizer(options.chosen_grammars(grammars, patterns), model, reject)
     if not recognizer.takes_text and any(Path(file).suffix.lower() not in SUFFIXES for file in files):
         recognizer.prepare()
-    if report:
-        options.check_output(report, *map(Path, files))
     work = _Recognizing(recognizer, as_json, bool(report))
     count = batches.count_inputs(files, lambda file: _has_lines(file, recognizer.takes_text))
     verdicts, sections = set[str](), []
@@ -96,13 +94,15 @@ class _Recognizing:
         if isinstance(one.pattern, Exception):
             return self._error(one.name, explain(one.pattern))
         try:
-            result = self.recognizer(one.pattern)
+            return self._printout(one, self.recognizer(one.pattern))
         except FAULTS as fault:
             return self.failure(one, fault)
+
+    def _printout(self, one: _Input, result: "Recognition") -> Printout:
         if self.as_json:
-            text = json_line(_record(one.name, result))
+            text = json_line(record_of(one.name, result))
         else:
-            text = "\n".join(_lines(one.name, result, self.recognizer, one.is_alone))
+            text = "\n".join(report_of(one.name, result, self.recognizer, one.is_alone))
         if not self.as_html:
             return Printout((result.verdict,), text)
         from patrec.report import result_html
@@ -110,7 +110,10 @@ class _Recognizing:
         return Printout((result.verdict,), text, html=result_html(result, one.name))
 
     def failure(self, one: _Input, fault: Exception) -> Printout:
-        return self._error(one.name, explain(fault) if one.file in explain(fault) else f"{one.name}: {fault}")
+        reason = explain(fault)
+        return self._error(
+            one.name, reason if one.file in reason and one.file != "-" else f"{one.name}: {reason}"
+        )
 
     def _error(self, name: str, reason: str) -> Printout:
         text = json_line({"input": name, "verdict": "error", "reason": reason}) if self.as_json else None
@@ -176,63 +179,3 @@ def _packed(one: _Input) -> _Input:
     from patrec.recognition.batches import portable
 
     return one._replace(pattern=portable(one.pattern))
-
-
-def objection(result: "Recognition") -> str:
-    """Why a result was not accepted, and where in the image."""
-    is_box = len(result.place or ()) == 4
-    return f"{result.reason}" + (
-        " (from {:g},{:g} to {:g},{:g})".format(*result.place or ()) if is_box else ""
-    )
-
-
-def _record(file: str, result: "Recognition") -> dict[str, Any]:
-    keys = "verdict", "label", "text", "symbols", "logp", "confidence", "detected", "reason", "place", "tree"
-    primitives = [
-        {key: value for key, value in vars(found).items() if value != ()} for found in result.primitives
-    ]
-    candidates = [candidate._asdict() for candidate in result.candidates]
-    record = {key: getattr(result, key) for key in keys}
-    figures = {"figures": [_record(file, figure) for figure in result.figures]} if result.figures else {}
-    return {"input": file, **record, "primitives": primitives, "candidates": candidates, **figures}
-
-
-def _lines(file: str, result: "Recognition", recognizer: "Recognizer", is_alone: bool) -> Iterator[str]:
-    if len(result.figures) > 1:
-        for number, figure in enumerate(result.figures, 1):
-            yield from _lines(f"{file}, figure {number}", figure, recognizer, False)
-    elif recognizer.classifier:
-        yield from _classified(file, result, is_alone)
-    else:
-        # The tree under a reader's own grammar of labels is a chain that says nothing.
-        has_classes = len(recognizer.grammars) > 1
-        yield from _reading(file, result, has_classes, is_alone and (has_classes or bool(recognizer.given)))
-
-
-def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[str]:
-    head, guess = f"{printable(file)}: {styled(result.verdict)}", printable(result.label or "")
-    if result:
-        yield f"{head}  {guess}  (confidence {result.confidence:.1%})"
-    else:
-        yield f"{head}  (best guess: {guess})" if guess else head
-        yield f"  {objection(result)}"
-    others = [one for one in result.candidates if one.label != result.label][:_RUNNERS_UP]
-    if is_alone and others:
-        yield "  then " + ", ".join(f"{printable(label)} ({share:.1%})" for label, share in others)
-
-
-def _reading(file: str, result: "Recognition", with_label: bool, with_tree: bool) -> Iterator[str]:
-    head, text = f"{printable(file)}: {styled(result.verdict)}", printable(result.text)
-    label = f"{result.label}, " if with_label and result.label else ""
-    if result and result.parse and result.parse.grammar.closed:  # A shape's name says more than its sides.
-        yield f"{head}  {printable(result.label or '')}  ({text}, confidence {result.confidence:.1%})"
-    elif result:
-        yield f"{head}  {text}  ({label}confidence {result.confidence:.1%})"
-    else:
-        yield f"{head}  (best guess: {label}{text})" if text else head
-    if result.detected != result.text:
-        yield f"  the detector alone reads {printable(result.detected)}"
-    if not result:
-        yield f"  {objection(result)}"
-    elif with_tree and result.label and result.tree:
-        yield to_outline(result.tree)

@@ -7,22 +7,42 @@ from typing import Any
 import click
 
 from patrec.cli.common import batches, options
-from patrec.cli.common.output import complain, exit_status
-from patrec_syntax.trees.text import printable
+from patrec.cli.common.output import announce, complain, exit_status
+from patrec.cli.common.values import FILE, Destination, Name
+from patrec_base.folders import names_in
+
+
+def _methods() -> list[str]:
+    from patrec.cli.infer import all_methods
+
+    return [*all_methods(), "discriminative", "generative", "prototypes"]
+
+
+def _detectors() -> list[str]:
+    from patrec_stat import METHODS
+
+    return list(METHODS)
 
 
 @click.command("train")
-@click.argument("data", type=click.Path(path_type=Path))
-@click.option(
-    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The model file."
-)
+@click.argument("data", type=FILE)
+@click.option("-o", "--output", required=True, type=Destination(".patrec"), help="The model file.")
 @click.option("--reader", is_flag=True, help="Learn to read lines of symbols under any grammar.")
-@click.option("--detector", metavar="NAME", help="The classifier of primitives: mlp, cnn, bayes, knn, ...")
-@click.option("--lines", type=click.IntRange(min=1), help="How many lines a reader composes from symbols.")
-@options.learning
+@click.option(
+    "--detector", type=Name(_detectors), help="The classifier of primitives: mlp, cnn, bayes, knn, ..."
+)
+@click.option(
+    "--segmenter",
+    type=Name(lambda: names_in("patrec.images.segmenters")),
+    help="How a reader of images cuts touching symbols.  [default: seams]",
+)
+@click.option(
+    "--lines", metavar="N", type=click.IntRange(min=1), help="How many lines a reader composes from symbols."
+)
+@options.learning(_methods)
 @options.decision
 @batches.jobs
-def command(data: Path, output: Path, **settings: Any) -> None:
+def command(data: str, output: Path, **settings: Any) -> None:
     """Learn one grammar a class from labelled examples, or with --reader learn to read lines.
 
     DATA holds strings, trees, graphs, ink or images: a folder with one subfolder a class; a JSONL, CSV or TSV
@@ -31,14 +51,15 @@ def command(data: Path, output: Path, **settings: Any) -> None:
 
     \b
     Examples:
-      patrec train chromosomes.tsv -o chromosomes.patrec
+      printf 'text,label\\nabab,even\\nab,even\\naba,odd\\na,odd\\n' > words.csv
+      patrec train words.csv -o words.patrec
       patrec train words.csv -o words.patrec --method k-testable --option k=3 --priors equal
       patrec train symbols/ -o mine.patrec --reader --detector knn --option k=7
     """
+    from patrec.cli.model import summary
     from patrec.models import Classifier
     from patrec.training import train
 
-    options.check_output(output, data)
     verdicts = []
 
     def report(fault: Exception) -> None:
@@ -47,10 +68,5 @@ def command(data: Path, output: Path, **settings: Any) -> None:
 
     model = train(data, on_bad_file=report, **settings)
     model.save(output)
-    if isinstance(model, Classifier):
-        click.echo(
-            f"Wrote {output}: {len(model.classes):,} classes of {model.kind}, by {printable(model.summary)}"
-        )
-    else:
-        click.echo(f"Wrote {output}, which reads {' '.join(model.alphabet)}")
+    announce(output, f"{':' if isinstance(model, Classifier) else ', which'} {summary(model)}")
     sys.exit(exit_status(verdicts))

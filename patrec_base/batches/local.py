@@ -43,6 +43,7 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")
 _UNFORKABLE = "torch", "onnxruntime", "tensorflow", "jax"
 # Pickling costs both sides, so beyond this share of the work, and a start of so many seconds, it is no gain.
 _SHARE_TO_PICKLE, _SECONDS_TO_PICKLE = 0.4, 0.1
+_SECONDS_TO_NOTICE = 0.1
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as local; local.serve_parent()"
 
 
@@ -185,6 +186,7 @@ def _forked(work: Work) -> _Worker:
         if not (pid := os.fork()):
             try:
                 signal.signal(signal.SIGINT, signal.SIG_IGN)
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 gc.freeze()  # The collector would touch, and so copy, every page of the parent's.
                 os.environ.update(_ONE_THREAD)
                 requests.close()
@@ -233,8 +235,16 @@ def serve_parent() -> None:
 def _serve(work: Work, requests: IO[bytes], replies: IO[bytes]) -> None:
     """It ends in EOFError once the parent is gone."""
     progress.silence()
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     while True:
         _send(answer_pickled(work, pickle.load(requests)), replies)
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, and a busy one would not notice for a long time."""
+    while os.getppid() == parent:
+        time.sleep(_SECONDS_TO_NOTICE)
+    os._exit(0)
 
 
 def _send(message: bytes, pipe: IO[bytes]) -> None:

@@ -37,7 +37,7 @@ def test_infer_reads_the_empty_string_and_negatives(run):
     grammar = Grammar.load("g.grammar")
     assert [bool(grammar.parse(x)) for x in ("", "a", "aa")] == [True, False, True]
     assert grammar.comment
-    assert grammar.comment in said
+    assert grammar.comment.splitlines()[0] in said
     assert Grammar.from_text(run("infer - --negatives no.txt", stdin="ε\naa\n")) == grammar
 
 

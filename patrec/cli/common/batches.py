@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import click
 
 from patrec.cli.common.output import complain
-from patrec_base import InputError, PatrecError
+from patrec_base import InputError
 from patrec_base.batches import Jobs, ordered_map
 from patrec_base.progress import track
 
@@ -79,7 +79,7 @@ def printed(
         for printout in shown:
             if printout.complaint:
                 click.echo(_ERASE_LINE * sys.stderr.isatty(), nl=False, err=True)  # A bar may stand there.
-                complain(PatrecError(printout.complaint))
+                complain(printout.complaint)
             if printout.text is not None:
                 click.echo(printout.text)
             yield printout

@@ -3,16 +3,19 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 from lark import Tree
 
 from patrec_base.errors import explain
+from patrec_base.files import descriptor_of, write_bytes
 from patrec_syntax import GrammarError
 from patrec_syntax.trees.text import printable, to_json
 
 ACCEPTED, REJECTED, BAD_INPUT, UNDECIDED = range(4)
+STANDARD_OUTPUT = Path("/dev/stdout")
 
 _STATUSES = {"error": BAD_INPUT, "undecided": UNDECIDED, "rejected": REJECTED}
 _COLOURS = {"accepted": "green", "rejected": "red", "undecided": "yellow", "error": "red"}
@@ -39,6 +42,24 @@ def print_table(rows: Sequence[Sequence[str]], gap: int = 2) -> None:
         first, *pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         cells = [row[0] + first, *(pad + cell for pad, cell in zip(pads, row[1:], strict=True))]
         click.secho((" " * gap).join(cells), bold=row is texts[0] or None)
+
+
+def write_text(output: Path, text: str) -> None:
+    """Always in UTF-8, so that a redirected copy is right in any locale."""
+    if output == STANDARD_OUTPUT:
+        click.echo(text.encode(), nl=False)
+    else:
+        write_bytes(output, text.encode())
+
+
+def announce(output: Path, what: str) -> None:
+    """Say that a file was written, but never into that file."""
+    if output != STANDARD_OUTPUT and descriptor_of(output) != 1:
+        click.echo(printable_lines(f"Wrote {output}{what}"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{('es' if noun.endswith('s') else 's') * (count != 1)}"
 
 
 def styled(verdict: str) -> str:
