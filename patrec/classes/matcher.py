@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from patrec.recognition.result import Found
+import numpy as np
+
+from patrec.recognition.primitives import Found
 from patrec_base import Array
 from patrec_syntax import Grammar, Parse
 
@@ -87,6 +89,11 @@ class Course:
     """The method's own."""
     seed: int = 0
     effort: float = 1.0
+
+    def numbered(self) -> tuple[list[str], Array]:
+        """The classes in order, and the index of each pattern's."""
+        classes, truth = np.unique(np.array(self.labels, object), return_inverse=True)
+        return classes.tolist(), truth
 
 
 @dataclass(frozen=True)

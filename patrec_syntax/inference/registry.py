@@ -1,13 +1,20 @@
-"""The methods of inference, found by listing the folder of each kind."""
+"""The methods of inference, found by listing the folder of each kind.
 
-import pkgutil
+A method is one file in `strings`, `trees` or `graphs`, with a function `learn(task, *, options) -> Grammar`.
+It sets `NEEDS_NEGATIVES = True` if it learns nothing without them: `train` then gives it the other classes.
+"""
+
 import re
-from collections.abc import Callable, Iterable
-from importlib import import_module
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from inspect import signature
+from typing import Any
 
 from patrec_base import InputError
+from patrec_base.folders import module_in, names_in
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.finishing import finished
+from patrec_syntax.inference.task import Task
 from patrec_syntax.rules.diagnostics import did_you_mean
 
 KINDS = ("string", "tree", "graph")
@@ -20,43 +27,68 @@ _OTHER_NAMES = {
 }
 
 
+@dataclass(frozen=True)
+class Method:
+    kind: str
+    name: str
+    learn: Callable[..., Grammar]
+    needs_negatives: bool
+
+    @property
+    def options(self) -> list[str]:
+        return list(signature(self.learn).parameters)[1:]
+
+    def __call__(self, task: Task[Any], **options: Any) -> Grammar:
+        """A grammar of strings is held to the negatives and smoothed here, so that no method need do it."""
+        grammar = self.learn(task, **options)
+        if not isinstance(grammar, Grammar):
+            raise InputError(f"the method `{self.name}` must return a Grammar, not {grammar!r:.60}")
+        return finished(grammar, task, self.name) if self.kind == "string" else grammar
+
+
 def methods(kind: str = "string") -> list[str]:
     """The names of the methods that learn from strings, trees or graphs."""
     if kind not in KINDS:
         raise InputError(f"the kind of a sample is string, tree or graph, not {kind!r}")
-    folder = import_module(f"{__package__}.{kind}s").__path__
-    return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(folder))
+    return names_in(f"{__package__}.{kind}s")
 
 
-def learner(kind: str, method: str, options: Iterable[str] = ()) -> Callable[..., Grammar]:
-    """A method's `learn`. Raises InputError for an unknown method or option."""
-    name, known = _usual_name(str(method)), methods(kind)
-    if name not in known:
-        others = [f"`{name}` learns from {other}s" for other in KINDS if name in methods(other)]
-        hint = others[0] if others else did_you_mean(name, known)
-        choices = f"{hint}{' ' if hint.endswith('?') else '; '}" if hint else ""
-        raise InputError(
-            f"there is no method `{method}` for {kind}s; {choices}choose from {', '.join(known)}"
-        )
-    learn: Callable[..., Grammar] = import_module(f"{__package__}.{kind}s.{name.replace('-', '_')}").learn
-    own = list(signature(learn).parameters)[1:]
-    for option in options:
+def learner(kind: str, method: str | Callable[..., Grammar], options: Iterable[str] = ()) -> Method:
+    """By its name, or from a function like `learn`. Raises InputError for an unknown method or option."""
+    names = methods(kind)
+    if callable(method):
+        found = Method(kind, getattr(method, "__name__", repr(method)), method, needs_negatives=False)
+    else:
+        name = chosen_name(method, names, f"{kind}s")
+        module: Any = module_in(f"{__package__}.{kind}s", name)
+        found = Method(kind, name, module.learn, getattr(module, "NEEDS_NEGATIVES", False))
+    check_options(found.name, options, found.options)
+    return found
+
+
+def chosen_name(method: str, known: Sequence[str], patterns: str) -> str:
+    """The one of the known methods that the user means. Letter case and punctuation do not matter.
+
+    >>> [chosen_name(name, methods(), "strings") for name in ("Baum–Welch", "ktails", "blue fringe")]
+    ['baum-welch', 'k-tails', 'edsm']
+    """
+    if name := _among(method, known):
+        return name
+    kinds = [kind for kind in KINDS if _among(method, methods(kind))]
+    hint = f"it learns from {kinds[0]}s;" if kinds else did_you_mean(str(method), known)
+    choices = f"{hint or ''} choose from {', '.join(sorted(set(known)))}".strip()
+    raise InputError(f"there is no method `{method}` for {patterns}; {choices}")
+
+
+def check_options(method: str, given: Iterable[str], own: Sequence[str] = ()) -> None:
+    """Raises InputError if a method is given an option that is not its own."""
+    for option in given:
         if option not in own:
             takes = f"its options are {', '.join(own)}" if own else "it takes none"
-            raise InputError(f"the method `{name}` has no option `{option}`; {takes}")
-    return learn
+            raise InputError(f"the method `{method}` has no option `{option}`; {takes}")
 
 
-def _usual_name(method: str) -> str:
-    """Letter case and punctuation do not matter.
-
-    >>> _usual_name("Baum–Welch"), _usual_name("ktails"), _usual_name("blue fringe")
-    ('baum-welch', 'k-tails', 'edsm')
-    """
-    usual = {
-        spelling.replace("-", ""): name
-        for kind in KINDS
-        for name in methods(kind)
-        for spelling in (name, *_OTHER_NAMES.get(name, ()))
-    }
-    return usual.get(re.sub(r"[\W_]", "", method.lower()), method.lower())
+def _among(method: str, known: Sequence[str]) -> str | None:
+    spellings = {other: name for name in known for other in _OTHER_NAMES.get(name, ())}
+    bare = {other.replace("-", ""): name for other, name in (spellings | {one: one for one in known}).items()}
+    return bare.get(re.sub(r"[\W_]", "", str(method).lower()))

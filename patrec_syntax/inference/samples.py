@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,7 +11,7 @@ from lark import Tree
 
 from patrec_base import InputError
 from patrec_syntax.graphs.text import are_graphs, read_graph
-from patrec_syntax.inference.task import String, Task
+from patrec_syntax.inference.task import String, Task, whole_number
 from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
 
@@ -82,16 +82,37 @@ def task_for(
 
 def check_search(seed: int, effort: float) -> None:
     """Raises InputError unless both can steer a search."""
-    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
-        raise InputError(f"the seed must be a whole number from 0 to 2³² − 1, not {seed!r}")
+    whole_number("seed", seed, 0, 2**32 - 1)
     if not isinstance(effort, Real) or not 0 < float(effort) < math.inf:
         raise InputError(f"the effort must be a positive number, not {effort!r}")
+
+
+def shown(sample: Any, samples: Sequence[Any]) -> str:
+    """A string or a lattice, as a message names it."""
+    if isinstance(sample, Lattice):
+        return f"lattice {samples.index(sample) + 1}"
+    return f"`{(sample if isinstance(sample, str) else ' '.join(sample)) or 'ε':.200}`"
+
+
+def symbols_in(sample: Any) -> String | None:
+    """None unless it is a row of names and whole numbers."""
+    is_row = isinstance(sample, Iterable) and not isinstance(sample, bytes | Mapping | Set)
+    if not is_row or is_graph(sample) or getattr(sample, "ndim", 1) != 1:
+        return None
+    symbols = list(sample)
+    is_plain = all(issubclass(kind, str | Integral) for kind in set(map(type, symbols)))
+    return tuple(map(str, symbols)) if is_plain else None
 
 
 def _listed(samples: Iterable[Any] | None, name: str) -> list[Any]:
     if samples is None:
         return []
     is_one = isinstance(samples, str | bytes | os.PathLike | Tree | Lattice) or is_graph(samples)
+    if isinstance(samples, Mapping):
+        raise InputError(
+            f"`{name}` is a list of patterns, not a mapping; repeat a pattern as often as it counts, "
+            "or use patrec.train to learn one grammar a class"
+        )
     if is_one or not isinstance(samples, Iterable):
         raise InputError(
             f"`{name}` is a list of patterns, not one {type(samples).__name__}; "
@@ -102,10 +123,16 @@ def _listed(samples: Iterable[Any] | None, name: str) -> list[Any]:
 
 
 def _strings(samples: list[Any], cut: bool) -> list[Any]:
-    texts = iter(_brackets_apart(cut_texts(sample for sample in samples if isinstance(sample, str))))
+    """A word that a list has as one symbol stays whole in text too, as it will when the grammar parses it."""
+    ready = [sample if isinstance(sample, str) else _symbols(sample, cut) for sample in samples]
+    if not cut:
+        return ready
+    words = {symbol for one in ready if isinstance(one, tuple) for symbol in one}
+    texts = iter(_brackets_apart(cut_texts(one for one in ready if isinstance(one, str))))
+    strings = [next(texts) if isinstance(one, str) else one for one in ready]
     return [
-        (next(texts) if cut else sample) if isinstance(sample, str) else _symbols(sample, cut)
-        for sample in samples
+        (one.strip(),) if isinstance(one, str) and one.strip() in words else string
+        for one, string in zip(ready, strings, strict=True)
     ]
 
 
@@ -126,10 +153,8 @@ def _symbols(sample: Any, cut: bool) -> String | Lattice:
         if cut:
             raise InputError('only method="inside-outside" learns from lattices, and it needs grammar=...')
         return sample
-    if isinstance(sample, Iterable) and not isinstance(sample, bytes | dict | set) and not is_graph(sample):
-        symbols = list(sample)
-        if all(isinstance(symbol, str | Integral) and symbol != "" for symbol in symbols):
-            return tuple(map(str, symbols))
+    if (symbols := symbols_in(sample)) is not None and all(symbols):
+        return symbols
     raise InputError(f"a string is text or a list of symbols, unlike {sample!r:.60}")
 
 
@@ -146,7 +171,7 @@ def _structure(sample: Any, kind: str) -> Any:
 def _refuse_conflicts(task: Task[Any], as_given: list[Any]) -> None:
     wanted = set(task.positives) if task.negatives else set()
     conflicts = {
-        str(shown): None for one, shown in zip(task.negatives, as_given, strict=True) if one in wanted
+        str(given): None for one, given in zip(task.negatives, as_given, strict=True) if one in wanted
     }
     if conflicts:
         first, more = next(iter(conflicts)) or "ε", len(conflicts) - 1

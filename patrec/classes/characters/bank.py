@@ -8,9 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from patrec.classes.characters import looks
-from patrec.classes.characters.traces import STEPS_A_PIECE, Strokes, Trace, ranges
+from patrec.classes.characters.traces import SKETCH_POINTS, Strokes, Trace
 from patrec.classes.matcher import Stored
+from patrec.models.contents import checked_arrays, checked_number, require
 from patrec_base import Array
+from patrec_base.runs import ranges
 
 
 class Cutting(NamedTuple):
@@ -96,40 +98,19 @@ class Bank:
         return counts
 
     def stored(self) -> Stored:
-        arrays = {name: getattr(self, name) for name in _KINDS if hasattr(self, name)}
+        arrays = {name: getattr(self, name) for name in _LAYOUTS if hasattr(self, name)}
         return {"cutting": self.cutting._asdict()}, arrays | self.trace._asdict()
 
     @classmethod
     def restored(cls, stored: Stored) -> Self:
-        """Raises KeyError, TypeError or ValueError if it is damaged: the kernels check no index."""
-        settings, given = stored
-        arrays: dict[str, Array] = {
-            name: np.ascontiguousarray(given[name].astype(kind, casting="same_kind", copy=False))
-            for name, kind in _KINDS.items()
-        }
-        cutting = Cutting(**{name: float(value) for name, value in dict(settings["cutting"]).items()})
-        is_finite = all(np.isfinite(array).all() for array in arrays.values())
-        trace = Trace(arrays.pop("points"), arrays.pop("counts"))
-        bank = cls(cutting, trace=trace, **arrays)
-        if not (is_finite and bank._is_sound()):
-            raise ValueError("the arrays of its prototypes do not fit together")
-        return bank
-
-    def _is_sound(self) -> bool:
-        counts = self.trace.counts
-        return bool(
-            self.cutting.piece > 0
-            and 0 <= self.cutting.squareness <= 1
-            and self.owners.shape == self.aspects.shape == self.sizes.shape == (len(self.looks),)
-            and self.one_way.shape == self.owners.shape
-            and self.projection.shape == (looks.SIZE, self.looks.shape[-1])
-            and self.looks.ndim == 2
-            and min(self.sizes.min(), counts.min(), self.owners.min() + 1) > 0
-            and max(self.sizes.max(), counts.max()) < len(self.trace.points)
-            and counts.shape == (self.sizes.sum(),)
-            and self.sketches.shape == (len(counts), 2 * STEPS_A_PIECE + 1)
-            and self.trace.points.shape == (2 * (counts + 1).sum(),)
+        settings, arrays = stored[0]["cutting"], checked_arrays(stored[1], _LAYOUTS, look=looks.SIZE)
+        cutting = Cutting(
+            checked_number(settings["piece"], 0.01), checked_number(settings["squareness"], 0, 1)
         )
+        trace, sizes = Trace(arrays.pop("points"), arrays.pop("counts")), arrays["sizes"]
+        is_whole = sizes.sum() == len(trace.counts) and 2 * (trace.counts + 1).sum() == len(trace.points)
+        require(is_whole and len(sizes), "the strokes of its prototypes do not fit together")
+        return cls(cutting, trace=trace, **arrays)
 
     @cached_property
     def _squares(self) -> Array:
@@ -146,14 +127,14 @@ class Bank:
         return self.trace.firsts
 
 
-_KINDS = {
-    "projection": np.float32,
-    "looks": np.float32,
-    "aspects": np.float64,
-    "owners": np.int64,
-    "sizes": np.int64,
-    "sketches": np.complex64,
-    "one_way": np.bool_,
-    "points": np.complex64,
-    "counts": np.int64,
+_LAYOUTS = {
+    "points": "complex64[points]",
+    "projection": "float32[look, axes]",
+    "looks": "float32[prototypes, axes]",
+    "aspects": "float64[prototypes]",
+    "owners": "int64[prototypes] >= 0",
+    "sizes": "int64[prototypes] > 0 < points",
+    "one_way": "bool[prototypes]",
+    "counts": "int64[strokes] > 0 < points",
+    "sketches": f"complex64[strokes, {SKETCH_POINTS}]",
 }

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from patrec.classes.characters.traces import MOST_STROKES, Strokes
+from patrec.classes.characters.traces import Strokes
 from patrec_base import Array
 
 _WAVES = 6
@@ -34,7 +34,7 @@ def slipped(strokes: Strokes, random: Generator) -> Strokes:
     for chance, slip in _SLIPS:
         # More strokes give more occasions. One stroke alone has none, since its reverse may be another class.
         for _ in range(random.poisson(chance * (len(lines) - 1))):
-            if 1 < len(lines) < MOST_STROKES:
+            if len(lines) > 1:
                 slip(lines, int(random.integers(len(lines) - 1)), random)
     return Strokes.joined(lines)
 

@@ -12,15 +12,15 @@ from patrec.classes.characters.costs import Costs
 from patrec.classes.characters.directions import one_way
 from patrec.classes.characters.exercises import Exercise, differences_within, exercises_from
 from patrec.classes.characters.looks import look_of, projection_for
-from patrec.classes.characters.matcher import CharacterMatcher, class_scores, fit_of
+from patrec.classes.characters.matcher import CharacterMatcher, fit_of
 from patrec.classes.characters.samples import samples_in
 from patrec.classes.characters.search import Match, Search
 from patrec.classes.characters.weighing import Evidence, Likelihood
 from patrec.classes.characters.writing import Nesting, grammar_text
 from patrec.classes.matcher import Course, Lesson
 from patrec.classes.prototypes.courses import check_choices
-from patrec.classes.prototypes.texts import Originals
-from patrec.models.grammars import StoredGrammars
+from patrec.classes.prototypes.matcher import class_scores
+from patrec.models.grammars import StoredGrammars, digests
 from patrec_base import Array
 from patrec_base.batches import spread
 
@@ -58,7 +58,7 @@ def lesson_from(course: Course) -> Lesson:
     bank = replace(best.search.bank, one_way=one_way(best.search, examples))
     search = _weighed(Search(bank, best.search.costs), exercises(_SETTLING)).search
     texts = dict(zip(classes.tolist(), _texts(search, classes, nestings), strict=True))
-    matcher = CharacterMatcher(StoredGrammars(texts), search, Originals.of(texts))
+    matcher = CharacterMatcher(StoredGrammars(texts), search, digests(texts.values()))
     return _examined(matcher, search, exercises(_HELD_OUT))
 
 
@@ -73,7 +73,7 @@ def _evidence(search: Search, exercise: Exercise) -> Evidence:
 
 
 def _scores_and_fit(search: Search, classes: int, exercise: Exercise) -> tuple[Array, float]:
-    scores = class_scores(search.bank, matches := _matches(search, exercise), classes)
+    scores = class_scores(matches := _matches(search, exercise), search.bank.owners, classes)
     return scores, fit_of(matches, scores.max())
 
 
@@ -97,8 +97,9 @@ def _examined(matcher: CharacterMatcher, search: Search, exercises: Sequence[Exe
     work = partial(_scores_and_fit, search, len(matcher.grammars))
     for row, found in enumerate(spread(work, exercises, "Checking")):
         scores[row], fits[row] = found
+    right = (scores.argmax(axis=1) == truth).mean()
     summary = (
         f"{len(bank):,} prototypes, in pieces {bank.cutting.piece} of a figure long; "
-        f"{(scores.argmax(axis=1) == truth).mean():.1%} right on {len(truth):,} held-out or distorted"
+        f"{right:.1%} right on {len(truth):,} held-out or distorted examples"
     )
     return Lesson(matcher, summary, scores, truth, fits, has_priors=True)

@@ -15,7 +15,8 @@ from patrec.classes.characters.traces import Strokes
 from patrec.classes.characters.writing import INK, MOVE, symbols_of
 from patrec.classes.prototypes.branches import Branch, lattice_of
 from patrec.ink import Ink
-from patrec.recognition.result import Found, Recognition
+from patrec.recognition.primitives import Found
+from patrec.recognition.result import Recognition
 from patrec_base import Array
 from patrec_syntax import Parse
 from patrec_syntax.trees.tree import walk

@@ -13,7 +13,7 @@ from patrec.classes.characters.traces import Trace
 from patrec.classes.characters.warping import warped
 from patrec.classes.prototypes.alignment import INSERTED, Alignment, Prices, align
 from patrec.classes.prototypes.shortlists import shortlist
-from patrec_base import Array
+from patrec_base import Array, limits, past_limit
 
 _PAIRED = 150
 """So many prototypes are paired by their look alone, and so many by their look and number of strokes."""
@@ -63,11 +63,16 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, bank: Bank, costs: Costs) -> None:
         self.bank, self.costs, self._detector = bank, costs, Detector(costs)
+        symbols = np.add.reduceat(bank.trace.counts + 1, bank.sizes.cumsum() - bank.sizes)
+        self._cells_a_step = LONGEST * int(np.sort(symbols)[-_PARSED:].sum())
 
     def matches(self, figure: Figure, allowed: Array) -> list[Match]:
         """With the likeliest of the prototypes that a mask allows."""
         if not allowed.any():
             return []
+        if self._cells_a_step * len(figure.trace.points) // 2 > limits.chart:
+            strokes = f"{len(figure.trace.counts):,} strokes with examples of up to {self.bank.sizes.max():,}"
+            raise past_limit(f"it is too much to match {strokes}; is each pattern one character?", "chart")
         prototypes, looks, pairing = self._shortlist(figure, allowed)
         trace, bounds = self.bank.trace_of(prototypes)
         offers, alignments, slips = zip(

@@ -10,14 +10,14 @@ import numpy as np
 
 from patrec.ink import as_ink
 from patrec.patterns import Unreadable
-from patrec_base import Array, LimitError
+from patrec_base import Array, limits, past_limit
+from patrec_base.runs import ranges
 
 STEPS_A_PIECE = 3
 """An input is cut this much finer than a prototype, and the parser chooses how its steps go together."""
-MOST_STROKES = 200
 _MOST_PIECES = 120
 """Longer ink is cut into longer pieces, which bounds the work."""
-_SKETCH_POINTS = 2 * STEPS_A_PIECE + 1
+SKETCH_POINTS = 2 * STEPS_A_PIECE + 1
 
 
 class Strokes(NamedTuple):
@@ -36,9 +36,8 @@ class Strokes(NamedTuple):
         sizes = np.array([len(stroke) for stroke in strokes], np.int64)
         if not sizes.any():
             raise Unreadable("no ink was found")
-        if (count := np.count_nonzero(sizes)) > MOST_STROKES:
-            limit = f"{MOST_STROKES} (patrec.classes.characters.traces.MOST_STROKES)"
-            raise LimitError(f"the ink has {count:,} strokes, and one character may have {limit}")
+        if (count := np.count_nonzero(sizes)) > limits.strokes:
+            raise past_limit(f"the ink has {count:,} strokes", "strokes")
         points = np.concatenate(strokes) / 4
         points -= points[0]
         points /= np.abs(points).max() or 1
@@ -141,7 +140,7 @@ class Trace(NamedTuple):
     def sketches(self) -> Array:
         """A few points of each stroke, from its start to its end."""
         gaps = self.counts[:, None] // STEPS_A_PIECE
-        sketches: Array = self.points[2 * self.firsts[:, None] + gaps * np.arange(_SKETCH_POINTS)]
+        sketches: Array = self.points[2 * self.firsts[:, None] + gaps * np.arange(SKETCH_POINTS)]
         return sketches
 
     def rearranged(self, strokes: Array, backwards: Array) -> "Trace":
@@ -150,16 +149,6 @@ class Trace(NamedTuple):
         place, within = ranges(2 * counts + 2)
         within = np.where(backwards[place], 2 * counts[place] - within, within)
         return Trace.with_moves(self.points[2 * self.firsts[strokes][place] + within], counts)
-
-
-def ranges(sizes: Array) -> tuple[Array, Array]:
-    """For runs of these sizes end to end: the run of each item, and its place in the run.
-
-    >>> [part.tolist() for part in ranges(np.array([2, 3]))]
-    [[0, 0, 1, 1, 1], [0, 1, 0, 1, 2]]
-    """
-    runs = np.arange(len(sizes)).repeat(sizes)
-    return runs, np.arange(len(runs)) - (sizes.cumsum() - sizes)[runs]
 
 
 def _pairs(points: Array) -> Array:

@@ -5,16 +5,13 @@ from contextlib import contextmanager
 
 from patrec.classes.matcher import Course
 from patrec_base import InputError, LimitError
+from patrec_syntax.inference.registry import check_options, chosen_name
 
 
 def check_choices(course: Course, kind: str) -> None:
     """Raises InputError if the user chose what prototypes of this kind of pattern have no use for."""
-    if course.method.lower() not in ("auto", "prototypes"):
-        raise InputError(f"there is no method `{course.method}` for {kind}; choose from auto, prototypes")
-    if course.options:
-        raise InputError(
-            f"the method `prototypes` has no option `{next(iter(course.options))}`; it takes none"
-        )
+    chosen_name(course.method, ("auto", "prototypes"), kind)
+    check_options("prototypes", course.options)
     if course.detector is not None:
         raise InputError(
             f"classes of {kind} take no detector; to read lines of symbols with one, train a reader"

@@ -132,13 +132,6 @@ class Bank:
         )
         return sorted(map(Match, *columns, readings), key=lambda match: match.cost)
 
-    def class_scores(self, matches: Sequence[Match]) -> Array:
-        """For each learned class, the score of its best match."""
-        scores = np.full(self.owners.max() + 1, -np.inf)
-        for match in reversed(matches):
-            scores[self.owners[match.prototype]] = -match.cost
-        return scores
-
     @cached_property
     def _spectra(self) -> tuple[Array, Array]:
         spectra = np.fft.rfft(self.symbols, axis=1)[:, :_HARMONICS].transpose(1, 0, 2)

@@ -10,18 +10,19 @@ import numpy as np
 
 from patrec.classes.matcher import Course, Lesson
 from patrec.classes.prototypes.courses import blaming, check_choices
-from patrec.classes.prototypes.texts import Originals
+from patrec.classes.prototypes.matcher import class_scores
 from patrec.classes.shapes.bank import Bank, Detector, Probe
 from patrec.classes.shapes.matcher import ShapeMatcher
 from patrec.classes.shapes.metric import POSES, Pose, Study
 from patrec.classes.shapes.parts import Parts
 from patrec.classes.shapes.reading import grammar_text
 from patrec.classes.shapes.views import Shape
-from patrec.models.grammars import StoredGrammars
+from patrec.models.grammars import StoredGrammars, digests
 from patrec.patterns import Unreadable
 from patrec.recognition.batches import portable
 from patrec_base import Array, InputError, PatrecError
 from patrec_base.batches import spread
+from patrec_base.runs import ranges
 
 # How many examples at most become prototypes, shape the detector, and are held out in turn.
 _PROTOTYPES, _STUDIED, _HELD_OUT = 15_000, 1000, 1000
@@ -35,7 +36,7 @@ _RIVALS, _CROWDING = 10, 0.5
 
 def lesson_from(course: Course) -> Lesson:
     check_choices(course, "images")
-    classes, owners = np.unique(np.array(course.labels, object), return_inverse=True)
+    classes, owners = course.numbered()
     random = np.random.default_rng(course.seed)
     chosen = _evenly(owners, round(_PROTOTYPES * course.effort), random)
     found, reach = _shapes(course, chosen, owners)
@@ -50,9 +51,9 @@ def lesson_from(course: Course) -> Lesson:
     bank = _weighed(Bank.of(detector, probes, owners), probes)
     texts = {
         label: grammar_text(label, bank, np.flatnonzero(owners == index))
-        for index, label in enumerate(classes.tolist())
+        for index, label in enumerate(classes)
     }
-    matcher = ShapeMatcher(StoredGrammars(texts), bank, reach, Originals.of(texts))
+    matcher = ShapeMatcher(StoredGrammars(texts), bank, reach, digests(texts.values()))
 
     held_out = random.permutation(np.flatnonzero(np.bincount(owners)[owners] > 1))[:_HELD_OUT]
     rows = list(spread(partial(_scores_without, bank, probes), held_out.tolist(), "Checking"))
@@ -73,7 +74,7 @@ def _evenly(owners: Array, count: int, random: np.random.Generator) -> Array:
     order = random.permutation(len(owners))
     order = order[np.argsort(owners[order], kind="stable")]
     sizes = np.bincount(owners)
-    ranks = np.arange(len(order)) - (sizes.cumsum() - sizes)[owners[order]]
+    _, ranks = ranges(sizes)
     return np.sort(order[ranks < np.maximum(sizes * count / len(owners), 3)[owners[order]]])
 
 
@@ -136,4 +137,6 @@ def _room(bank: Bank, probes: Sequence[Probe], one: int) -> float:
 
 
 def _scores_without(bank: Bank, probes: Sequence[Probe], one: int) -> Array:
-    return bank.class_scores(bank.matches(probes[one], np.arange(len(bank)) != one))
+    return class_scores(
+        bank.matches(probes[one], np.arange(len(bank)) != one), bank.owners, bank.owners.max() + 1
+    )

@@ -104,4 +104,4 @@ def _discriminating(rows: Array, own: Array, rival: Array, witnesses: float) -> 
     ratios, directions = eigh(between, scatter(own, 0.3))
     projection = directions[:, -_DIMENSIONS:] * np.sqrt(ratios[-_DIMENSIONS:])
     spread = (rows @ projection).var(axis=0).sum() + 10 * _NOISE * np.square(projection).sum() * doubt
-    return np.asarray(projection / np.sqrt(spread), np.float32)
+    return np.ascontiguousarray(projection / np.sqrt(spread), np.float32)

@@ -10,7 +10,7 @@ from patrec.classes.prototypes.branches import Branch, lattice_of
 from patrec.classes.prototypes.texts import edits_text
 from patrec.classes.shapes.bank import Bank, Match
 from patrec.classes.shapes.views import View, piece_of
-from patrec.recognition.result import Found, box_of, points_of
+from patrec.recognition.primitives import Found, box_of, points_of
 from patrec_base import Array
 from patrec_syntax import Lattice, Nonterminal, Parse
 from patrec_syntax.notation.writer import alternatives_text, sequence_text

@@ -33,6 +33,8 @@ class Candidate:
     is_stochastic: bool = True
     """It gives automata whose weights are worth training further."""
     is_chain: bool = False
+    is_acceptor: bool = False
+    """It learns which strings are members, and not how likely they are."""
     can_mix: bool = True
     """Its scores can be compared with those of other methods."""
     thorough: methods.Method | None = None
@@ -93,7 +95,12 @@ def edsm(data: Labelled) -> Candidate | None:
     work = _WORK_PER_MERGING_STEP * min(most_steps, 1e4 * data.symbols) * searches
     thorough = methods.acceptors(1 / searches)
     return Candidate(
-        "edsm", methods.acceptors(0.03, most_steps), work, is_stochastic=False, thorough=thorough
+        "edsm",
+        methods.acceptors(0.03, most_steps),
+        work,
+        is_stochastic=False,
+        is_acceptor=True,
+        thorough=thorough,
     )
 
 
@@ -103,14 +110,21 @@ def last_resort(data: Labelled) -> Candidate | None:
         return None
     method = methods.acceptors(1 / _searches(data), must_compress=True)
     is_found = all(model is not None for model in map(method(data), range(data.classes)))
-    return Candidate("edsm", method, is_stochastic=False) if is_found else None
+    return Candidate("edsm", method, is_stochastic=False, is_acceptor=True) if is_found else None
 
 
 def chunk_merge(data: Labelled) -> Candidate | None:
     if not _is_simple(data, 2 * _SHORT):
         return None
     work = 1e9 * data.classes * data.effort
-    return Candidate("chunk-merge", methods.phrases(0.2), work, is_stochastic=False, fallback=n_gram(data, 2))
+    return Candidate(
+        "chunk-merge",
+        methods.phrases(0.2),
+        work,
+        is_stochastic=False,
+        is_acceptor=True,
+        fallback=n_gram(data, 2),
+    )
 
 
 def discriminative(base: Candidate, data: Labelled, regimen: Regimen, to_score: float) -> Candidate:

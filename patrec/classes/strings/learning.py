@@ -21,15 +21,16 @@ from patrec_base import InputError
 from patrec_base.batches import spread
 from patrec_base.progress import track
 from patrec_syntax import Grammar
+from patrec_syntax.inference import registry
 from patrec_syntax.inference.algorithms.correcting.listing import listing
 from patrec_syntax.inference.algorithms.discriminative.training import Regimen
 from patrec_syntax.inference.algorithms.stochastic.chains import chain_names
+from patrec_syntax.inference.registry import check_options, chosen_name
 from patrec_syntax.inference.samples import task_for
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 
 _ENOUGH_TO_CALIBRATE = 150
-_ACCEPTORS = ("chunk-merge", "edsm", "rpni")
 _MOSTLY_NEW = 2 / 3
 _ENOUGH_TEXTS = 50
 
@@ -39,19 +40,19 @@ def lesson_from(course: Course) -> Lesson:
         raise InputError("strings are made of symbols already, so they take no detector")
     patterns = _without_spaces(course.patterns) if _has_few_known_words(course.patterns) else course.patterns
     strings = task_for(patterns, (), "string", True, course.seed, course.effort, cut=True)[1].positives
-    names, truth = np.unique(np.array(course.labels, object), return_inverse=True)
+    names, truth = course.numbered()
     data = Labelled(Corpus.of(strings), truth, len(names), course.seed, course.effort)
     chosen, trial = _choose(course, data)
-    grammars = dict(zip(names, _grammars(chosen, data, names.tolist()), strict=True))
+    grammars = dict(zip(names, _grammars(chosen, data, names), strict=True))
     vocabulary = _vocabulary(patterns, data)
     shared = list[Costs]()
     scorers = [scorer_for(grammar, vocabulary, shared) for grammar in grammars.values()]
-    matcher, summary = StringMatcher(grammars, vocabulary, scorers), _summary(chosen, names.tolist(), trial)
+    matcher, summary = StringMatcher(grammars, vocabulary, scorers), _summary(chosen, names, trial)
     if trial is None:
         return Lesson(matcher, summary, np.zeros((0, len(names))), truth[:0], np.zeros(0))
     fits = vocabulary.fit(trial.scores.max(axis=1), data.corpus.lengths[trial.rows])
     lesson = Lesson(matcher, summary, trial.scores, trial.truth, fits)
-    if any(candidate.name in _ACCEPTORS for candidate in chosen):
+    if any(candidate.is_acceptor for candidate in chosen):
         # A member is one whatever its weight, and that is seldom much below a random string's.
         return replace(lesson, safe_fit=-round(math.log(len(vocabulary.alphabet) + 1), 2) - 0.25)
     return replace(lesson, is_stochastic=all(candidate.is_stochastic for candidate in chosen))
@@ -74,8 +75,10 @@ def _without_spaces(texts: Sequence[str]) -> list[str]:
 
 def _choose(course: Course, data: Labelled) -> tuple[Sequence[Candidate], Trial | None]:
     """A candidate for each class, and how they did if that is known."""
-    name = course.method.lower().replace("_", "-")
-    if name == "auto" and not course.options:
+    known = [*registry.methods(), "discriminative"]
+    name = course.method if callable(course.method) else chosen_name(course.method, known, "strings")
+    if name == "auto":
+        check_options(name, course.options)
         return Contest(data).best()
     candidate, trial = _named(name, course, data), None
     for fold in track(data.folds(_ENOUGH_TO_CALIBRATE), "Validating"):
@@ -86,24 +89,24 @@ def _choose(course: Course, data: Labelled) -> tuple[Sequence[Candidate], Trial 
 def _named(name: str, course: Course, data: Labelled) -> Candidate:
     options = dict(course.options)
     if name == "discriminative":
-        known = [field.name for field in fields(Regimen)]
-        if unknown := options.keys() - set(known):
-            raise InputError(f"the method `{name}` has no option `{min(unknown)}`; it has {', '.join(known)}")
+        check_options(name, options, [field.name for field in fields(Regimen)])
         Regimen(**options)  # A bad value is found now, and not after the search.
         return Contest(data, stochastic_only=True).discriminative(options)
-    if name == "auto":
-        raise InputError(f"the method `auto` has no option `{min(options)}`; name a method that has")
-    try:
-        general = methods.by_name(name, options)
-    except InputError as error:
-        raise InputError(f"{error}, discriminative" if "choose from" in str(error) else str(error)) from None
+    found = registry.learner("string", name, options)
+    name, general = found.name, methods.inferring(found, options)
     special = {
         "canonical": methods.prototypes,
         "edsm": methods.acceptors(1.0),
         "left-to-right": methods.chains,
     }
     method = general if options else special.get(name, general)
-    return Candidate(name, method, is_stochastic=name != "canonical", is_chain=method is methods.chains)
+    return Candidate(
+        name,
+        method,
+        is_stochastic=name != "canonical",
+        is_chain=method is methods.chains,
+        is_acceptor=found.needs_negatives or name == "chunk-merge",
+    )
 
 
 def _grammars(chosen: Sequence[Candidate], data: Labelled, names: Sequence[str]) -> list[Grammar]:

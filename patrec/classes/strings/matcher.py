@@ -11,7 +11,7 @@ from patrec.classes.strings.scorers import Costs, Nearest, Scorer, score_of, sco
 from patrec.classes.strings.storage import packed, unpacked
 from patrec.classes.strings.vocabulary import Described, Vocabulary
 from patrec.models.grammars import StoredGrammars
-from patrec.recognition.result import Found, place_of
+from patrec.recognition.primitives import Found, place_of
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Lattice, Parse
 

@@ -14,6 +14,7 @@ from patrec.classes.strings.scorers import Costs, Nearest, score_of
 from patrec_base import Array
 from patrec_base.batches import spread
 from patrec_syntax import Grammar
+from patrec_syntax.inference import registry
 from patrec_syntax.inference.algorithms.correcting.costs import learned_edits
 from patrec_syntax.inference.algorithms.correcting.prototypes import Prototypes
 from patrec_syntax.inference.algorithms.discriminative.training import Regimen, trained
@@ -25,7 +26,6 @@ from patrec_syntax.inference.algorithms.stochastic.chains import fit_chain
 from patrec_syntax.inference.algorithms.stochastic.contexts import k_testable
 from patrec_syntax.inference.algorithms.weighting.reweighting import reweighted, weights_of
 from patrec_syntax.inference.algorithms.weighting.smoothing import background, background_share, smoothed
-from patrec_syntax.inference.registry import learner
 from patrec_syntax.inference.strings import chunk_merge
 from patrec_syntax.regular.automaton import Automaton, mixture
 from patrec_syntax.regular.corpus import Corpus
@@ -41,7 +41,6 @@ BONUS = 1e9
 is far better evidence than to be likely."""
 _FAINT = 1e-9
 """The background's share where a model's own verdict is to prevail."""
-_NEED_NEGATIVES = ("rpni", "edsm")
 
 
 def scores_under(model: Model, strings: Labelled) -> Array:
@@ -65,17 +64,9 @@ def work_to_score(model: Model, length: float) -> float:
     )
 
 
-def by_name(name: str, options: Mapping[str, Any]) -> Method:
-    """A method of `infer`."""
-    learn = learner("string", name, options)
-
-    def model(data: Labelled, label: int) -> Grammar:
-        task = data.task(label, name in _NEED_NEGATIVES, smooth=True)
-        grammar = learn(task, **options)
-        knows_all = all(symbol in grammar.primitives for symbol in task.alphabet)
-        return grammar if knows_all else smoothed(grammar, task.positives, task.alphabet)
-
-    return lambda data: lambda label: model(data, label)
+def inferring(method: registry.Method, options: Mapping[str, Any]) -> Method:
+    """By a method of `infer`."""
+    return lambda data: lambda label: method(data.task(label, method.needs_negatives, smooth=True), **options)
 
 
 def each_alone(fit: Callable[[Corpus, int], Automaton], is_smooth: bool = False) -> Method:

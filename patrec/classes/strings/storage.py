@@ -10,6 +10,8 @@ import numpy as np
 from patrec.classes.matcher import Stored
 from patrec.classes.strings.scorers import Costs, Nearest, Scorer, is_finite
 from patrec.classes.strings.vocabulary import Vocabulary
+from patrec.models.contents import checked_arrays, checked_texts, require
+from patrec.models.grammars import stored_grammar
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Rule
 from patrec_syntax.inference.algorithms.correcting.prototypes import Prototypes
@@ -19,6 +21,12 @@ from patrec_syntax.regular.layout import JUMP
 
 _PARSER, _AUTOMATON = -2, -1
 """Any other form is that of prototypes, and is the index of their costs."""
+_LAYOUTS = {
+    "wholes": "int64[wholes]",
+    "weights": "float64[weights] >= 0",
+    "wholes-sizes": "int64[whole_parts] >= 0 <= wholes",
+    "weights-sizes": "int64[weight_parts] >= 0 <= weights",
+}
 
 
 def packed(scorers: Sequence[Scorer]) -> Stored:
@@ -47,9 +55,9 @@ def packed(scorers: Sequence[Scorer]) -> Stored:
 
 def unpacked(stored: Stored, vocabulary: Vocabulary) -> list[Scorer]:
     settings, arrays = stored
-    wholes, weights = _parts(arrays, "wholes", np.int64), _parts(arrays, "weights", np.float64)
-    _require(bool((arrays["weights"] >= 0).all() and np.isfinite(arrays["weights"]).all()))
-    shared = [_costs(text, vocabulary) for text in settings["edits"]]
+    arrays = checked_arrays(arrays, _LAYOUTS)
+    wholes, weights = _parts(arrays, "wholes"), _parts(arrays, "weights")
+    shared = [_costs(text, vocabulary) for text in checked_texts(settings["edits"])]
 
     def scorer(form: int) -> Scorer:
         if form == _AUTOMATON:
@@ -61,10 +69,10 @@ def unpacked(stored: Stored, vocabulary: Vocabulary) -> list[Scorer]:
     return [scorer(form) for form in settings["forms"]]
 
 
-def _parts(arrays: dict[str, Array], name: str, dtype: type) -> Iterator[Array]:
+def _parts(arrays: dict[str, Array], name: str) -> Iterator[Array]:
     values, sizes = arrays[name], arrays[f"{name}-sizes"]
-    _require(values.ndim == sizes.ndim == 1 and sizes.sum() == len(values) and np.can_cast(values, dtype))
-    return iter(np.split(values.astype(dtype), sizes.cumsum())[:-1])
+    _require(sizes.sum() == len(values))
+    return iter(np.split(values, sizes.cumsum())[:-1])
 
 
 def _next(parts: Iterator[Array], count: int) -> list[Array]:
@@ -91,9 +99,9 @@ def _prototypes(vocabulary: Vocabulary, *columns: Array) -> Prototypes:
 
 
 def _costs(text: str, vocabulary: Vocabulary) -> Costs:
-    edits = Grammar.from_text(str(text)).edits
+    edits = stored_grammar(text).edits
     if edits is None or not is_finite(edits):
-        raise InputError("the classifier's edit costs are damaged")
+        raise InputError("it is damaged: its edit costs are missing or infinite")
     return Costs(edits, vocabulary.index)
 
 
@@ -102,5 +110,4 @@ def _within(values: Array, low: int, high: int) -> bool:
 
 
 def _require(is_sound: bool) -> None:
-    if not is_sound:
-        raise InputError("the classifier's arrays are damaged")
+    require(is_sound, "its arrays do not fit together")

@@ -1,17 +1,16 @@
 """How a model cuts text into symbols, and what it does with symbols that it never saw."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from patrec_base import InputError
 from patrec_syntax import Lattice
-from patrec_syntax.inference.samples import is_graph
+from patrec_syntax.inference.samples import symbols_in
 from patrec_syntax.inference.task import String
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.regular.corpus import Corpus
@@ -91,9 +90,7 @@ class Vocabulary:
         return all(name in self.index for name in primitives) and all(name in primitives for name in spaces)
 
 
-def _symbols(x: Any) -> list[str]:
-    is_row = isinstance(x, Iterable) and not isinstance(x, bytes | dict | set) and not is_graph(x)
-    items = list(x) if is_row and getattr(x, "ndim", 1) == 1 else [None]
-    if not all(isinstance(item, str | Integral) for item in items):
+def _symbols(x: Any) -> String:
+    if (symbols := symbols_in(x)) is None:
         raise InputError(f"this model classifies text, lists of symbols and lattices, unlike {x!r:.60}")
-    return list(map(str, items))
+    return symbols

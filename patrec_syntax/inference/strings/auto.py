@@ -6,7 +6,6 @@ grammars of `edsm` and `chunk-merge`, which are too slow to fit fold by fold, by
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
@@ -40,13 +39,13 @@ def learn(task: Task[String]) -> Grammar:
         # For scoring, it must also get the lengths and the repeats right, which `beats` overlooks.
         grammar = _briefest([nested, grammar], validation.corpus) if task.smooth else nested
     grammar.comment = "\n".join([grammar.comment, *_account(validation, trials)])
-    return validation.finished(grammar)
+    return grammar
 
 
 def _regular(validation: Validation) -> tuple[Grammar, list[Trial]]:
-    """The best automaton's grammar, not smoothed, and each method's best trial, best first."""
+    """The best automaton's grammar, and each method's best trial, best first."""
     task = validation.task
-    finalists, trials = [edsm.learn(replace(task, smooth=False))] if task.negatives else [], []
+    finalists, trials = [edsm.learn(task)] if task.negatives else [], []
     if len(set(task.negatives)) < _MANY_NEGATIVES:
         trials = [validation.best(ladder) for ladder in track(_ladders(validation), "Trying methods")]
         trials = sorted(
@@ -72,7 +71,7 @@ def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
     for joined in (False, True)[: classes if _lengths(corpus) <= 2 else min(classes, 1)]:
         yield from ([candidates.over_classes(one, joined) for one in ladder] for ladder in [*merging, pieces])
     yield from merging
-    yield (candidates.k_testable(k, validation.is_lenient) for k in candidates.LENGTHS)
+    yield (candidates.k_testable(k, validation.task.is_lenient) for k in candidates.LENGTHS)
     if is_small:
         yield map(candidates.k_tails, candidates.LENGTHS)
     cells = corpus.lengths @ corpus.lengths * len(validation.folds)

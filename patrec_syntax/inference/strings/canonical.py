@@ -3,8 +3,6 @@
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.correcting.costs import learned_edits
 from patrec_syntax.inference.algorithms.correcting.listing import listing
-from patrec_syntax.inference.algorithms.merging.quotient import task_size
-from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.corpus import Corpus
 
@@ -12,6 +10,5 @@ from patrec_syntax.regular.corpus import Corpus
 def learn(task: Task[String]) -> Grammar:
     """One rule for each distinct sample. Parsing with `edits=True` finds the nearest."""
     corpus = Corpus.counted(task.positives, task.alphabet)
-    comment = f"The canonical grammar of {task_size(task)}, with edit costs learned from their differences."
-    grammar = listing(corpus, learned_edits(corpus, seed=task.seed, effort=task.effort), comment)
-    return smoothed(grammar, task.positives, task.alphabet) if task.smooth else grammar
+    comment = f"The canonical grammar of {task}, with edit costs learned from their differences."
+    return listing(corpus, learned_edits(corpus, seed=task.seed, effort=task.effort), comment)

@@ -8,9 +8,7 @@ from patrec_syntax.inference.algorithms.chunking.contest import is_self_embeddin
 from patrec_syntax.inference.algorithms.chunking.search import Search
 from patrec_syntax.inference.algorithms.chunking.words import Lexicon
 from patrec_syntax.inference.algorithms.chunking.writing import grammar_of
-from patrec_syntax.inference.algorithms.merging.quotient import task_size
 from patrec_syntax.inference.algorithms.weighting.reweighting import fits, presentable
-from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.strings import k_tails
 from patrec_syntax.inference.task import String, Task
 
@@ -24,7 +22,7 @@ def learn(task: Task[String]) -> Grammar:
     """A small grammar that derives the positives and no negative. If there is none, that of k-tails."""
     is_small = sum(map(len, set(task.positives))) <= _FEW_SYMBOLS
     if grammar := find(task, must_convince=not is_small):
-        return smoothed(grammar, task.positives, task.alphabet) if task.smooth else grammar
+        return grammar
     regular = k_tails.learn(task)
     regular.comment = f"Chunking and merging found no phrase structure.\n{regular.comment}"
     return regular
@@ -35,12 +33,12 @@ def find(
     must_convince: bool = True,
     is_good: Callable[[Grammar, Task[String]], bool] = lambda *_: True,
 ) -> Grammar | None:
-    """The grammar, not smoothed, or None. One that nests whole words comes before one over the symbols.
+    """The grammar, or None. One that nests whole words comes before one over the symbols.
 
     If it `must_convince`, it knows more than which symbols may be neighbours. `is_good` may turn a grammar
     down, given the samples in the form that it was learned from.
     """
-    comment = f"Learned by chunking and merging from {task_size(task)}."
+    comment = f"Learned by chunking and merging from {task}."
     if lexicon := Lexicon.of(task):
         grammar = _searched(lexicon.task, True, comment)
         if grammar and is_self_embedding(grammar) and is_good(grammar, lexicon.task):

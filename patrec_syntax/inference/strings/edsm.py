@@ -2,9 +2,11 @@
 
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.algorithms.merging.quotient import finished, quotient, sample_tree
+from patrec_syntax.inference.algorithms.merging.quotient import NO_NEGATIVES, merged_grammar, sample_tree
 from patrec_syntax.inference.algorithms.merging.search import Search
 from patrec_syntax.inference.task import String, Task
+
+NEEDS_NEGATIVES = True
 
 
 def learn(task: Task[String]) -> Grammar:
@@ -16,7 +18,7 @@ def learn(task: Task[String]) -> Grammar:
     share = search.share(search.best)
     remark = f"Its description is {share:.0%} as long as that of the samples' labels."
     if not task.negatives:
-        remark = "With no negative samples, nothing keeps any two states apart."
+        remark = NO_NEGATIVES
     elif search.doubt() == 1:
         remark += "\nIt fits the samples, but they are too few to confirm it, or the language is not regular."
-    return finished(task, quotient(tree, search.best.states_of(tree)), "EDSM", remark)
+    return merged_grammar(task, tree, search.best.states_of(tree), "EDSM", remark)

@@ -4,19 +4,15 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.algorithms.merging.quotient import task_size
 from patrec_syntax.inference.algorithms.weighting.chomsky_form import from_random_starts
 from patrec_syntax.inference.algorithms.weighting.reweighting import Fit, fits, presentable
-from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
-from patrec_syntax.inference.samples import task_for
-from patrec_syntax.inference.task import Task
-from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.inference.samples import shown
+from patrec_syntax.inference.task import Task, whole_number
 from patrec_syntax.library import library_path
 
 
@@ -35,26 +31,11 @@ def learn(
         rounds: the most rounds of re-estimation.
         nonterminals: how many the random grammar has.
     """
-    for name, value in ("rounds", rounds), ("nonterminals", nonterminals):
-        if not isinstance(value, Integral) or value < 1:
-            raise InputError(f"`{name}` is a whole number, 1 or more, not {value!r}")
-    if grammar is None:
-        task = _cut(task)
-        comment = f"Learned by inside-outside from {task_size(task)} and random grammars in Chomsky form."
-        learned = presentable(from_random_starts(task, nonterminals, rounds), comment)
-    else:
-        learned = _reestimated(task, _loaded(grammar), rounds)
-    for negative in task.negatives:
-        if learned.parse(negative):
-            raise InputError(
-                f"the grammar derives the negative {_shown(negative, task.negatives)}, and inside-outside "
-                "only changes weights; to learn rules from negatives, use edsm or chunk-merge"
-            )
-    if not task.smooth:
-        return learned
-    if grammar is None:
-        return smoothed(learned, task.positives, task.alphabet)
-    return smoothed(learned, [learned.parse(one).symbols for one in task.positives])
+    rounds, nonterminals = whole_number("rounds", rounds), whole_number("nonterminals", nonterminals, most=50)
+    if grammar is not None:
+        return _reestimated(task, _loaded(grammar), rounds)
+    comment = f"Learned by inside-outside from {task} and random grammars in Chomsky form."
+    return presentable(from_random_starts(task, nonterminals, rounds), comment)
 
 
 def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
@@ -63,7 +44,7 @@ def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
         if not (done := done + 1):
             first, remarks = fit.logp, _rejections(fit, task.positives)
     summary = (
-        f"Weights by inside-outside from {task_size(task)}. "
+        f"Weights by inside-outside from {task}. "
         f"In {done} round{'s' * (done != 1)}, the log likelihood went from {first:.6g} to {fit.logp:.6g}."
     )
     return presentable(fit.grammar, "\n".join(filter(None, [grammar.comment, summary, remarks])))
@@ -72,12 +53,12 @@ def _reestimated(task: Task[Any], grammar: Grammar, rounds: int) -> Grammar:
 def _rejections(fit: Fit, samples: Sequence[Any]) -> str:
     if not fit.rejected:
         return ""
-    first = f"The first is {_shown(fit.rejected[0], samples)}: {fit.grammar.parse(fit.rejected[0]).failure}"
+    first = f"The first is {shown(fit.rejected[0], samples)}: {fit.grammar.parse(fit.rejected[0]).failure}"
     count = sum(map(set(fit.rejected).__contains__, samples))
     if count == len(samples):
         raise InputError(f"the grammar derives none of the samples. {first}")
     message = f"Left out {count:,} of {len(samples):,} samples, which the grammar does not derive. {first}"
-    warnings.warn(message, stacklevel=5)
+    warnings.warn(message, stacklevel=6)
     return message
 
 
@@ -89,15 +70,3 @@ def _loaded(grammar: Grammar | str | os.PathLike[str]) -> Grammar:
     if grammar.kind != "string" or grammar.chomsky_type < 2:
         raise InputError(f"inside-outside needs a string grammar of type 2 or 3, unlike {grammar!r}")
     return grammar
-
-
-def _cut(task: Task[Any]) -> Task[Any]:
-    """Samples come uncut if `grammar=None` is spelled out."""
-    _, cut = task_for(task.positives, task.negatives, "string", task.smooth, task.seed, task.effort, cut=True)
-    return cut
-
-
-def _shown(sample: Any, samples: Sequence[Any]) -> str:
-    if isinstance(sample, Lattice):
-        return f"lattice {samples.index(sample) + 1}"
-    return f"`{(sample if isinstance(sample, str) else ' '.join(sample)) or 'ε':.80}`"

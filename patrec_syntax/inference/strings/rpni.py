@@ -18,8 +18,10 @@ from patrec_syntax.inference.algorithms.merging.folding import (
     next_blue,
     trial,
 )
-from patrec_syntax.inference.algorithms.merging.quotient import finished, quotient, sample_tree
+from patrec_syntax.inference.algorithms.merging.quotient import NO_NEGATIVES, merged_grammar, sample_tree
 from patrec_syntax.inference.task import String, Task
+
+NEEDS_NEGATIVES = True
 
 _STEPS_PER_CALL = 20_000_000
 
@@ -35,8 +37,8 @@ def learn(task: Task[String]) -> Grammar:
 
     for _ in track(calls(), "Merging states"):
         pass
-    remark = "" if task.negatives else "With no negative samples, nothing keeps any two states apart."
-    return finished(task, quotient(tree, folding.dfa().states_of(tree)), "RPNI", remark)
+    remark = "" if task.negatives else NO_NEGATIVES
+    return merged_grammar(task, tree, folding.dfa().states_of(tree), "RPNI", remark)
 
 
 @Kernel

@@ -5,19 +5,17 @@ k âˆ’ 1 levels were the top of a sample. So there is a nonterminal for each (k â
 """
 
 from collections.abc import Iterator
-from numbers import Integral
 
 from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.tree_rules.subtrees import Subtrees
-from patrec_syntax.inference.task import Task
+from patrec_syntax.inference.task import Task, whole_number
 from patrec_syntax.inputs.trees import FlatTree
 
 
 def learn(task: Task[FlatTree], *, k: int | None = None, open_alphabet: int = 0) -> Grammar:
     """By default `k` is the least, from 2 on, that rejects the negatives. With 1, only arities count."""
-    if k is not None and not (isinstance(k, Integral) and k >= 1):
-        raise InputError(f"k is a whole number, 1 or more, not {k!r}")
+    k = None if k is None else whole_number("k", k)
     subtrees = Subtrees(task)
     for depth, states in enumerate(_forks(subtrees), 1):
         if depth >= (k or 2) and (k or not task.negatives or not subtrees.accepts_a_negative(states)):

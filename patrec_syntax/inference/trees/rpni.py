@@ -7,11 +7,14 @@ finds what no window shows, such as whether a formula is true.
 from collections.abc import Sequence
 
 from patrec_base.progress import track
-from patrec_syntax.budget import Budget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.algorithms.merging.quotient import NO_NEGATIVES
 from patrec_syntax.inference.algorithms.tree_rules.subtrees import Subtrees
 from patrec_syntax.inference.task import Task
 from patrec_syntax.inputs.trees import FlatTree
+
+NEEDS_NEGATIVES = True
 
 _STEPS = 10_000_000
 
@@ -19,8 +22,11 @@ _STEPS = 10_000_000
 def learn(task: Task[FlatTree], *, open_alphabet: int = 0) -> Grammar:
     """A deterministic bottom-up automaton that fits the samples. Too many raise `OutOfBudget`."""
     subtrees = Subtrees(task)
-    states = _states(subtrees, Budget(round(_STEPS * task.effort)))
-    remark = "" if task.negatives else " With no negative samples, nothing keeps any two states apart."
+    try:
+        states = _states(subtrees, Budget(round(_STEPS * task.effort)))
+    except OutOfBudget as error:
+        raise OutOfBudget(f"the trees are too many for `rpni`: {error}, which `effort` multiplies") from None
+    remark = "" if task.negatives else f" {NO_NEGATIVES}"
     return subtrees.tally(states, f"Learned by RPNI for trees.{remark}").grammar(task, open_alphabet)
 
 

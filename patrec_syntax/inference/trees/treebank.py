@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
+from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed, unused
 from patrec_syntax.inference.task import Task
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.rules.expressions import Nonterminal, Primitive, Symbol
@@ -33,10 +33,7 @@ def learn(task: Task[FlatTree], *, tags: bool = False) -> Grammar:
             if isinstance(symbol, Nonterminal):
                 counts[symbol.name][tuple(symbols[child] for child in tree.children(node))] += 1
     if len(roots) > 1 or not counts:
-        start = "Start"
-        while start in counts:
-            start += "'"
-        counts = {start: roots, **counts}
+        counts = {unused("Start", counts).name: roots, **counts}
     rules = [rule for head, rights in counts.items() for rule in _rules(head, rights)]
     comment = (
         f"Read off {len(sentences):,} tree{'s' * (len(sentences) > 1)}{', over their tags' * bool(tags)}."

@@ -191,8 +191,9 @@ def test_scribbles_and_blanks_are_refused(model):
     )
     assert not patrec.recognize([random.random((20_000, 2))], model=model)
     assert patrec.recognize({"strokes": [[]]}, model=model).reason == "no ink was found"
-    with pytest.raises(LimitError, match="MOST_STROKES"):
-        patrec.recognize(list(random.random((500, 2, 2))), model=model)
+    assert not patrec.recognize(list(random.random((250, 2, 2))), model=model)
+    with pytest.raises(LimitError, match="`strokes`"):
+        patrec.recognize(list(random.random((2001, 2, 2))), model=model)
     with pytest.raises(InputError, match="ink is a list"):
         patrec.recognize("text", model=model)
 

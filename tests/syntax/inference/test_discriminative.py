@@ -77,7 +77,7 @@ def test_classes_that_never_compete_are_left_alone():
         (FREE, "xx", {}, "each sample needs a label"),
         (FREE, "y", {}, "no grammar is given for the class `y`"),
         (FREE, "x", {"scale": float("nan")}, "`scale` must be a positive number"),
-        (FREE, "x", {"rounds": 1.5}, "`rounds` must be a positive whole number"),
+        (FREE, "x", {"rounds": 1.5}, "`rounds` is a whole number"),
         ("S -> A B\nA B -> a", "x", {}, "type 2 or 3"),
     ],
 )

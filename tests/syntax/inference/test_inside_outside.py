@@ -85,7 +85,7 @@ def test_samples_that_do_not_parse_are_reported():
     ("options", "message"),
     [
         ({"grammar": "S -> a B \n a B -> a"}, "type 2 or 3"),
-        ({"grammar": "S -> a | b", "negatives": ["b"]}, "derives the negative `b`"),
+        ({"grammar": "S -> a | b", "negatives": ["b"]}, "accepts the negative sample `b`"),
         ({"rounds": 0}, "whole number"),
     ],
 )

@@ -208,7 +208,7 @@ def test_words_weights_and_smoothing(method):
 def test_a_table_too_large_is_refused():
     words = [str(number) for number in range(11_000)]
     with pytest.raises(LimitError, match="limit"):
-        PrefixTree.of([(word,) for word in words], words).table()
+        infer([[word] for word in words], method="rpni")
 
 
 def test_labels_that_tell_little_get_little_search():

@@ -8,7 +8,7 @@ import pytest
 
 from patrec_base import InputError, kernel_mode
 from patrec_syntax import Grammar, infer
-from patrec_syntax.inference.algorithms.choosing.validation import folds_of
+from patrec_syntax.inference.algorithms.choosing.folds import folds_of
 from patrec_syntax.inference.algorithms.stochastic.contexts import k_testable
 from patrec_syntax.inference.algorithms.stochastic.estimation import pruned
 from patrec_syntax.inference.algorithms.stochastic.frequencies import alergia
@@ -131,7 +131,7 @@ def test_long_samples(method):
 
 def test_negatives_steer_the_size_or_are_reported():
     assert not infer(["aa", "aaaa", "b"] * 3, ["aaab", "a"], method="k-testable").parse("a")
-    with pytest.raises(InputError, match="accepts a negative"):
+    with pytest.raises(InputError, match="accepts the negative"):
         infer(["aa", "aaaa"], ["aaa"], method="k-testable", k=2)
 
 

@@ -1,18 +1,16 @@
 """Each method that learns a stochastic automaton, at the sizes that validation chooses among."""
 
 from functools import partial
-from numbers import Integral
 
-from patrec_base import InputError
 from patrec_base.progress import track
 from patrec_syntax.inference.algorithms.choosing.symbol_classes import by_classes, class_of
 from patrec_syntax.inference.algorithms.choosing.validation import Candidate, Validation
 from patrec_syntax.inference.algorithms.correcting.growing import Growth
 from patrec_syntax.inference.algorithms.merging.prefix_tree import PrefixTree
 from patrec_syntax.inference.algorithms.merging.quotient import quotient
+from patrec_syntax.inference.algorithms.merging.tails import states_by_tails
 from patrec_syntax.inference.algorithms.stochastic import chains, contexts, frequencies, sizing
 from patrec_syntax.inference.algorithms.stochastic.estimation import counted, pruned
-from patrec_syntax.inference.strings.k_tails import states_by_tails
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 
@@ -23,12 +21,6 @@ _ALERGIA_ARCS = 20_000
 _MOST_PLACES = 1000
 _DENSE_WORK = 36e9
 _DENSE_WORK_PER_SYMBOL = 3e5
-
-
-def checked_size(name: str, size: object, most: int) -> int:
-    if not isinstance(size, Integral) or not 1 <= int(size) <= most:
-        raise InputError(f"{name} is a whole number from 1 to {most:,}, not {size!r}")
-    return int(size)
 
 
 def k_testable(k: int, backs_off: bool) -> Candidate:
@@ -60,7 +52,7 @@ def k_tails(k: int) -> Candidate:
 def ecgi(validation: Validation) -> Candidate:
     def fit(corpus: Corpus) -> Automaton:
         growth = Growth(corpus, validation.task.seed)
-        return growth.tolerant() if validation.is_lenient else growth.exact()
+        return growth.tolerant() if validation.task.is_lenient else growth.exact()
 
     return Candidate("ecgi", fit)
 
@@ -70,7 +62,7 @@ def left_to_right(validation: Validation, places: int | None = None) -> Candidat
 
     def fit(corpus: Corpus) -> Automaton:
         chain = chains.fit_chain(corpus, places)
-        return chain if validation.is_lenient else pruned(counted(chain, corpus), corpus)
+        return chain if validation.task.is_lenient else pruned(counted(chain, corpus), corpus)
 
     return Candidate(f"left-to-right with states={places}", fit, chains.chain_names)
 

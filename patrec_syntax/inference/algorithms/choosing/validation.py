@@ -3,39 +3,28 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, InputError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.choosing.description import arcs_nats, grammar_nats
+from patrec_syntax.inference.algorithms.choosing.folds import folds_of
 from patrec_syntax.inference.algorithms.choosing.neighbours import FEW_STRINGS, adds_neighbours
-from patrec_syntax.inference.algorithms.merging.quotient import task_size
-from patrec_syntax.inference.algorithms.weighting.smoothing import background, background_share, smoothed
+from patrec_syntax.inference.algorithms.weighting.smoothing import background, background_share
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 
-_FOLDS = 5
-_SAMPLES_FOR_ONE_FOLD = 1000
-_SYMBOLS_FOR_ONE_FOLD = 20_000
-_MOST_SYMBOLS = 600_000
-"""Choices are made on a part of any larger sample."""
 _MOST_ARCS = 20_000
+_PATIENCE = 2
 _TIE_BREAK = 0.01
 _FEW = 500
 _PULL = 10.0
 """The counts with which a state holds on to its weights when they are tuned."""
 _NATS_FOR_UNSEEN_EMPTY = 30.0
 """People who list strings that are not empty seldom mean the empty one as well."""
-
-
-class Fold(NamedTuple):
-    training: Corpus
-    held_out: Corpus
 
 
 @dataclass(frozen=True)
@@ -56,33 +45,6 @@ class Trial:
     score: float
     """`logp`, less the charge for size. It is `-inf` if the automaton accepts too much."""
     arcs: int
-
-
-def dealt(corpus: Corpus, parts: int, random: np.random.Generator) -> list[Corpus]:
-    """The strings shuffled and dealt into even parts. Repeats of a string are dealt one by one."""
-    cards = _cards(corpus, random)
-    return [_hand(corpus, cards[part::parts]) for part in range(parts)]
-
-
-def folds_of(corpus: Corpus, random: np.random.Generator) -> list[Fold]:
-    """Five folds of a small sample, or one of a large. A single string has to vouch for itself."""
-    samples, symbols = round(corpus.weights.sum()), corpus.weights @ corpus.lengths
-    cards = _cards(corpus, random)[: max(int(samples * _MOST_SYMBOLS / (symbols + 1)), 2)]
-    if samples == 1:
-        return [Fold(corpus, corpus)]
-    is_large = samples >= _SAMPLES_FOR_ONE_FOLD or symbols >= _SYMBOLS_FOR_ONE_FOLD
-    parts = min(len(cards), 2 * _FOLDS if samples >= 5 * _SAMPLES_FOR_ONE_FOLD else _FOLDS)
-    held = [np.arange(len(cards)) % parts == part for part in range(1 if is_large else parts)]
-    return [Fold(_hand(corpus, cards[~mask]), _hand(corpus, cards[mask])) for mask in held]
-
-
-def _cards(corpus: Corpus, random: np.random.Generator) -> Array:
-    return random.permutation(np.arange(len(corpus)).repeat(corpus.weights.round().astype(np.int64)))
-
-
-def _hand(corpus: Corpus, cards: Array) -> Corpus:
-    strings, repeats = np.unique(cards, return_counts=True)
-    return corpus.select(strings).weighted(repeats)
 
 
 def _sizes_charged(distinct: int) -> float:
@@ -112,11 +74,6 @@ class Validation:
         self._share = background_share(self.corpus) if task.smooth else min(samples + 1, 300) ** -4.0
         self._backgrounds = [background(fold.training).totals(fold.held_out) for fold in self.folds]
 
-    @property
-    def is_lenient(self) -> bool:
-        """Whether an automaton may accept every string."""
-        return self.task.smooth and not self.negatives
-
     def trial(self, candidate: Candidate) -> Trial:
         automata = [candidate.fit(fold.training) for fold in self.folds]
         logp, is_small = self._held_out_logp(automata), len(automata) > 1
@@ -131,35 +88,29 @@ class Validation:
         score = -math.inf if is_out else logp - self.charge * self._nats(final)
         return Trial(candidate, logp, score, len(final.weight))
 
-    def best(self, ladder: Iterable[Candidate], patience: int = 2) -> Trial:
-        """Try a method at growing sizes, until so many in a row have fallen short or one is huge."""
+    def best(self, ladder: Iterable[Candidate]) -> Trial:
+        """Try a method at growing sizes, until a few in a row have fallen short or one is huge."""
         trials: list[Trial] = []
         for trial in map(self.trial, ladder):
             trials.append(trial)
             record = max(trial.score for trial in trials)
-            if all(trial.score < record for trial in trials[-patience:]) or trial.arcs > _MOST_ARCS:
+            if all(trial.score < record for trial in trials[-_PATIENCE:]) or trial.arcs > _MOST_ARCS:
                 break
         return max(trials, key=lambda trial: trial.score)
 
     def grammar(self, candidate: Candidate) -> Grammar:
-        """The candidate fitted to all the samples, and not smoothed yet."""
+        """The candidate fitted to all the samples."""
         automaton = candidate.fit(self.corpus)
-        if self._accepts_negative(automaton):
-            raise InputError(f"{candidate.name} accepts a negative sample; try the method edsm or auto")
-        comment = f"Learned from {task_size(self.task)} by {candidate.name}."
+        comment = f"Learned from {self.task} by {candidate.name}."
         return grammar_of(automaton, comment, candidate.nonterminals(automaton))
 
-    def learned(self, ladder: Sequence[Candidate], patience: int = 2) -> Grammar:
-        """The grammar of the only candidate, or else of the best, smoothed if the task asks."""
+    def learned(self, ladder: Sequence[Candidate]) -> Grammar:
+        """The grammar of the only candidate, or else of the best."""
         if len(ladder) == 1:
-            grammar = self.grammar(ladder[0])
-        else:
-            grammar = self.grammar(self.best(track(ladder, "Validating"), patience).candidate)
-            grammar.comment += f"\nThe size was chosen {self}."
-        return self.finished(grammar)
-
-    def finished(self, grammar: Grammar) -> Grammar:
-        return smoothed(grammar, self.task.positives, self.task.alphabet) if self.task.smooth else grammar
+            return self.grammar(ladder[0])
+        grammar = self.grammar(self.best(track(ladder, "Validating")).candidate)
+        grammar.comment += f"\nThe size was chosen {self}."
+        return grammar
 
     def __str__(self) -> str:
         if len(self.task.positives) == 1:

@@ -55,15 +55,6 @@ def unit_order(sketch: Sketch) -> list[str] | None:
         return None
 
 
-def reach(sketch: Sketch, start: str) -> set[str]:
-    """The symbols that occur in what `start` derives in one step or more."""
-    found, size = set[str](), -1
-    while len(found) > size:
-        size = len(found)
-        found |= set("".join(rule[1:] for rule in sketch if rule[0] == start or rule[0] in found))
-    return found
-
-
 def well_defined(sketch: Sketch) -> Sketch:
     """Without the rules that need a nonterminal which has none."""
     while True:

@@ -7,13 +7,14 @@ The weights of one state, or of one left side, keep their sum, so probabilities 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
 from patrec_base import Array, InputError
 from patrec_base.progress import track
 from patrec_syntax.inference.algorithms.discriminative.weights import Weights
+from patrec_syntax.inference.task import whole_number
 
 _RIVALS = 4
 _HOPELESS = 7.0
@@ -37,13 +38,11 @@ class Regimen:
     rounds: int = 14
 
     def __post_init__(self) -> None:
+        whole_number("rounds", self.rounds)
         for name, value in vars(self).items():
-            kind = Integral if name == "rounds" else Real
-            is_number = isinstance(value, kind) and math.isfinite(value)
+            is_number = isinstance(value, Real) and math.isfinite(value)
             if not is_number or value < 0 or (value == 0 and name != "margin"):
-                raise InputError(
-                    f"`{name}` must be a positive {'whole ' * (kind is Integral)}number, not {value!r}"
-                )
+                raise InputError(f"`{name}` must be a positive number, not {value!r}")
 
 
 def trained(classes: Sequence[Weights], truth: Array, regimen: Regimen) -> list[Array]:

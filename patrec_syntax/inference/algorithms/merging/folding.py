@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, helper
+from patrec_base import Array, helper, limits, past_limit
 from patrec_syntax.inference.algorithms.merging.dfa import Dfa
 from patrec_syntax.inference.algorithms.merging.prefix_tree import PrefixTree
 
@@ -36,11 +36,14 @@ class Folding(NamedTuple):
     @classmethod
     def of(cls, tree: PrefixTree, labels: Array, urgency: Array) -> "Folding":
         """`labels` has an item for each string."""
-        children, stride = tree.table(), CHILDREN + len(tree.alphabet)
+        if len(tree) * len(tree.alphabet) > limits.chart:
+            size = f"{len(tree):,} prefixes times {len(tree.alphabet):,} symbols"
+            raise past_limit(f"{size} are too many for merging states", "chart")
+        stride = CHILDREN + len(tree.alphabet)
         rows = np.zeros((len(tree) + 1, stride), np.uint32)
         rows[tree.ends + 1, LABEL] = labels
         rows[1:, WEIGHT] = tree.visits + (tree.visits > 0) * RED
-        rows[1:, CHILDREN:] = (children + 1) * stride
+        rows[tree.parent[1:] + 1, CHILDREN + tree.symbol[1:]] = np.arange(2, len(rows)) * stride
         rows[1, WEIGHT] = RED
         reds, stack = np.zeros(len(rows), np.uint32), np.zeros(2 * len(rows), np.uint32)
         reds[:2] = 1, stride

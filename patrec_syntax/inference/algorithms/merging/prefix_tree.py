@@ -7,7 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from patrec_base import Array, limits, past_limit
+from patrec_base import Array
+from patrec_base.runs import ranges
 from patrec_syntax.inference.task import String
 
 
@@ -51,6 +52,15 @@ class PrefixTree:
             size += len(level)
             keys.append(level)
             visits.append(np.bincount(places, repeats[going]).astype(repeats.dtype))
+            if len(level) == len(going):
+                # All have parted ways, so the rest of each is a chain of nodes, however long.
+                going = going[places.argsort()]
+                chains = _Chains(ends[going], lengths[going] - depth - 1, size)
+                rest = symbols[(starts[going] + depth + 1)[chains.owners] + chains.depths]
+                keys.append(chains.parents * width + rest)
+                visits.append(repeats[going][chains.owners])
+                ends[going] = chains.ends
+                break
         parent, symbol = np.divmod(np.concatenate(keys), width)
         symbol[0] = -1
         return cls(
@@ -82,11 +92,14 @@ class PrefixTree:
         """The children of node `v` are the nodes from `first[v]` up to `first[v + 1]`."""
         return self.parent.searchsorted(np.arange(len(self) + 1)).astype(np.int32)
 
-    def table(self) -> Array:
-        """Shape (nodes, symbols): each node's child, or -1."""
-        if len(self) * len(self.alphabet) > limits.chart:
-            size = f"{len(self):,} prefixes times {len(self.alphabet):,} symbols"
-            raise past_limit(f"{size} are too many for merging states", "chart")
-        table = np.full((len(self), len(self.alphabet)), -1, np.int32)
-        table[self.parent[1:], self.symbol[1:]] = np.arange(1, len(self))
-        return table
+
+class _Chains:
+    """Chains of nodes below some roots, numbered level by level from `first` on."""
+
+    def __init__(self, roots: Array, lengths: Array, first: int) -> None:
+        owners, depths = ranges(lengths)
+        order = depths.argsort(kind="stable")
+        numbers = np.append(first + order.argsort(), 0)
+        self.owners, self.depths = owners[order], depths[order]
+        self.parents = np.where(self.depths, numbers[order - 1], roots[self.owners])
+        self.ends = np.where(lengths, numbers[lengths.cumsum() - 1], roots)

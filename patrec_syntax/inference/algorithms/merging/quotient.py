@@ -5,10 +5,11 @@ import numpy as np
 from patrec_base import Array
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.merging.prefix_tree import PrefixTree
-from patrec_syntax.inference.algorithms.weighting.smoothing import smoothed
 from patrec_syntax.inference.task import String, Task
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.writing import grammar_of
+
+NO_NEGATIVES = "With no negative samples, nothing keeps any two states apart."
 
 
 def sample_tree(task: Task[String]) -> PrefixTree:
@@ -26,14 +27,11 @@ def quotient(tree: PrefixTree, states: Array) -> Automaton:
     return Automaton(tree.alphabet, *arcs, tree.visits[nodes].astype(np.float64), final).summed().normalized()
 
 
-def finished(task: Task[String], automaton: Automaton, method: str, remark: str = "") -> Grammar:
-    """The automaton's grammar, with a comment on how it was learned, and smoothed if the task asks."""
-    states = int(automaton.useful().sum())
-    comment = f"Learned by {method} from {task_size(task)}: {states:,} state{'s' * (states > 1)}.\n{remark}"
-    grammar = grammar_of(automaton, comment.strip())
-    return smoothed(grammar, task.positives, task.alphabet) if task.smooth else grammar
-
-
-def task_size(task: Task[String]) -> str:
-    negatives = f" positive and {len(task.negatives):,} negative" if task.negatives else ""
-    return f"{len(task.positives):,}{negatives} sample{'s' * (len(task.positives + task.negatives) > 1)}"
+def merged_grammar(
+    task: Task[String], tree: PrefixTree, states: Array, method: str, remark: str = ""
+) -> Grammar:
+    """The quotient's grammar, with a comment on how it was learned."""
+    automaton = quotient(tree, states)
+    size = int(automaton.useful().sum())
+    comment = f"Learned by {method} from {task}: {size:,} state{'s' * (size > 1)}.\n{remark}"
+    return grammar_of(automaton, comment.strip())

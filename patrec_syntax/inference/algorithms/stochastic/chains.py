@@ -8,7 +8,9 @@ import math
 
 import numpy as np
 
-from patrec_base import Array
+from patrec_base import Array, limits, past_limit
+from patrec_base.progress import track
+from patrec_base.runs import ranges
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.layout import JUMP
@@ -24,6 +26,7 @@ _BORROWED = 0.3
 """How much of its neighbours' counts a place takes, for each unit of the prior."""
 _NEARBY = 2.0
 """In places."""
+_CHARACTERS_A_RULE = 10
 
 
 def fit_chain(corpus: Corpus, places: int | None = None, rounds: int = 10, prior: float = 0.5) -> Automaton:
@@ -39,7 +42,7 @@ def fit_chain(corpus: Corpus, places: int | None = None, rounds: int = 10, prior
     usual = _STEP_PRIOR * chain.weight
     usual[reads] = frequencies[chain.symbol[reads]] / frequencies.sum()
     usual_final = _STEP_PRIOR * chain.final
-    for _ in range(rounds):
+    for _ in track(range(rounds), "Aligning strings", is_patient=True):
         counts = chain.counts(corpus)
         added, symbols = usual.copy(), counts.arcs[reads].reshape(chain.states // 2, -1)
         added[reads] += _BORROWED * blurred(symbols, _NEARBY).ravel()
@@ -71,6 +74,7 @@ def _evenly_aligned(corpus: Corpus, places: int) -> Automaton:
     shortest = int(corpus.lengths.min())
     # The shortest string must be able to reach the end. The empty one goes straight there.
     longest_step = max(round(1.6 * pace), 2, math.ceil((places + 1) / (max(shortest, 1) + 1)))
+    _check_size(corpus, places, longest_step)
     deviations = (np.arange(longest_step + 1) - pace) / max(_STEP_SPREAD * pace, 0.5)
     steps = np.exp(-(deviations**2) / 2) + 1e-4
     steps[0] = max(steps[0], _STAY)
@@ -87,10 +91,25 @@ def _evenly_aligned(corpus: Corpus, places: int) -> Automaton:
     return Automaton.of(corpus.alphabet, arcs, final).normalized()
 
 
+def _check_size(corpus: Corpus, places: int, longest_step: int) -> None:
+    longest, jumps = int(corpus.lengths.max()), places * longest_step
+    what = (
+        f"a row of {places:,} places is too large for these strings; give fewer `states`, or another method"
+    )
+    needs = {
+        "grammar": _CHARACTERS_A_RULE * (jumps + places * len(corpus.alphabet)),
+        "chart": 2 * places * longest,
+        "work": jumps * longest,
+    }
+    for name, need in needs.items():
+        if need > getattr(limits, name):
+            raise past_limit(what, name)
+
+
 def _symbols_by_place(corpus: Corpus, places: int, pace: float) -> Array:
     """How often each symbol falls near each place, when every string is stretched over the whole row."""
     lengths = corpus.lengths
-    offsets = np.arange(len(corpus.symbols)) - corpus.bounds[:-1].repeat(lengths)
+    _, offsets = ranges(lengths)
     place = ((offsets + 0.5) / lengths.repeat(lengths) * places).astype(np.int64)
     counts = np.zeros((places, len(corpus.alphabet)))
     np.add.at(counts, (place, corpus.symbols), corpus.weights.repeat(lengths))

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from patrec_base import limits, past_limit
 from patrec_syntax.inference.algorithms.choosing.description import arcs_nats
-from patrec_syntax.inference.algorithms.choosing.validation import Fold
+from patrec_syntax.inference.algorithms.choosing.folds import Fold
 from patrec_syntax.inference.algorithms.stochastic.estimation import pruned
 from patrec_syntax.inference.algorithms.stochastic.reshaping import merged, random_model, split
 from patrec_syntax.inference.algorithms.stochastic.stepwise import Model, Trainer
@@ -119,6 +120,8 @@ def most_states(symbols: int) -> int:
 
 def afresh(corpus: Corpus, states: int, tied: bool, seed: int) -> Automaton:
     """Train with twice the states, and merge down."""
+    if (longest := int(corpus.lengths.max())) * states**2 > limits.work:
+        raise past_limit(f"a string of {longest:,} symbols is too long for {states:,} states", "work")
     trainer = Trainer(corpus, np.random.default_rng(seed))
     model = trainer.trained(random_model(corpus, 2 * states, tied, trainer.random))
     while model.states > states:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patrec_base import Array
-from patrec_syntax.inference.algorithms.choosing.validation import dealt
+from patrec_syntax.inference.algorithms.choosing.folds import dealt
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.dense import Dense, forward_backward

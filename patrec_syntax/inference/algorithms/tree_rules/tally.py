@@ -6,11 +6,9 @@ Smoothing backs off node by node, so that one odd label costs only itself and th
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
 
-from patrec_base import InputError
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.task import Task
+from patrec_syntax.inference.task import Task, whole_number
 from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.regular.writing import rounded
 from patrec_syntax.rules.expressions import ANY_LABEL, Branch, Item, Nonterminal, Primitive, Repeat, Symbol
@@ -39,8 +37,7 @@ class Tally:
 
     def grammar(self, task: Task[FlatTree], open_alphabet: int = 0) -> Grammar:
         """A smoothed grammar also takes labels that it never saw, if told how many the whole alphabet has."""
-        if not (isinstance(open_alphabet, Integral) and open_alphabet >= 0):
-            raise InputError(f"open_alphabet is a number of labels, not {open_alphabet!r}")
+        whole_number("open_alphabet", open_alphabet, 0)
         if not task.smooth:
             return self._grammar(self.uses, self.stopping)
         uses, stopping, going_on = _smoothed(self.uses, task, open_alphabet)

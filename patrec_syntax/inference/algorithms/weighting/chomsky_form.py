@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from patrec_base import LimitError
+from patrec_base import limits, past_limit
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.weighting.reweighting import Fit, normalised, weights_of
@@ -20,7 +20,6 @@ from patrec_syntax.rules.rule import Rule
 _STARTS = 4
 _EDGES = 600_000
 """In the forests of one round, under the full grammar."""
-_MOST_EDGES = 30_000_000
 _LONGEST_CHECKED = 80
 _FADED = 1e-3
 """Expected uses."""
@@ -34,7 +33,7 @@ def from_random_starts(task: Task[String], nonterminals: int, rounds: int) -> Gr
     samples = Counter(sorted(filter(None, task.positives), key=lambda string: (len(string), string)))
     if not samples:
         return Grammar([Rule(names[0], [])])
-    seen, random = _affordable(samples, nonterminals, task.effort), np.random.default_rng(task.seed)
+    seen, random = _affordable(samples, nonterminals, rounds, task.effort), np.random.default_rng(task.seed)
     rights = [*product(names, names), *([Primitive(name)] for name in sorted(set().union(*samples)))]
     full = Grammar([Rule(head, right) for head in names for right in rights])
     starts = [normalised(full, random.exponential(size=len(full.rules)) ** 2) for _ in range(_STARTS)]
@@ -53,12 +52,13 @@ def from_random_starts(task: Task[String], nonterminals: int, rounds: int) -> Gr
     return normalised(grammar, weights_of(grammar))
 
 
-def _affordable(samples: Counter[String], nonterminals: int, effort: float) -> dict[String, int]:
+def _affordable(samples: Counter[String], nonterminals: int, rounds: int, effort: float) -> dict[String, int]:
     edges = np.cumsum([float(len(string) * nonterminals) ** 3 / 6 for string in samples])
-    if edges[0] > _MOST_EDGES * effort:
-        raise LimitError(
-            f"even the shortest sample is too long for a full grammar of {nonterminals} nonterminals; "
-            "give fewer nonterminals, more effort, or a grammar to start from"
+    if edges[0] * _STARTS * rounds > limits.work:
+        raise past_limit(
+            f"even the shortest sample is too long for {rounds:,} rounds with {nonterminals} nonterminals; "
+            "give fewer of either, or a grammar to start from",
+            "work",
         )
     return dict(list(samples.items())[: max(int((edges <= _EDGES * effort).sum()), 1)])
 
@@ -91,4 +91,5 @@ def _pruned(fit: Fit, least: float) -> Grammar:
 
 def _derives(grammar: Grammar, samples: Counter[String]) -> bool:
     """False too if that would take too long to find out."""
-    return all(len(string) <= _LONGEST_CHECKED and grammar.parse(string) for string in samples)
+    is_short = max(map(len, samples)) <= _LONGEST_CHECKED
+    return is_short and all(map(grammar.parse, track(samples, "Checking", is_patient=True)))

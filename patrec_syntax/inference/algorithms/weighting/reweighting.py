@@ -84,16 +84,12 @@ def _sums_by_head(grammar: Grammar, values: Array) -> Array:
 
 def reweighted(grammar: Grammar, weights: Iterable[float], comment: str) -> Grammar:
     pairs = zip(grammar.rules, weights, strict=True)
-    return Grammar(
-        [Rule(rule.left, rule.right, weight, rule.place) for rule, weight in pairs],
-        grammar.start,
-        primitives=grammar.declared,
-        closed=grammar.closed,
-        edits=grammar.edits,
-        checks=grammar.checks,
-        examples=grammar.examples,
-        whole_words=grammar.whole_words,
-        allow_undefined=True,
-        name=grammar.name,
-        comment=comment,
-    )
+    rules = [Rule(rule.left, rule.right, weight, rule.place) for rule, weight in pairs]
+    return rebuilt(grammar, rules=rules, comment=comment)
+
+
+def rebuilt(grammar: Grammar, **changes: Any) -> Grammar:
+    """A string grammar like this one, but for some of the arguments that made it."""
+    kept = "rules", "start", "closed", "edits", "checks", "examples", "whole_words", "name", "comment"
+    arguments = {name: getattr(grammar, name) for name in kept} | {"primitives": grammar.declared}
+    return Grammar(**arguments | changes, allow_undefined=True)

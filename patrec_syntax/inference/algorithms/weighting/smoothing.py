@@ -1,8 +1,9 @@
 """Mixing a string grammar with a small background, so that every string has some probability."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from patrec_syntax.grammar import Grammar
+from patrec_syntax.inference.algorithms.weighting.reweighting import rebuilt
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import one_of, rounded
@@ -32,7 +33,7 @@ def smoothed(
     listed = list(samples)
     corpus = Corpus.of(listed, sorted({*grammar.primitives, *alphabet}.union(*listed)))
     share = share or background_share(corpus)
-    start, anything = _unused("Start", grammar), _unused("Any", grammar)
+    start, anything = (unused(name, grammar.nonterminals) for name in ("Start", "Any"))
     top = [
         Rule(start, [Nonterminal(grammar.start)], rounded(1 - share)),
         Rule(start, [anything], rounded(share)),
@@ -40,15 +41,7 @@ def smoothed(
 
     def mixed(on_left: bool) -> Grammar:
         rules = [*top, *grammar.rules, *_background_rules(background(corpus), anything, on_left)]
-        return Grammar(
-            rules,
-            primitives=grammar.declared,
-            edits=grammar.edits,
-            closed=grammar.closed,
-            whole_words=grammar.whole_words,
-            name=grammar.name,
-            comment=grammar.comment,
-        )
+        return rebuilt(grammar, rules=rules, start=start, checks=(), examples=())
 
     right_linear = mixed(on_left=False)
     return right_linear if right_linear.chomsky_type == grammar.chomsky_type else mixed(on_left=True)
@@ -75,7 +68,8 @@ def _background_rules(unigram: Automaton, head: Nonterminal, on_left: bool) -> l
     return [*rules, Rule(head, [], rounded(unigram.final[0]))]
 
 
-def _unused(name: str, grammar: Grammar) -> Nonterminal:
-    while name in grammar.nonterminals:
+def unused(name: str, taken: Container[str]) -> Nonterminal:
+    """With as many primes as it takes."""
+    while name in taken:
         name += "'"
     return Nonterminal(name)
