@@ -61,8 +61,8 @@ def read_by_tesseract(folder: Path, fonts: list[str]) -> Iterator[tuple[str, Ele
         (folder / "list.txt").write_text("".join(f"{number}.pgm\n" for number in range(LINES)))
         command = ["tesseract", "list.txt", "lines", "--psm", "7", "-c", "lstm_choice_mode=2", "hocr"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    nodes = elements_of((folder / "lines.hocr").read_text("utf-8")).walk()
-    return zip(texts, (n for n in nodes if isinstance(n, Element) and "ocr_page" in n.classes), strict=True)
+    elements = elements_of((folder / "lines.hocr").read_text("utf-8")).walk()
+    return zip(texts, (element for element in elements if "ocr_page" in element.classes), strict=True)
 
 
 def paired(text: str, page: Element) -> Iterator[tuple[Mark, str]]:

@@ -6,10 +6,10 @@ import numpy as np
 
 from patrec.images.blobs import Blobs, weighted_median
 from patrec.patterns import Unreadable
+from patrec_base import limits, past_limit
 from patrec_stat.arrays import Floats, Mask
 
 _SLOPES = np.tan(np.radians(sorted(range(-20, 21), key=abs)))
-_MOST_STROKES = 1000
 _LEAST_HEIGHT = 5
 
 
@@ -56,8 +56,8 @@ def _sure_strokes(blobs: Blobs, clutter: Mask) -> Mask:
     inner = drawn & upright & ~blobs.at_edge
     if inner.sum() > 1 and len(blobs.labels) > 4 * (usual := _usual_height(blobs, inner)):
         drawn &= ~blobs.at_edge | (blobs.sizes < 3 * usual)
-    if drawn.sum() > _MOST_STROKES:
-        raise Unreadable(f"the image has over {_MOST_STROKES} marks, too many for one line of writing")
+    if drawn.sum() > limits.marks:
+        raise Unreadable(past_limit(f"{drawn.sum():,} marks are too many for one line of writing", "marks"))
     # Specks may outnumber the symbols, and one stray stroke may dwarf them.
     large = weighted_median(blobs.heights[drawn], blobs.heights[drawn] ** 3)
     return np.asarray(drawn & (blobs.sizes > 0.25 * min(large, np.sort(blobs.sizes[drawn])[-2:][0])))

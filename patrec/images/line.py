@@ -13,6 +13,7 @@ from patrec.images.morphology import Pixels, dilate
 from patrec.images.sheet import without_surround
 from patrec.images.zoom import ink_at_best_size, reduction
 from patrec.patterns import Unreadable
+from patrec_base import limits, past_limit
 from patrec_stat.arrays import Floats, Ints, Mask
 
 HEIGHT = 40
@@ -20,7 +21,7 @@ HEIGHT = 40
 
 _THINNEST_PEN = 2.0
 _TINY = 14
-_LONGEST = 500 * HEIGHT
+_ROOM_FOR_A_MARK = HEIGHT / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,8 @@ def _straighten(ink: Floats, blobs: Blobs, layout: Layout) -> tuple[Floats, Floa
     margin = 3 + 1 / step
     low = points.min(axis=1) - margin
     width, height = np.ceil(points.max(axis=1) + margin - low).astype(int).tolist()
-    if width > _LONGEST:
-        raise Unreadable(f"the line is over {_LONGEST // HEIGHT} times as long as its symbols are high")
+    if width > limits.marks * _ROOM_FOR_A_MARK:
+        raise Unreadable(past_limit(f"the line is {width // HEIGHT:,} times as long as it is high", "marks"))
     back = np.column_stack([axes, axes @ low])
     # Sampling alone would skip pixels, so average them first.
     factor = max(1, round(step))

@@ -1,37 +1,59 @@
 """Any image, as it is seen on a screen: upright, opaque, and with eight bits a channel."""
 
+import io
 import os
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps
 
-from patrec_base import InputError, LimitError
+from patrec_base import InputError, PatrecError, limits, past_limit
 
 ImageLike: TypeAlias = str | os.PathLike[str] | IO[bytes] | Image.Image | NDArray[Any]
 
+# Pillow knows more, but it would start Ghostscript for EPS, and for the formats that can hold one.
+_FORMATS = (
+    "PNG",
+    "JPEG",
+    "GIF",
+    "BMP",
+    "PPM",
+    "TIFF",
+    "WEBP",
+    "AVIF",
+    "HEIF",
+    "JPEG2000",
+    "PCX",
+    "PSD",
+    "QOI",
+)
+_DAMAGE = (ArithmeticError, EOFError, LookupError, OSError, RuntimeError, SyntaxError, TypeError, ValueError)
+_PIXELS_AT_ONCE = 1_000_000
+
 
 def load_image(source: ImageLike) -> Image.Image:
-    """The image in mode L or RGB, turned as its EXIF data say. Raises InputError if it is not an image."""
+    """The image in mode L or RGB, turned as its EXIF data say.
+
+    Raises InputError if it is not an image, and LimitError if it has too many pixels.
+    """
     if isinstance(source, np.ndarray):
         image = _from_array(source)
     elif isinstance(source, Image.Image):
-        with _decoding(getattr(source, "filename", None) or "the input"):
-            image = ImageOps.exif_transpose(source)
+        with _decoding(name := getattr(source, "filename", None) or "the input"):
+            image = _upright(source, name)
     elif isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         image = _from_file(source)
     else:
         raise InputError(f"an image is a path, a file, a PIL image or an array, not {type(source).__name__}")
-    if 0 in image.size:
-        raise InputError("the image has no pixels")
     if image.mode.startswith(("I", "F")):
         return _from_array(np.asarray(image))
     if image.has_transparency_data:
-        return _opaque(image.convert("RGBA"))
+        return _opaque(image)
     if image.mode in ("L", "RGB"):
         return image
     return image.convert("L" if image.mode == "1" else "RGB")
@@ -40,22 +62,58 @@ def load_image(source: ImageLike) -> Image.Image:
 def _from_file(source: str | os.PathLike[str] | IO[bytes]) -> Image.Image:
     with (
         Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file,
-        _decoding(getattr(file, "name", "the input")),
+        _decoding(name := getattr(file, "name", "the input")),
     ):
-        image = Image.open(file)
-        ImageOps.exif_transpose(image, in_place=True)
+        return _upright(_header(file if file.seekable() else io.BytesIO(file.read()), name), name)
+
+
+def _header(file: IO[bytes], name: str) -> Image.Image:
+    """`Image.open` would apply Pillow's own limit on pixels, which only a global of the process can raise."""
+    file.seek(0)
+    start = file.read(16)
+    if isinstance(start, str):
+        raise InputError(f"{name} is open as text; open an image with the mode 'rb'")
+    for register in (Image.preinit, Image.init):
+        register()
+        for decoder, accepts in (Image.OPEN[format] for format in _FORMATS if format in Image.OPEN):
+            if len(start) > 3 and accepts and accepts(start) is True:
+                file.seek(0)
+                return decoder(file, "")
+    raise InputError(f"{name} is not an image in a format that is read, such as PNG, JPEG or TIFF")
+
+
+def _upright(image: Image.Image, name: str) -> Image.Image:
+    _check_size(*image.size, name)
+    if image.format == "TIFF" and getattr(image, "tile", None) and _is_large_for_pillow(image):
+        # Pillow applies its limit again if it has to make room for a TIFF's pixels itself.
+        tags = image.getexif()
+        image.im = Image.new(image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength])).im
+    image.load()
+    # Damaged metadata are no reason to refuse sound pixels.
+    with suppress(*_DAMAGE, struct.error):
+        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            return ImageOps.exif_transpose(image)
     return image
+
+
+def _is_large_for_pillow(image: Image.Image) -> bool:
+    return image.width * image.height > (Image.MAX_IMAGE_PIXELS or limits.pixels)
+
+
+def _check_size(width: int, height: int, name: str) -> None:
+    if not width * height:
+        raise InputError(f"{name} has no pixels")
+    if width * height > limits.pixels:
+        raise past_limit(f"{name} has {width:,} × {height:,} pixels", "pixels")
 
 
 @contextmanager
 def _decoding(name: str) -> Iterator[None]:
     try:
         yield
-    except UnidentifiedImageError as error:
-        raise InputError(f"{name} is not an image in a known format, such as PNG or JPEG") from error
-    except Image.DecompressionBombError as error:
-        raise LimitError(f"{name} passes the limit that PIL.Image.MAX_IMAGE_PIXELS sets") from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except PatrecError:
+        raise
+    except (*_DAMAGE, struct.error, Image.DecompressionBombError) as error:
         raise InputError(f"{name} is a damaged image: {error}") from error
 
 
@@ -67,25 +125,34 @@ def _from_array(pixels: NDArray[Any]) -> Image.Image:
         raise InputError(
             f"an image is height × width (× channels) numbers, not {pixels.dtype} of shape {pixels.shape}"
         )
+    _check_size(pixels.shape[1], len(pixels), "the array")
     # Bytes that are all 0 or 1 are a mask, and not a black page.
-    is_bytes = pixels.dtype == np.uint8 and pixels.max() > 1
-    return Image.fromarray(pixels if is_bytes else _as_bytes(pixels.astype(np.float32)))
+    return Image.fromarray(pixels if pixels.dtype == np.uint8 and pixels.max() > 1 else _as_bytes(pixels))
 
 
-def _as_bytes(pixels: NDArray[np.float32]) -> NDArray[np.uint8]:
+def _as_bytes(pixels: NDArray[Any]) -> NDArray[np.uint8]:
     """Make the brightest value white. Black stays black, so that a blank page's noise is not stretched."""
-    if not np.isfinite(pixels).all():
+    darkest, brightest = min(float(pixels.min()), 0), float(pixels.max())
+    if not np.isfinite(brightest - darkest):
         raise InputError("the image holds NaN or infinity")
-    pixels -= min(pixels.min(), 0)
-    pixels *= 255 / (pixels.max() or 1)
-    return pixels.round().astype(np.uint8)
+    scaled, rows = np.empty(pixels.shape, np.uint8), _PIXELS_AT_ONCE // pixels.shape[1] + 1
+    for top in range(0, len(pixels), rows):
+        band = (pixels[top : top + rows].astype(float) - darkest) / (brightest - darkest or 1)
+        scaled[top : top + rows] = np.rint(255 * band)
+    return scaled
 
 
 def _opaque(image: Image.Image) -> Image.Image:
     """Fill what is transparent: with more paper if most is opaque, and else with the opposite of the ink."""
-    alpha = np.asarray(image.getchannel("A"))
-    shown = np.asarray(image.convert("L"))[alpha >= alpha.max() / 2]
-    shade = int(np.median(shown))
-    if shown.size < alpha.size / 2 or shown.min() == shown.max():
+    image = image if image.mode == "RGBA" else image.convert("RGBA")
+    alpha = image.getchannel("A")
+    strongest = int(np.flatnonzero(alpha.histogram())[-1])
+    counts = np.cumsum(
+        image.convert("L").histogram(alpha.point([255 * (2 * value >= strongest) for value in range(256)]))
+    )
+    shade = int(counts.searchsorted(counts[-1] / 2))
+    if counts[-1] < image.width * image.height / 2 or np.isin(counts, (0, counts[-1])).all():
         shade = 0 if shade > 127 else 255
-    return Image.alpha_composite(Image.new("RGBA", image.size, (shade,) * 3), image).convert("RGB")
+    page = Image.new("RGB", image.size, (shade,) * 3)
+    page.paste(image, mask=alpha)
+    return page

@@ -19,10 +19,10 @@ from patrec.images.line import HEIGHT, Line
 from patrec.images.morphology import dilate
 from patrec.images.segmenters import DEFAULT, Cut, Segmenter, cut_of
 from patrec.patterns import Unreadable
-from patrec_base import InputError
+from patrec_base import InputError, limits, past_limit
 from patrec_stat.arrays import Floats, Ints, Mask
 
-_MOST_IN_LINE = 1500
+_PIECES_A_MARK = 1.5
 _MOST_IN_SYMBOL = 7
 _WIDEST = 1.9 * HEIGHT
 _WIDEST_GAP = 0.22 * HEIGHT
@@ -83,8 +83,8 @@ def segment(line: Line, segmenter: Segmenter = DEFAULT) -> Segments:
     """All plausible ways to cut a line into symbols. Raises Unreadable if they are far too many."""
     blobs = find_blobs(np.pad(line.ink[1:-1, 1:-1] > INKED, 1))
     pieces, parents = _pieces(blobs, cut_of(segmenter))
-    if pieces.count > _MOST_IN_LINE:
-        raise Unreadable(f"the line falls into over {_MOST_IN_LINE} pieces, too many to be writing")
+    if pieces.count > _PIECES_A_MARK * limits.marks:
+        raise Unreadable(past_limit(f"the line falls into {pieces.count:,} pieces", "marks"))
     orders = [
         np.argsort(x, kind="stable").tolist() for x in (blobs.centres[parents, 0], pieces.centres[:, 0])
     ]

@@ -12,7 +12,7 @@ from patrec.images.ink import INKED, Ink, find_ink
 from patrec.images.morphology import dilate, rim
 from patrec_stat.arrays import Mask
 
-_WORKING_PIXELS = 1_400_000
+_WORKING_PIXELS, _WORKING_SIDE = 1_400_000, 50_000
 _CROP_SIDE = 110
 # In pixels of the shrunk image: a finer pen gains nothing by shrinking.
 _BROAD = 3
@@ -21,7 +21,8 @@ _BROAD = 3
 def reduction(window: tuple[int, int, int, int]) -> int:
     """The least factor that makes a window small enough to work on."""
     left, top, right, bottom = window
-    return int(np.ceil(np.sqrt((right - left) * (bottom - top) / _WORKING_PIXELS)))
+    width, height = right - left, bottom - top
+    return int(np.ceil(max(np.sqrt(width * height / _WORKING_PIXELS), max(width, height) / _WORKING_SIDE)))
 
 
 def ink_at_best_size(image: Image.Image) -> tuple[Ink, int]:

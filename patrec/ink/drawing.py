@@ -9,12 +9,11 @@ from patrec.ink.groups import MOST_IN_SYMBOL, padded
 from patrec.ink.line import InkLine, standard_line
 from patrec.ink.strokes import Ink
 from patrec.patterns import Unreadable
-from patrec_base import Array
+from patrec_base import Array, limits, past_limit
 
 # In pixels.
 _HEIGHT = 44
 _PEN = 3.6
-_MOST_PIXELS = 4_000_000
 _FINENESS = 3
 
 
@@ -46,8 +45,8 @@ def draw(ink: Ink) -> Drawing:
     points = np.vstack(ink.strokes)
     origin = points.min(axis=0) - _HEIGHT / scale
     width, height = (np.ptp(points, axis=0) * scale + 2 * _HEIGHT).tolist()
-    if not width * height < _MOST_PIXELS:
-        raise Unreadable("the strokes lie too far apart to be one line")
+    if not width * height * _FINENESS**2 <= limits.pixels:
+        raise Unreadable(past_limit("the strokes lie too far apart to be drawn as one line", "pixels"))
     image = Image.new("L", (_FINENESS * int(width), _FINENESS * int(height)), 255)
     pen = ImageDraw.Draw(image)
     for stroke in filter(len, ink.strokes):

@@ -13,7 +13,7 @@ import numpy as np
 
 from patrec.ink.line import InkLine, boxes_around
 from patrec.patterns import Unreadable
-from patrec_base import Array
+from patrec_base import Array, limits, past_limit
 from patrec_syntax import Lattice
 
 MOST_IN_SYMBOL = 6
@@ -25,7 +25,7 @@ _NEAR = 0.25
 # How many places apart, from left to right, the strokes of a group may be. It keeps the nodes few.
 _REACH = 8
 # A line has a few arcs a stroke, and a heap of strokes has hundreds.
-_MOST_ARCS = 50_000
+_ARCS_A_STROKE = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +57,8 @@ def group_strokes(line: InkLine) -> Groups:
     # A set of bits is a larger number than any of its subsets, so the heap gives the nodes in order.
     waiting, seen, arcs, nodes = [0], {0}, list[tuple[int, int, int]](), dict[int, int]()
     while waiting:
-        if len(arcs) > _MOST_ARCS:
-            raise Unreadable("too many strokes lie over one another to be a line of writing")
+        if len(arcs) > _ARCS_A_STROKE * limits.strokes:
+            raise Unreadable(past_limit("too many strokes lie over one another for one line", "strokes"))
         read = heappop(waiting)
         nodes[read] = len(nodes)
         leftmost = (~read & read + 1).bit_length() - 1

@@ -7,10 +7,11 @@ import numpy as np
 
 from patrec.ink.strokes import Ink, resampled
 from patrec.patterns import Unreadable
-from patrec_base import Array
+from patrec_base import Array, limits, past_limit
 
 POINTS = 32
-_MOST_STROKES = 2000
+_LONGEST = 2000
+"""In heights of a usual symbol: writing is never taken to be smaller than this makes it."""
 _FARTHEST = 1e303
 """Beyond this, lengths overflow."""
 
@@ -39,8 +40,8 @@ def standard_line(ink: Ink) -> InkLine:
     numbers = np.array([number for number, stroke in enumerate(ink.strokes) if len(stroke)], int)
     if not len(numbers):
         raise Unreadable("no ink was found")
-    if len(numbers) > _MOST_STROKES:
-        raise Unreadable(f"the ink has over {_MOST_STROKES:,} strokes, too many to be one line")
+    if len(numbers) > limits.strokes:
+        raise Unreadable(past_limit(f"{len(numbers):,} strokes are too many for one line", "strokes"))
     if float(np.abs(np.vstack(ink.strokes)).max()) > _FARTHEST:
         raise Unreadable(f"the ink has a coordinate beyond {_FARTHEST:g}")
     points = np.array([resampled(ink.strokes[number], POINTS) for number in numbers])
@@ -49,7 +50,7 @@ def standard_line(ink: Ink) -> InkLine:
     width, height = np.ptp(points, axis=1).T
     # Bars and dots say little of how high the writing is, so the taller strokes decide.
     sizes = np.maximum(height, 0.4 * width)
-    usual = max(np.quantile(sizes[sizes >= 0.15 * sizes.max()], 0.65), points.max() / _MOST_STROKES) or 1
+    usual = max(np.quantile(sizes[sizes >= 0.15 * sizes.max()], 0.65), points.max() / _LONGEST) or 1
     if not sizes.any():  # Dots alone.
         usual = points.max() or 1
     return InkLine((points / usual).astype(np.float32), numbers, origin, float(usual))

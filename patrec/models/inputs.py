@@ -23,6 +23,7 @@ _COUNTS_SIDE, _COUNTS = 8, (0.0, 16.0)
 _HANDICAP = 0.4
 _MOST_PROBES = 12
 _LARGEST_FILLED = 16
+_WIDEST_MARGIN = 4
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Inputs:
             raise InputError(f"the detector takes {width} features, which are not a square image's pixels")
         if ink == paper:
             raise InputError(f"ink and paper are both {ink}; for dark ink on white, say ink=0 and paper=255")
+        if not np.isfinite([paper, ink or 0]).all() or not 0 <= (margin or 0) <= _WIDEST_MARGIN:
+            raise InputError(f"paper and ink must be finite, and the margin from 0 to {_WIDEST_MARGIN}")
         known = [_COUNTS] * (side == _COUNTS_SIDE) + [*_USUAL_SHADES, *_RARE_SHADES]
         shades = known if ink is None else [(float(paper), float(ink))]
         margins = (MNIST_MARGIN, 0.0) if margin is None else (float(margin),)

@@ -11,6 +11,8 @@ from patrec.images.features import MNIST_MARGIN
 from patrec.images.segmenters import DEFAULT, Segmenter, cut_of
 from patrec.ink import as_ink
 from patrec.models.archive import Archive, write_archive
+from patrec.models.contents import checked_number
+from patrec.models.grammars import StoredGrammars
 from patrec.models.inputs import Inputs
 from patrec.models.shapes import speck_odds, symbol_odds
 from patrec.patterns import kind_of
@@ -36,8 +38,8 @@ _MOST_ARCS = 6000
 _LARGEST_SPECK = 0.4
 _SURELY_A_SYMBOL = 0.97
 _BATCH = 512
-# With the value for a model file that lacks it.
-_PIXEL_SETTINGS: dict[str, Any] = {"ink": None, "paper": 0.0, "margin": MNIST_MARGIN}
+_USUAL_SETTINGS = {"paper": 0.0, "margin": MNIST_MARGIN, "segmenter": DEFAULT}
+"""For a model file that lacks them."""
 
 
 class Detector(Protocol):
@@ -80,7 +82,7 @@ class Reader:
             )
         cut_of(segmenter)
         self.detector, self.segmenter = detector, segmenter
-        self.grammars = dict(grammars or {})
+        self.grammars = StoredGrammars(grammars or {})
         self._classes = [str(label) for label in detector.classes_]
         self.alphabet = tuple(
             label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK, UNLABELLED)
@@ -150,25 +152,22 @@ class Reader:
                 "make the function the `cut` of a file in patrec/images/segmenters"
             )
         scorer, arrays = pack(scorer_of(self.detector))
-        keys = _PIXEL_SETTINGS if self._inputs.features == "pixels" else ["ink"]
+        keys = ["ink", "paper", "margin"] if self._inputs.features == "pixels" else ["ink"]
         settings = {key: getattr(self._inputs, key) for key in ("features", *keys)}
         settings |= {} if self.segmenter == DEFAULT else {"segmenter": self.segmenter}
-        grammars = {name: grammar.to_text() for name, grammar in self.grammars.items()}
-        write_archive(Archive(self.KIND, settings | {"scorer": scorer}, arrays, grammars), path)
+        write_archive(Archive(self.KIND, settings | {"scorer": scorer}, arrays, self.grammars.texts()), path)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
         """The reader that `save` wrote."""
-        features = archive.settings.get("features")
-        form = {key: archive.settings.get(key, usual) for key, usual in _PIXEL_SETTINGS.items()}
-        if not isinstance(features, str) or not all(
-            isinstance(value, int | float) for value in form.values()
-        ):
-            raise InputError("the reader is damaged: it does not say what its detector sees")
-        grammars = {name: Grammar.from_text(text) for name, text in archive.grammars.items()}
-        detector = unpack(archive.settings.get("scorer", {}), archive.arrays)
-        segmenter = archive.settings.get("segmenter", DEFAULT)
-        return cls(detector, features, segmenter=segmenter, grammars=grammars, **form)
+        settings = _USUAL_SETTINGS | dict(archive.settings)
+        return cls(
+            unpack(settings["scorer"], archive.arrays),
+            settings["features"],
+            segmenter=settings["segmenter"],
+            grammars=StoredGrammars(archive.grammars),
+            **{key: checked_number(settings[key], -1e9) for key in ("ink", "paper", "margin")},
+        )
 
 
 def lean(lattice: Lattice) -> Lattice:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from patrec.ocr.confusions import alphabet_for, spread
+from patrec.ocr.markup import UNKNOWN
 from patrec_base import Array
 from patrec_syntax import Lattice
 from patrec_syntax.inputs.frames import Frames
@@ -50,6 +51,13 @@ def space(before: Box, after: Box, is_frame: bool) -> Mark:
     return Mark(
         {" ": 1.0, "": 0.3}, (left, min(before[1], after[1]), right, max(before[3], after[3])), is_frame
     )
+
+
+def parts(box: Box, count: int) -> list[Box]:
+    """A box cut into equal parts, for want of better."""
+    left, top, right, bottom = box
+    edges = [left + (right - left) * index // max(count, 1) for index in range(count + 1)]
+    return [(edges[index], top, edges[index + 1], bottom) for index in range(count)]
 
 
 def marks_of(line: Line) -> Iterator[Mark]:
@@ -115,7 +123,7 @@ class _Segments:
     def _readings(self, mark: Mark) -> Array:
         likeliest = mark.seen
         row = spread([mark.choices], self._alphabet)[0] / mark.choices[likeliest] + UNLISTED
-        row[-1] += INVENTED if likeliest.isalnum() else SPECK
+        row[-1] += INVENTED if likeliest.isalnum() or likeliest == UNKNOWN else SPECK
         # What the engine wrote stays the best reading where no grammar has a say.
         row[self._alphabet.index(likeliest)] = 1.01 * row.max()
         return _shares(row)

@@ -7,7 +7,12 @@ from html.parser import HTMLParser
 
 from patrec_base import InputError, limits, past_limit
 
+UNKNOWN = "\ufffd"
+"""Stands for a picture in the text, which is how hOCR gives what the engine could not read."""
+
 _VOID = {"area", "base", "br", "col", "hr", "img", "input", "link", "meta", "wbr"}
+_GLYPHS = {"ocr_glyph", "ocr_glyphs", "ocr_dropcap", "ocr_math", "ocr_chem"}
+_UNSHOWN = ("script", "style", "title")
 
 
 @dataclass(eq=False)
@@ -22,12 +27,12 @@ class Element:
     def elements(self) -> list["Element"]:
         return [child for child in self.children if isinstance(child, Element)]
 
-    def walk(self) -> Iterator["Element | str"]:
+    def walk(self) -> Iterator["Element"]:
         """This element and all within it, in the order of the file."""
-        stack: list[Element | str] = [self]
+        stack = [self]
         while stack:
-            yield (node := stack.pop())
-            stack += reversed(node.children) if isinstance(node, Element) else ()
+            yield (element := stack.pop())
+            stack += reversed(element.elements)
 
     def numbers(self, *names: str) -> list[float]:
         """The values of the first of these properties that the element has."""
@@ -47,8 +52,8 @@ def elements_of(text: str) -> Element:
     """Raises InputError if the file breaks off."""
     reader = _Reader()
     try:
+        # Closing the reader would make text of a tag that breaks off, in time quadratic in its length.
         reader.feed(text)
-        reader.close()
     except AssertionError as fault:  # That is how the library refuses a malformed declaration.
         raise InputError(f"it is not HTML: {fault}") from None
     if any(element.tag in ("span", "div") for element in reader.open):
@@ -71,6 +76,8 @@ class _Reader(HTMLParser):
             tag, tuple(given.get("class", "").split()), given.get("id", ""), given.get("title", "")
         )
         self.open[-1].children.append(element)
+        if tag == "img" and any(_GLYPHS.intersection(one.classes) for one in (element, self.open[-1])):
+            element.children.append(given.get("alt") or UNKNOWN)
         if tag not in _VOID:
             self.open.append(element)
 
@@ -81,4 +88,5 @@ class _Reader(HTMLParser):
                 return
 
     def handle_data(self, data: str) -> None:
-        self.open[-1].children.append(data)
+        if self.open[-1].tag not in _UNSHOWN:
+            self.open[-1].children.append(data)

@@ -9,9 +9,8 @@ from patrec.shapes.contours import freeman_code
 from patrec.shapes.figure import Figure
 from patrec.shapes.ground import marks_in
 from patrec.shapes.mending import bridged, silhouette
-from patrec_base import LimitError
+from patrec_base import limits, past_limit
 
-MOST_MARKS = 1000
 # A speck is smaller than so many pixels, or than this share of the largest mark.
 _SPECK_PIXELS, _SPECK_SHARE = 10, 0.03
 _DETAIL = 170
@@ -38,8 +37,8 @@ def without_specks(page: Figure, pixels: float = _SPECK_PIXELS) -> Figure:
     (marks,) = (page.blobs.sizes >= max(pixels, _SPECK_SHARE * page.blobs.sizes.max())).nonzero()
     if not len(marks):
         raise Unreadable("no figure was found, only specks")
-    if len(marks) > MOST_MARKS:
-        raise LimitError(f"the image's {len(marks):,} marks pass the limit patrec.shapes.finding.MOST_MARKS")
+    if len(marks) > limits.marks:
+        raise past_limit(f"the image has {len(marks):,} marks", "marks")
     return page.part(marks)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from patrec.lookup import classes
 from patrec.models.archive import read_archive
-from patrec.recognition.result import ContourLattice
+from patrec.recognition.primitives import ContourLattice
 from patrec.shapes.alphabet import ALPHABET, CORNERS, SIDES, SMOOTH
 from patrec.shapes.bends import POINTS, SIDE_STEP, Bends
 from patrec.shapes.contours import directions

@@ -16,6 +16,15 @@ def printed(text, size=48, ink="black", paper="white", mode="RGB"):
     return write(Image.new(mode, (width + size, 2 * size), paper), text, (size // 2, size // 3), size, ink)
 
 
+def touching(text):
+    page, x = Image.new("L", (400, 110), "white"), 20
+    for character in text:
+        left, _, right, _ = ImageFont.load_default(64).getmask(character).getbbox()
+        write(page, character, (x - left, 15), 64)
+        x += right - left - 2
+    return page
+
+
 def grainy(page, deviation=4, light=1.0):
     pixels = np.asarray(page.convert("L")) * light
     noise = np.random.default_rng(0).normal(0, deviation, pixels.shape)

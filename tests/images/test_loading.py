@@ -2,10 +2,10 @@ import io
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageOps
+from PIL import EpsImagePlugin, ExifTags, Image, ImageOps
 
 from patrec.images import Unreadable, load_image
-from patrec_base import InputError, LimitError
+from patrec_base import InputError, LimitError, limits
 from tests.images.pages import printed, read
 
 TEXT = "12+3.5=(47)"
@@ -93,7 +93,29 @@ def test_what_is_no_image_is_an_error_and_not_a_rejection(source, message):
     assert not isinstance(caught.value, Unreadable)
 
 
-def test_too_many_pixels_name_the_limit(monkeypatch):
+@pytest.mark.parametrize("form", [saved, Image.Image.copy, np.asarray])
+def test_too_many_pixels_name_the_limit(monkeypatch, form):
+    monkeypatch.setattr(limits, "pixels", GREY.size - 1)
+    with pytest.raises(LimitError, match="limit `pixels`"):
+        load_image(form(CLEAN))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize(
+    ("format", "options"), [("PNG", {}), ("JPEG", {}), ("TIFF", {}), ("TIFF", {"compression": "tiff_lzw"})]
+)
+def test_the_limit_of_pillow_neither_applies_nor_changes(monkeypatch, format, options, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    file = saved(CLEAN, format, exif=exif, **options)
+    expected = ImageOps.exif_transpose(Image.open(file))
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    with pytest.raises(LimitError, match="MAX_IMAGE_PIXELS"):
-        load_image(saved(CLEAN))
+    assert np.array_equal(load_image(file), expected)
+    assert Image.MAX_IMAGE_PIXELS == 100
+
+
+def test_postscript_is_never_opened(monkeypatch):
+    monkeypatch.setattr(EpsImagePlugin, "Ghostscript", lambda *_: pytest.fail("Ghostscript was started"))
+    with pytest.raises(InputError, match="not an image in a format that is read"):
+        load_image(saved(CLEAN, "EPS"))

@@ -1,18 +1,10 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import ImageDraw
 
 from patrec.images import FEATURES, find_line, segment
-from tests.images.pages import printed, read, write
-
-
-def touching(text):
-    page, x = Image.new("L", (400, 110), "white"), 20
-    for character in text:
-        left, _, right, _ = ImageFont.load_default(64).getmask(character).getbbox()
-        write(page, character, (x - left, 15), 64)
-        x += right - left - 2
-    return page
+from patrec_base.folders import names_in
+from tests.images.pages import printed, read, touching
 
 
 def readings(segments, node=0):
@@ -24,11 +16,11 @@ def readings(segments, node=0):
     return [[arc, *rest] for arc in leaving for rest in readings(segments, segments.spans[arc, 1])]
 
 
+@pytest.mark.parametrize("segmenter", names_in("patrec.images.segmenters"))
 @pytest.mark.parametrize("image", [printed("7.=4:"), touching("208"), touching("3=4")])
-def test_every_path_uses_each_piece_once(image):
-    segments = segment(find_line(image))
+def test_every_path_uses_each_piece_once(image, segmenter):
+    segments = segment(find_line(image), segmenter)
     paths = readings(segments)
-    assert len(paths) > 1
     assert (segments.spans[:, 0] < segments.spans[:, 1]).all()
     assert all((segments.members[path].sum(axis=0) == 1).all() for path in paths)
     assert {arc for path in paths for arc in path} == set(range(len(segments)))

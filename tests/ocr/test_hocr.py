@@ -106,6 +106,39 @@ def test_lines_without_words_in_any_encoding(saved, encoding):
     assert patrec.recognize(path, patrec.Grammar.from_regex("É 4 7")).verdict == "accepted"
 
 
+OTHER_ENGINES = {
+    "words within words": f"<span class='ocr_line'><span class='ocr_word'>{word('A4')}</span>{word('7')}</span>",
+    "text between words": f"<span class='ocr_line'>A4 {word('7')}</span>",
+    "a space in a word": word("A4 7"),
+    "spaces as words": f"<span class='ocr_line'>{word('A4')}{word(' ')}{word('7')}</span><br/>",
+    "boxes after the text": "<span class='ocr_line'>A4 7 <span class='ocr_cinfo' title='x_bboxes 1 1 2 2'/></span>",
+    "no line": "<p class='ocr_par'>A4 7</p><script>let x</script>",
+    "words in blocks": "<div class='ocrx_word'>A4</div><div class='ocrx_word'><b>7</b></div>",
+    "a soft hyphen": "<span class='ocr_line'>A&shy;4&nbsp;7</span>",
+    "a drop capital": "<span class='ocr_line'><img class='ocr_dropcap' alt='A'>4 7</span>",
+    "loose words before a line": f"{word('A4')}<span class='ocr_line'>7</span>",
+    "alternatives of words": f"<span class='ocr_line'><span class='alternatives'><ins>{word('A4')}{word('7')}</ins>"
+    f"<del>{word('M1')}</del></span></span>",
+}
+
+
+@pytest.mark.parametrize("body", OTHER_ENGINES.values(), ids=OTHER_ENGINES)
+def test_other_forms_that_the_specification_allows(saved, body):
+    page = read_hocr(saved(f"<title>Scan</title><div class='ocr_page'>{body}</div>"))
+    assert "".join(page.symbols_of(page.best_path())) == "A4 7"
+
+
+def test_a_glyph_that_the_engine_could_not_read_is_not_passed_over(saved):
+    result = patrec.recognize(saved(document(word("A4<img class='ocr_glyph' src='1.png'>7"))), CODE)
+    assert (result.verdict, result.detected) == ("rejected", "A4\ufffd7")
+
+
+def test_a_large_file_names_the_limit(saved, monkeypatch):
+    monkeypatch.setattr(patrec.limits, "xml", 50)
+    with pytest.raises(LimitError, match="limit `xml`"):
+        read_hocr(saved(document(word("A47"))))
+
+
 def test_a_page_without_text_is_rejected(saved):
     result = patrec.recognize(saved(document()), CODE)
     assert (result.verdict, result.reason, result.logp) == ("rejected", "no text was found", -math.inf)

@@ -66,7 +66,7 @@ def reader_from_lines(
     estimator: Any,
     effort: float,
     seed: int,
-    segmenter: Segmenter = "seams",
+    segmenter: Segmenter,
 ) -> Reader:
     """`estimator` is None for the default, which is new last layers on the shipped network."""
     shipped = scorer_of(cast(Reader, load("handwriting")).detector)

@@ -34,7 +34,7 @@ def reader_from_symbols(
     lines: int | None,
     effort: float,
     seed: int,
-    segmenter: Segmenter = "seams",
+    segmenter: Segmenter,
 ) -> Reader:
     """By default, the number of lines grows with the data."""
     symbols = SymbolSet(examples)
