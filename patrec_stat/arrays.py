@@ -13,16 +13,23 @@ Mask: TypeAlias = NDArray[np.bool_]
 # One zero would kill a parse. This floor survives a cast to float32.
 FLOOR = 1e-30
 _LOG_FLOOR = np.array(np.log(FLOOR))
+PRODUCTS_IN_CALL = 2**27
+"""What a kernel may do before it returns to Python."""
 _FEW_NUMBERS = 128
 _FEW_FEATURES = 8
 
 
 def in_chunks(function: Callable[[Floats], Floats], rows: Floats, size: int) -> Floats:
     """Apply a function to `size` rows at a time, so that what it makes on the way stays in the cache."""
-    size = size or 1
-    if len(rows) <= size:
+    if len(rows) <= (size or 1):
         return function(rows)
-    return np.concatenate([function(rows[start : start + size]) for start in range(0, len(rows), size)])
+    return np.concatenate([function(rows[part]) for part in slices(len(rows), size)])
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Consecutive parts of `count` items, of `size` each or at least one. Between them Ctrl-C is heard."""
+    size = size or 1
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def log_softmax(scores: Floats) -> Floats:

@@ -7,7 +7,7 @@ filter prototypes before matching them, is in `scoring.search`, in a form that n
 
 import numpy as np
 
-from patrec_stat.arrays import Floats, Ints, Mask, squared_distances
+from patrec_stat.arrays import Floats, Ints, Mask, slices, squared_distances
 from patrec_stat.densities.neighbours import NearestNeighbours
 from patrec_stat.fitting.options import Count
 from patrec_stat.scoring.search import Search, sketch_axes
@@ -35,7 +35,7 @@ class CondensedNeighbours(NearestNeighbours, name="knn-condensed"):
 
 def _attractions(templates: Floats, reach: Floats) -> Mask:
     """Whether each template (rows) attracts each other (columns)."""
-    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(templates), _ROWS_AT_ONCE)]
+    parts = slices(len(templates), _ROWS_AT_ONCE)
     attracts = np.concatenate([squared_distances(templates[part], templates) < reach[part] for part in parts])
     np.fill_diagonal(attracts, False)
     return attracts

@@ -30,7 +30,8 @@ class Detector(ClassifierMixin, Configurable):  # type: ignore[misc]
     """A scikit-learn classifier whose `fit` leaves `scorer_`, which does all the predicting.
 
     A subclass declares its options as fields and writes `_fit`. If its scores are not log probabilities, it
-    names a `_calibrator`. Then `_fit` runs on folds first and on all the rows last.
+    names a `_calibrator`. Then `_fit` runs on folds first and on all the rows last. Declared in this package
+    as `class Mine(Detector, name="mine")`, it is one of `METHODS`.
     """
 
     _calibrator: ClassVar[Calibrator | None] = None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from patrec_base import Kernel, helper
-from patrec_stat.arrays import Floats, Ints
+from patrec_stat.arrays import PRODUCTS_IN_CALL, Floats, Ints, slices
 from patrec_stat.fitting.convergence import Outcome
 
 # It corrects a machine in place, by a step, on the rows that lead by no more than a margin, and counts them.
@@ -21,8 +21,9 @@ def single_samples(X: Floats, y: Ints, owners: Ints, random: np.random.RandomSta
     """A pass that takes the rows one by one, in a new order each time."""
 
     def one_pass(machine: Floats, step: float, margin: float) -> int:
-        order = random.permutation(len(X))
-        return _correct(X, y, order, machine, owners, step, margin, work=len(X) * machine.size)
+        order, work = random.permutation(len(X)), len(X) * machine.size
+        parts = slices(len(X), PRODUCTS_IN_CALL // machine.size)
+        return sum(_correct(X, y, order[part], machine, owners, step, margin, work=work) for part in parts)
 
     return one_pass
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from patrec_base import Kernel
-from patrec_stat.arrays import Floats, Ints, squared_norms
+from patrec_stat.arrays import PRODUCTS_IN_CALL, Floats, Ints, slices, squared_norms
 from patrec_stat.fitting.convergence import Outcome
 from patrec_stat.fitting.options import Count, NonNegative, Positive, Seed
 from patrec_stat.linear.base import LinearDetector
@@ -37,7 +37,9 @@ class WidrowHoff(LinearDetector, name="widrow-hoff"):
         stable = 1 / (squared_norms(X).max() + self.ridge / len(X))
         for passes in range(1, self.max_iter + 1):
             before, step = weights.copy(), stable / (1 + (passes - 1) / 2)
-            _follow_errors(X, targets, random.permutation(len(X)), weights, step, work=len(X) * weights.size)
+            order = random.permutation(len(X))
+            for part in slices(len(X), PRODUCTS_IN_CALL // weights.size):
+                _follow_errors(X, targets, order[part], weights, step, work=len(X) * weights.size)
             weights[:, :-1] /= 1 + step * self.ridge
             if np.sqrt(np.square(X @ (weights - before).T).mean()) < self.tol:
                 return weights.T, Outcome(passes)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from patrec_stat.arrays import Floats, Ints, squared_distances, with_ones
+from patrec_stat.arrays import Floats, Ints, slices, squared_distances, with_ones
 from patrec_stat.fitting.calibration import Calibrator, smoothing
 from patrec_stat.fitting.detector import Detector
 from patrec_stat.fitting.options import Count
@@ -59,8 +59,8 @@ class _Planes:
 
     def _find_rivals(self, asking: Ints, rows: Ints) -> None:
         points = self._X[rows]
-        for start in range(0, len(asking), _ROWS_AT_ONCE):
-            part = asking[start : start + _ROWS_AT_ONCE]
+        for block in slices(len(asking), _ROWS_AT_ONCE):
+            part = asking[block]
             distances = squared_distances(self._X[part], points)
             distances[(self._y[part, None] == self._y[rows]) | (distances < _SAME * points.shape[1])] = np.inf
             self._rivals[part], self._gaps[part] = rows[distances.argmin(axis=1)], distances.min(axis=1)

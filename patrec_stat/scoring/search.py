@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from patrec_stat.arrays import Floats, Ints, principal_axes, squared_norms
+from patrec_stat.arrays import Floats, Ints, principal_axes, slices, squared_norms
 from patrec_stat.scoring.matching import Cells, cells_of, nothing_found, sift, walk
 
 _FEATURES_FOR_TREE = 5
@@ -60,7 +60,7 @@ class Search:
         size = max(1, _BOUNDS_IN_CHUNK // len(self._points))
         if len(rows) <= size:
             return self._nearest(rows, k)
-        found = [self._nearest(rows[start : start + size], k) for start in range(0, len(rows), size)]
+        found = [self._nearest(rows[part], k) for part in slices(len(rows), size)]
         indices, distances = zip(*found, strict=True)
         return np.concatenate(indices), np.concatenate(distances)
 
@@ -139,10 +139,8 @@ class Search:
 
     def _match(self, rows: Floats, asking: Ints, candidates: Ints) -> Floats:
         """The true squared distance of each pair."""
-        size = max(1, _NUMBERS_IN_MATCH // rows.shape[1])
         distances = np.empty(len(asking))
-        for start in range(0, len(asking), size):
-            part = slice(start, start + size)
+        for part in slices(len(asking), _NUMBERS_IN_MATCH // rows.shape[1]):
             gaps = rows.take(asking[part], axis=0).astype(np.float64, copy=False)
             gaps -= self._points.take(candidates[part], axis=0)
             distances[part] = squared_norms(gaps)

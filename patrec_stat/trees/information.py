@@ -7,8 +7,10 @@ import numpy as np
 from scipy.special import xlogy
 
 from patrec_base import Kernel, helper
-from patrec_stat.arrays import Floats, Ints
+from patrec_stat.arrays import Floats, Ints, slices
 from patrec_stat.fitting.binning import MISSING, between, contingency
+
+_VALUES_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,12 @@ def information(counts: Floats) -> Floats:
 
 def best_thresholds(values: Floats, y: Ints, weights: Floats, least: float) -> Floats:
     """For each feature, the threshold of most gain that leaves `least` weight on both sides, or infinity."""
-    columns = np.ascontiguousarray(values.T)
-    order = np.argsort(columns, axis=1)
-    below, above = np.full((2, len(columns)), np.inf)
+    below, above = np.full((2, values.shape[1]), np.inf)
     sides = np.empty((2, y.max() + 1))
-    _scan(columns, order, y, weights, least, sides, below, above, work=4 * columns.size)
+    for part in slices(values.shape[1], _VALUES_AT_ONCE // len(values)):
+        columns = np.ascontiguousarray(values.T[part])
+        order = np.argsort(columns, axis=1)
+        _scan(columns, order, y, weights, least, sides, below[part], above[part], work=4 * values.size)
     return between(below, above)
 
 
