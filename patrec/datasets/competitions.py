@@ -3,17 +3,15 @@
 from pathlib import Path
 
 from patrec.datasets.examples import Example
-from patrec_base import read_text
 from patrec_syntax.inputs.files import entries_in
 
 
-def read_abbadingo(path: Path) -> list[Example]:
-    """The labelled strings of a file, of which one in any other format has none."""
-    with path.open("rb") as file:
-        if not file.read(64).strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1].isdigit():
-            return []
+def abbadingo_examples(text: str, path: Path) -> list[Example]:
+    """The labelled strings of a text, of which one in any other format has none."""
+    if not text.lstrip()[:1].isdigit():
+        return []
     return [
         Example(entry.pattern, entry.label, f"{path.name}:{entry.line}", {"member": entry.label == "1"})
-        for entry in entries_in(read_text(path), str(path))
+        for entry in entries_in(text, str(path))
         if entry.label and entry.label != "-1"
     ]

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from patrec.datasets.compressed import read_table_text
 from patrec.datasets.examples import Example
 from patrec.datasets.rows import PATTERN_KEYS, as_key, row_example
 from patrec_base import InputError
@@ -16,9 +15,13 @@ DELIMITERS = ",;\t|"
 _PADDING = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 
 
-def read_delimited(path: Path) -> list[Example]:
+class NoHeader(InputError):
+    """The text is no table of labels, though it may be a list of samples."""
+
+
+def delimited_examples(text: str, path: Path) -> list[Example]:
     """One example for each row under the header, which shows the delimiter. A title may stand above it."""
-    lines = io.StringIO(text := read_table_text(path)).readlines()
+    lines = io.StringIO(text).readlines()
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     try:
         start, delimiter = _find_header(lines, path)
@@ -39,7 +42,7 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
         elif found and line.strip(DELIMITERS + ' "\n'):
             break
     if found is None:
-        raise InputError(
+        raise NoHeader(
             f"{path} has no header row with the columns label and one of {', '.join(PATTERN_KEYS)}"
         )
     return found

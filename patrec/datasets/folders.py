@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 
 from patrec.datasets.examples import Example
-from patrec.datasets.paths import as_typed
+from patrec.datasets.paths import as_text
 from patrec.patterns import IMAGE_SUFFIXES, SUFFIXES, read_patterns
 from patrec_base import InputError
 from patrec_base.errors import FAULTS
@@ -57,7 +57,7 @@ def _examples(folder: Path, file: Path) -> list[Example]:
         patterns = read_patterns(folder / file)
     except FAULTS:
         patterns = [folder / file]  # Whoever opens it reports it, and goes on with the rest.
-    label, name = as_typed(file.parts[0]), file.as_posix()
+    label, name = as_text(file.parts[0]), file.as_posix()
     return [
         Example(pattern, label, f"{name}:{number}" if len(patterns) > 1 else name)
         for number, pattern in enumerate(patterns, 1)

@@ -4,16 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from patrec.datasets.compressed import read_table_text
 from patrec.datasets.examples import Example
 from patrec.datasets.rows import as_key, row_example
 from patrec_base import InputError
 
 
-def read_jsonl(path: Path) -> list[Example]:
+def jsonl_examples(text: str, path: Path) -> list[Example]:
     """One example for each line that is not blank."""
     # Files that were joined keep a byte-order mark each.
-    lines = enumerate((line.lstrip("\ufeff") for line in read_table_text(path).split("\n")), 1)
+    lines = enumerate((line.lstrip("\ufeff") for line in text.split("\n")), 1)
     return [row_example(_row(line, path, number), path, number) for number, line in lines if line.strip()]
 
 

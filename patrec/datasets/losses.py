@@ -2,13 +2,17 @@
 
 import csv
 import re
+from itertools import chain
 from pathlib import Path
 
 from patrec.datasets.delimited import DELIMITERS
+from patrec.datasets.paths import as_typed
 from patrec_base import InputError, read_text
 
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 """But for `1,500`, which may be either."""
+_THOUSANDS_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+"""Beside semicolons or decimal commas, `1.500` may be either too."""
 
 _Table = list[list[str]]
 
@@ -16,14 +20,8 @@ _Table = list[list[str]]
 def read_losses(path: Path) -> dict[tuple[str, str], float]:
     """By (true class, decision). The first row and column name the classes, and an empty cell is left out."""
     lines = read_text(path).split("\n")
-    try:
-        tables = [_table(lines, delimiter) for delimiter in DELIMITERS]
-    except csv.Error as error:
-        raise InputError(f"{path} is not a well-formed table: {error}") from error
-    # A decimal comma can make a row look wide, but not the header.
-    table = max(tables, key=lambda table: (_is_headed(table), len(table[0])) if len(table) > 1 else ())
-    if len(table) < 2:
-        raise InputError(f"{path} needs a header row of decisions, then a row for each true class")
+    table = _likeliest_table(lines, path)
+    is_continental = any(";" in line for line in lines) or any(map(_DECIMAL_COMMA.fullmatch, chain(*table)))
     (_, *decisions), losses = table[0], {}
     for true, *cells in table[1:]:
         if any(cells[len(decisions) :]):
@@ -34,15 +32,29 @@ def read_losses(path: Path) -> dict[tuple[str, str], float]:
             name = f"{path}: the loss for `{true}` taken for `{decided}`"
             if cell and (true, decided) in losses:
                 raise InputError(f"{name} is given twice")
+            if is_continental and _THOUSANDS_POINT.fullmatch(cell):
+                raise InputError(f"{name} is ambiguous: write {cell} with no point, or with another digit")
             if cell:
                 losses[true, decided] = _number(cell, name)
     return losses
 
 
+def _likeliest_table(lines: list[str], path: Path) -> _Table:
+    try:
+        tables = [_table(lines, delimiter) for delimiter in DELIMITERS]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a well-formed table: {error}") from error
+    # A decimal comma can make a row look wide, but not the header.
+    table = max(tables, key=lambda table: (_is_headed(table), len(table[0])) if len(table) > 1 else ())
+    if len(table) < 2:
+        raise InputError(f"{path} needs a header row of decisions, then a row for each true class")
+    return table
+
+
 def _table(lines: list[str], delimiter: str) -> _Table:
     """From the header on, without blank rows. A title has one cell, or names none of the rows below."""
     cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = [row for row in ([cell.strip() for cell in row] for row in cells) if any(row[1:])]
+    rows = [row for row in ([as_typed(cell.strip()) for cell in row] for row in cells) if any(row[1:])]
     return next((rows[start:] for start in range(len(rows)) if _is_headed(rows[start:])), rows)
 
 

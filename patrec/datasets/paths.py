@@ -7,10 +7,13 @@ from unicodedata import is_normalized, normalize
 from patrec_base import decode
 
 
-def as_typed(name: str) -> str:
+def as_text(name: str) -> str:
     """The text that a file's name stands for, also where an old archive left it in cp1252."""
-    text = name if name.isprintable() else decode(os.fsencode(name), f"the name {name!r}")
-    # Composing anything else would merge distinct characters, such as some kanji.
+    return name if name.isprintable() else decode(os.fsencode(name), f"the name {name!r}")
+
+
+def as_typed(text: str) -> str:
+    """Decomposed text is composed. Normalising any other would merge distinct characters, such as kanji."""
     return normalize("NFC", text) if is_normalized("NFD", text) else text
 
 

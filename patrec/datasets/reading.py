@@ -1,43 +1,41 @@
 """Choosing the reader for DATA."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from patrec.datasets.arrays import read_npz
-from patrec.datasets.competitions import read_abbadingo
-from patrec.datasets.delimited import read_delimited
+from patrec.datasets.competitions import abbadingo_examples
+from patrec.datasets.compressed import read_table_text
+from patrec.datasets.delimited import NoHeader, delimited_examples
 from patrec.datasets.examples import Example
 from patrec.datasets.folders import read_folder
 from patrec.datasets.iam import read_cxl
-from patrec.datasets.jsonl import read_jsonl
+from patrec.datasets.jsonl import jsonl_examples
+from patrec.datasets.paths import as_typed
 from patrec.datasets.rows import row_example
-from patrec_base import InputError
+from patrec_base import InputError, decode, read_text
 
 _Item: TypeAlias = Example | tuple[Any, Any] | Mapping[str, Any]
 Data: TypeAlias = str | os.PathLike[str] | Iterable[_Item] | Mapping[Any, Iterable[Any]]
 
-_READERS: dict[str, Callable[[Path], list[Example]]] = {
-    ".jsonl": read_jsonl,
-    ".jsonl.gz": read_jsonl,
-    ".csv": read_delimited,
-    ".csv.gz": read_delimited,
-    ".tsv": read_delimited,
-    ".tsv.gz": read_delimited,
-    ".npz": read_npz,
-    ".cxl": read_cxl,
-}
+_TABLES = {".jsonl": jsonl_examples, ".csv": delimited_examples, ".tsv": delimited_examples}
+TABLE_SUFFIXES = tuple(suffix + packing for packing in ("", ".gz") for suffix in _TABLES)
+_OTHERS = {".npz": read_npz, ".cxl": read_cxl}
 
 
 def read_examples(data: Data) -> list[Example]:
     """The examples at a path, in a list of `(pattern, label)` pairs, or in a dict of patterns by class.
 
-    Raises InputError if there are none.
+    The path `-` is standard input. Raises InputError if there are none.
     """
     if isinstance(data, str | os.PathLike):
-        examples, name = _read(Path(data)), os.fspath(data)
+        examples, name = list(map(_composed, _read(Path(data)))), os.fspath(data)
     else:
         examples, name = [_example(item, number) for number, item in enumerate(_items(data))], "the data"
     if not examples:
@@ -46,21 +44,43 @@ def read_examples(data: Data) -> list[Example]:
 
 
 def _read(path: Path) -> list[Example]:
+    if path == Path("-"):
+        return _by_content(decode(sys.stdin.buffer.read(), "standard input"), Path("<stdin>"))
     if not path.exists():
         raise InputError(f"there is no file or folder {path}")
     if path.is_dir():
         return read_folder(path)
-    for ending, reader in _READERS.items():
-        if path.name.lower().endswith(ending):
-            return reader(path)
-    if examples := read_abbadingo(path):
-        return examples
-    if path.suffix.lower() == ".txt":  # As Excel names its tables with tabs.
-        return read_delimited(path)
+    if reader := _OTHERS.get(path.suffix.lower()):
+        return reader(path)
+    if table := _TABLES.get(Path(path.name.lower().removesuffix(".gz")).suffix):
+        return table(read_table_text(path), path)
+    if not _is_binary(path):
+        with suppress(NoHeader):
+            return _by_content(read_text(path), path)
     raise InputError(
-        f"{path} is not a data set: give a folder, an Abbadingo file with labels, "
-        f"or a file that ends in {', '.join(_READERS)}"
+        f"{path} is not a data set: give a folder, a table with a header, an Abbadingo file with labels, "
+        f"or a file that ends in {', '.join([*_TABLES, *_OTHERS])}"
     )
+
+
+def _is_binary(path: Path) -> bool:
+    """By its start, since it may be a large archive. A pipe cannot be read twice, and is taken for text."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(512)
+    return not start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) and b"\0" in start
+
+
+def _by_content(text: str, path: Path) -> list[Example]:
+    if text.lstrip().startswith("{"):
+        return jsonl_examples(text, path)
+    return abbadingo_examples(text, path) or delimited_examples(text, path)
+
+
+def _composed(example: Example) -> Example:
+    """A label in a file is often a folder's name, or was copied from one."""
+    return example if example.label.isascii() else replace(example, label=as_typed(example.label))
 
 
 def _items(data: Any) -> Iterable[Any]:

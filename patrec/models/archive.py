@@ -19,6 +19,8 @@ from patrec_base import Array, InputError, replacing
 VERSION = 1
 
 _MANIFEST = "manifest.json"
+_BYTES_AN_ITEM = 16
+"""However narrow an array is in the file, it is widened for kernels and then laid out again."""
 _ERRORS = "surrogatepass"
 """A label may be any Python text, even if it is no valid Unicode."""
 
@@ -75,10 +77,11 @@ def read_archive(path: str | os.PathLike[str]) -> Archive:
         arrays = {
             name: read_array(zipped, f"arrays/{name}.npy") for name in dict.fromkeys(manifest["arrays"])
         }
+        check_memory(sum(array.size for array in arrays.values()) * _BYTES_AN_ITEM, path)
         grammars = {name: read_bytes(zipped, file).decode(errors=_ERRORS) for name, file in files.items()}
         return Archive(str(manifest["kind"]), dict(manifest["settings"]), arrays, grammars)
 
 
 def _memory(member: ZipInfo) -> int:
-    """Arrays are converted and laid out again for speed, and text becomes many small objects."""
+    """Arrays are copied, and text becomes many small objects."""
     return member.file_size * (4 if member.filename.startswith("arrays/") else 24)

@@ -7,9 +7,10 @@ from patrec_base import InputError
 def test_a_loss_may_have_a_decimal_comma_unless_it_is_ambiguous(tmp_path):
     (path := tmp_path / "loss.csv").write_text(";a;b\na;;0,125\nb;12,5;\n")
     assert read_losses(path) == {("a", "b"): 0.125, ("b", "a"): 12.5}
-    path.write_text(";a;b\na;0;1,500\n")
-    with pytest.raises(InputError, match="`a` taken for `b`"):
-        read_losses(path)
+    for number in ("1,500", "1.500"):
+        path.write_text(f";a;b\na;0;{number}\n")
+        with pytest.raises(InputError, match="`a` taken for `b`"):
+            read_losses(path)
 
 
 @pytest.mark.parametrize("title", ["", "Losses\n", "Losses, in euros; by class, 2027\n\n", "sep=;\n"])

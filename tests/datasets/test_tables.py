@@ -1,4 +1,5 @@
 import gzip
+import io
 import random
 
 import pytest
@@ -63,7 +64,7 @@ def test_numbers_keep_their_spelling_and_null_is_no_label(tmp_path):
         ("t.jsonl", b'{"text": "a", "label": ["b"]}', "needs a label"),
         ("t.jsonl.gz", gzip.compress(JSONL.encode())[:30], "gzip"),
         ("t.npz", b"nonsense", "x and y"),
-        ("t.xlsx", b"", "not a data set"),
+        ("t.xlsx", b"PK\3\4\0\x81", "not a data set"),
     ],
 )
 def test_faults_are_named(tmp_path, name, content, message):
@@ -120,6 +121,18 @@ def test_labels_stay_text(tmp_path, label):
     assert [examples_of(tmp_path, name, text.encode())[0].label for name, text in tables.items()] == [
         label
     ] * 2
+
+
+def test_a_decomposed_label_is_the_one_that_people_type(tmp_path):
+    assert examples_of(tmp_path, "t.csv", "text,label\na,ne\u0301".encode())[0].label == "n\u00e9"
+
+
+@pytest.mark.parametrize(
+    "text", ['{"text": ["0"], "label": 1}', "2027 data\nlabel;text\n1;0", "1 2\n1 1 0\n"]
+)
+def test_standard_input_is_told_by_its_content(monkeypatch, text):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode("utf-16"))))
+    assert [(list(one.pattern), one.label) for one in read_examples("-")] == [(["0"], "1")]
 
 
 def test_a_compressed_table_is_limited(tmp_path, monkeypatch):
