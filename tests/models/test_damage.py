@@ -105,7 +105,7 @@ def is_refused(archive, case, path):
     return False
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:the model never reads")
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.patrec")), ids=lambda path: path.stem)
 def test_damage_is_refused_or_harmless(path, tmp_path):
     archive, case = read_archive(path), json.loads(path.with_suffix(".json").read_text("utf-8"))["cases"][0]

@@ -6,11 +6,16 @@ the result, and may have `scores`.
 """
 
 import json
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import patrec
+from patrec.classes import KINDS
+from patrec.images import FEATURES
+from patrec.models import loading
+from patrec.models.archive import read_archive
 
 FIXTURES = Path(__file__).with_name("fixtures")
 MODELS = pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.patrec")), ids=lambda path: path.stem)
@@ -28,6 +33,14 @@ def check(model, path):
         for key, expected in case["expected"].items():
             found = model.scores(pattern_of(case)) if key == "scores" else getattr(result, key)
             assert found == pytest.approx(expected, abs=case.get("tolerance", 1e-3)), (key, case)
+
+
+def test_every_kind_of_model_and_matcher_has_a_fixture():
+    stored = [read_archive(path) for path in FIXTURES.glob("*.patrec")]
+    matchers = {one.KIND for kind in KINDS for one in import_module(f"patrec.classes.{kind}").MATCHERS}
+    assert {archive.kind for archive in stored} == set(loading._KINDS)
+    assert {archive.settings.get("matcher") for archive in stored} >= matchers
+    assert {archive.settings.get("features") for archive in stored} >= set(FEATURES)
 
 
 @MODELS
