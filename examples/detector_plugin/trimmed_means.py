@@ -9,7 +9,7 @@ from patrec_stat.fitting.options import Fraction
 from patrec_stat.scoring.layers import Dense
 
 
-class TrimmedMeans(Detector):
+class TrimmedMeans(Detector, name="trimmed-means"):
     """`trim` is the share of each feature's values, half at each end, that a class's mean leaves out."""
 
     trim: Fraction = 0.2
