@@ -28,6 +28,8 @@ def grammar(source: GrammarLike) -> Grammar:
 
 def grammar_path(source: str | os.PathLike[str]) -> Path:
     """Raises InputError if there is neither such a file nor such a library grammar."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a grammar is a Grammar, a path or a library name, not {source!r:.60}")
     name = os.fspath(source)
     if "\n" in name or "->" in name:
         raise InputError(
@@ -47,7 +49,9 @@ def classes(grammars: Grammars) -> dict[str, Grammar]:
     """One grammar a class. Unless a mapping names the classes, each takes its grammar's name."""
     if isinstance(grammars, Mapping):
         return {str(name): grammar(source) for name, source in grammars.items()}
-    sources = [grammars] if isinstance(grammars, Grammar | str | os.PathLike) else list(grammars)
+    sources = (
+        list(grammars) if isinstance(grammars, Iterable) and not isinstance(grammars, str) else [grammars]
+    )
     loaded = [grammar(source) for source in sources]
     names = [one.name or one.start for one in loaded]
     named = {}

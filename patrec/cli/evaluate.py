@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from patrec.cli.common import batches, options
-from patrec.cli.common.output import complain, exit_status, print_json, print_table
+from patrec.cli.common.output import attributed, complain, exit_status, print_json, print_table
 from patrec.cli.common.values import FILE
 from patrec.recognition.evaluation import Evaluation, Outcome, evaluate
 from patrec_syntax.trees.text import printable
@@ -47,8 +47,8 @@ def command(
     if report:
         result.report(report, Path(data).name)
     unread = [outcome for outcome in result.outcomes if outcome.verdict == "error"]
-    for reason in dict.fromkeys(outcome.reason for outcome in unread):
-        complain(str(reason))
+    for outcome in unread:
+        complain(attributed(str(outcome.reason), outcome.name))
     if as_json:
         print_json({"input": data, **_record(result)})
     else:

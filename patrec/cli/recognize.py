@@ -11,7 +11,7 @@ import click
 
 from patrec.cli.common import batches, options
 from patrec.cli.common.batches import Printout
-from patrec.cli.common.output import exit_status, json_line
+from patrec.cli.common.output import attributed, exit_status, json_line
 from patrec.cli.common.values import FILE
 from patrec.cli.recognize_report import record_of, report_of
 from patrec.patterns import IMAGE_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, read_patterns
@@ -28,7 +28,6 @@ _TABLES = ".csv", ".tsv", ".jsonl", ".jsonl.gz"
 
 
 class _Input(NamedTuple):
-    file: str
     name: str
     pattern: Any
     """Or the error that reading its file ended in."""
@@ -110,10 +109,7 @@ class _Recognizing:
         return Printout((result.verdict,), text, html=result_html(result, one.name))
 
     def failure(self, one: _Input, fault: Exception) -> Printout:
-        reason = explain(fault)
-        return self._error(
-            one.name, reason if one.file in reason and one.file != "-" else f"{one.name}: {reason}"
-        )
+        return self._error(one.name, attributed(explain(fault), one.name))
 
     def _error(self, name: str, reason: str) -> Printout:
         text = json_line({"input": name, "verdict": "error", "reason": reason}) if self.as_json else None
@@ -130,14 +126,12 @@ def _inputs(files: tuple[str, ...], recognizer: "Recognizer") -> Iterator[_Input
             number = 0
             for pattern, is_only in _patterns(file, recognizer):
                 number += pattern is not PAUSE
-                one = _Input(
-                    file, file if is_only else f"{file}:{number}", pattern, is_only and len(files) == 1
-                )
+                one = _Input(file if is_only else f"{file}:{number}", pattern, is_only and len(files) == 1)
                 yield PAUSE if pattern is PAUSE else one
         except FAULTS as fault:
             is_text = recognizer.takes_text and isinstance(fault, FileNotFoundError) and not Path(file).suffix
             hint = "; to recognise text itself, pipe it in and give `-`"
-            yield _Input(file, file, InputError(explain(fault) + hint) if is_text else fault)
+            yield _Input(file, InputError(explain(fault) + hint) if is_text else fault)
 
 
 def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]:

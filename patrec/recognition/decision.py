@@ -9,8 +9,9 @@ import numpy as np
 
 from patrec.ocr.page import Page
 from patrec.recognition.confidence import BEAM, MODEL_BEAM, log_likelihood, reading_share
+from patrec.recognition.primitives import arcs_of, found_on
 from patrec.recognition.rejection import mere_guess, misfit, too_unlikely, unrecognised
-from patrec.recognition.result import Candidate, Explanation, Recognition, found_on, ranked
+from patrec.recognition.result import Candidate, Explanation, Recognition, ranked
 from patrec.recognition.structures import best_structure
 from patrec_base import InputError
 from patrec_stat.decisions import posteriors
@@ -77,7 +78,7 @@ def _explain(parse: Parse, free: Sequence[int]) -> Explanation:
         return Explanation(
             detected, detected, found_on(lattice, [a for a in free if lattice.labels[a] != SKIP]), parse
         )
-    arcs = [leaf.arc for leaf in parse.leaves if leaf.arc is not None]
+    arcs = arcs_of(parse)
     if parse.grammar.closed and arcs:  # The same ring from another start is no other reading.
         first = int(lattice.starts[list(free)].searchsorted(lattice.starts[arcs[0]]))
         free = [*free[first:], *free[:first]]

@@ -40,6 +40,11 @@ class Outcome:
     result: Recognition | None = field(default=None, repr=False, compare=False)
     """Kept for a mistake, so that it can be looked into."""
 
+    @property
+    def doubt(self) -> tuple[bool, float]:
+        """A key that sorts the accepted first, with the most confident leading."""
+        return self.verdict != "accepted", -self.confidence
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -52,12 +57,15 @@ class Figures:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What `evaluate` found: the outcome of each example, and the figures that follow from them."""
+
     outcomes: tuple[Outcome, ...]
     of_classes: bool = False
     """Whether the labels were classes. If not, `confusion` and `classes` are about the symbols of lines."""
 
     @property
     def count(self) -> int:
+        """How many examples there were."""
         return len(self.outcomes)
 
     @property
@@ -93,7 +101,7 @@ class Evaluation:
     def mistakes(self) -> list[Outcome]:
         """Worst first: the accepted ones, with the most confident leading, and then the refusals."""
         wrong = [outcome for outcome in self.outcomes if not outcome.correct]
-        return sorted(wrong, key=lambda outcome: (outcome.verdict != "accepted", -outcome.confidence))
+        return sorted(wrong, key=lambda outcome: outcome.doubt)
 
     def report(self, path: str | os.PathLike[str], title: str = "Evaluation") -> None:
         """Write one HTML page: the confusion matrix, accuracy against rejection, and the worst mistakes."""
@@ -132,6 +140,9 @@ def evaluate(
 
     The labels are classes under a classifier, or if any is the name of a grammar. Otherwise they are
     readings. Under one grammar, those of an Abbadingo file say whether it should accept.
+
+    Raises InputError if the data, a grammar or the model cannot be used. One example that cannot be read, or
+    that passes a limit, only gets the verdict "error".
     """
     check_jobs(jobs)
     recognizer = Recognizer(grammar, model, reject)

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from patrec.lookup import Grammars, classes
 from patrec.patterns import IMAGE_SUFFIXES, Unreadable, kind_of, opened
 from patrec.recognition.alphabets import anything, compare_alphabets
@@ -33,6 +35,11 @@ def recognize(x: Any, grammar: Grammars | None = None, model: Any = None, reject
         model: a model, its path or its name, or any fitted classifier of square images. The default is
             `handwriting`.
         reject: refuse a reading that the grammar had to force, or a pattern that fits no class.
+
+    Raises:
+        InputError: the pattern, a grammar or the model cannot be used, or they do not go together.
+        LimitError: the work would pass one of `patrec.limits`.
+        OSError: a file cannot be opened.
     """
     return Recognizer(grammar, model, reject)(path_if_file(x))
 
@@ -54,16 +61,17 @@ class Recognizer:
     def __getstate__(self) -> dict[str, Any]:
         """A model that has a name is loaded again by it. Any other goes along, since its file may not."""
         if self._model is None or (isinstance(self._model, str) and not Path(self._model).is_file()):
-            return {key: value for key, value in vars(self).items() if key.startswith("_")}
+            return {"given": self.given, "_model": self._model, "_reject": self._reject}
         return {"model": self.model} | vars(self)
 
     @cached_property
     def model(self) -> "Model | Classifier":
+        """It is loaded on first use."""
         from patrec.models import Classifier, Model, Reader, load
 
         model = self._model
         if model is None or isinstance(model, str | os.PathLike):
-            model = load(model or "handwriting")
+            model = load("handwriting" if model is None else model)
         if isinstance(model, Classifier):
             return model.among(self.given) if self.given else model
         return model if isinstance(model, Model) else Reader(model)
@@ -91,7 +99,9 @@ class Recognizer:
 
     def __call__(self, x: Any) -> Recognition:
         x = opened(x)
-        if getattr(x, "ndim", None) == 1:
+        if isinstance(x, np.ndarray) and x.ndim == 1 and x.dtype.kind == "U":
+            x = x.tolist()  # Symbols, as a classifier's `predict` gives them.
+        elif getattr(x, "ndim", None) == 1:
             from patrec.datasets import Example
 
             x = Example(x, "").pattern  # A flat row is a square image, as in training.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from patrec.recognition.result import Place, place_of
+from patrec.recognition.primitives import Place, place_of
 from patrec_syntax import Lattice, Parse
 from patrec_syntax.inputs.lattice import SKIP
 

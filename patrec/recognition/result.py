@@ -8,46 +8,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from patrec.recognition.primitives import Found, Place
 from patrec_base import Array
-from patrec_syntax import Lattice, Parse
+from patrec_syntax import Parse
 from patrec_syntax.parsing.result import Verdict
 from patrec_syntax.trees.tree import ParseTree
 
 CANDIDATES = 10
-
-Place = tuple[float, ...]
-"""(left, top, right, bottom) in an image or in ink, and (start, end) in text."""
-
-
-@dataclass(frozen=True)
-class Found:
-    """One symbol of a reading."""
-
-    symbol: str
-    place: Place
-    probability: float
-    detected: str | None
-    """What the detector alone would have said of the same segment. None if it would have skipped it."""
-    strokes: tuple[int, ...] = ()
-    """In ink, the indices of its strokes."""
-    outline: tuple[tuple[float, float], ...] = ()
-    """In a shape, points along its piece of the contour."""
-
-    @property
-    def is_overruled(self) -> bool:
-        return self.detected != self.symbol
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ContourLattice(Lattice):
-    """The lattice of a shape. Its spans count points of `ring`, and may go on past the last."""
-
-    ring: Array
-    """The contour, as complex points."""
-
-    def piece(self, arc: int) -> Array:
-        start, end = self.spans[arc]
-        return self.ring.take(np.arange(start, end + 1), mode="wrap")
 
 
 class Candidate(NamedTuple):
@@ -112,6 +79,7 @@ class Recognition:
 
     @property
     def text(self) -> str:
+        """The reading, as the grammar would write it."""
         return self._explanation.text
 
     @property
@@ -121,10 +89,12 @@ class Recognition:
 
     @property
     def primitives(self) -> tuple[Found, ...]:
+        """Each symbol of the reading, with its place and its probability."""
         return self._explanation.primitives
 
     @property
     def symbols(self) -> list[str]:
+        """The reading, as a list."""
         return [found.symbol for found in self.primitives]
 
     @property
@@ -134,6 +104,7 @@ class Recognition:
 
     @property
     def logp(self) -> float:
+        """The natural log of the score of the best derivation, or -inf if there is none."""
         return self.parse.logp if self.parse else -float("inf")
 
     @property
@@ -164,50 +135,3 @@ def ranked(names: Sequence[str], scores: Array, shares: Array) -> tuple[Candidat
     """The best few classes that are possible at all. Ties go to the first."""
     best = np.argsort(-scores, kind="stable")[:CANDIDATES].tolist()
     return tuple(Candidate(names[at], float(shares[at])) for at in best if scores[at] > -np.inf)
-
-
-def place_of(lattice: Lattice, arc: int) -> Place:
-    if isinstance(lattice, ContourLattice):
-        return box_of(lattice.piece(arc))
-    return tuple((lattice.spans if lattice.places is None else lattice.places)[arc, :4].tolist())
-
-
-def points_of(piece: Array) -> tuple[tuple[float, float], ...]:
-    """Complex points as pairs."""
-    return tuple((point.real, point.imag) for point in piece.round(2).tolist())
-
-
-def box_of(piece: Array) -> Place:
-    xs, ys = zip(*points_of(piece), strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def strokes_of(lattice: Lattice, arc: int) -> tuple[int, ...]:
-    """In ink, an arc's box is followed by its strokes, and then by -1."""
-    return () if lattice.places is None else tuple(int(one) for one in lattice.places[arc, 4:] if one >= 0)
-
-
-def found_on(lattice: Lattice, arcs: Sequence[int]) -> tuple[Found, ...]:
-    """The symbols on some arcs, each beside the likeliest of its segment."""
-    likeliest: dict[tuple[int, int], str | None] = {}
-    names: list[str | None] = [*lattice.alphabet, None]
-    order = np.argsort(-lattice.logps, kind="stable")
-    for start, end, label in np.array([lattice.starts, lattice.ends, lattice.labels]).T[order].tolist():
-        likeliest.setdefault((start, end), names[label])
-    return tuple(
-        Found(
-            symbol,
-            place_of(lattice, arc),
-            float(np.exp(lattice.logps[arc])),
-            likeliest[start, end],
-            strokes_of(lattice, arc),
-            points_of(lattice.piece(arc)) if isinstance(lattice, ContourLattice) else (),
-        )
-        for arc, symbol, start, end in zip(
-            arcs,
-            lattice.symbols_of(arcs),
-            lattice.starts[arcs].tolist(),
-            lattice.ends[arcs].tolist(),
-            strict=True,
-        )
-    )

@@ -7,8 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from patrec.recognition.primitives import arcs_of, found_on
 from patrec.recognition.rejection import GAP
-from patrec.recognition.result import Candidate, Explanation, Recognition, found_on, ranked
+from patrec.recognition.result import Candidate, Explanation, Recognition, ranked
 from patrec_stat.decisions import posteriors
 from patrec_syntax import OutOfBudget, Parse
 
@@ -52,12 +53,11 @@ def _totals(parses: list[Parse]) -> list[float]:
 
 
 def _label_score(parse: Parse) -> float:
-    return float(parse.lattice.logps[[leaf.arc for leaf in parse.leaves if leaf.arc is not None]].sum())
+    return float(parse.lattice.logps[arcs_of(parse)].sum())
 
 
 def _explain(parse: Parse) -> Explanation:
-    arcs = [leaf.arc for leaf in parse.leaves if leaf.arc is not None]
-    found = found_on(parse.lattice, arcs if parse else parse.lattice.best_path())
+    found = found_on(parse.lattice, arcs_of(parse) if parse else parse.lattice.best_path())
     is_overruled = any(one.is_overruled for one in found)
     detected = " ".join(parse.lattice.symbols_of(parse.lattice.best_path())) if is_overruled else parse.text
     return Explanation(parse.text, detected, found, parse)

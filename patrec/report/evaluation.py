@@ -88,7 +88,7 @@ def _matrix(result: Evaluation) -> Html:
 
 def _curve(result: Evaluation) -> Html:
     """The accuracy of what is kept, as the refused and then the least confident are set aside."""
-    order = sorted(result.outcomes, key=lambda outcome: (outcome.verdict != "accepted", -outcome.confidence))
+    order = sorted(result.outcomes, key=lambda outcome: outcome.doubt)
     kept = np.arange(1, len(order) + 1)
     accuracy = np.cumsum([outcome.guessed_right for outcome in order]) / kept
     shown = np.unique(np.linspace((len(order) - 1) / 2, len(order) - 1, 200).round().astype(int))

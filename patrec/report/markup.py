@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
 
-from patrec_base import replacing
+from patrec_base import write_bytes
 from patrec_syntax.trees.text import printable
 
 # The page may load nothing and run nothing.
@@ -64,8 +64,7 @@ def write_page(path: str | os.PathLike[str], title: str, *body: Html) -> None:
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     )
     page = tag("html", tag("head", head, tag("title", title)), tag("body", framed(joined(body))), lang="en")
-    with replacing(path) as scratch:
-        scratch.write_bytes(f"<!doctype html>\n{page}\n".encode())
+    write_bytes(path, f"<!doctype html>\n{page}\n".encode())
 
 
 def _text(value: object) -> str:

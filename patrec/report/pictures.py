@@ -12,7 +12,8 @@ import numpy as np
 
 from patrec.ink import as_ink
 from patrec.patterns import kind_of
-from patrec.recognition.result import Found, Recognition
+from patrec.recognition.primitives import Found
+from patrec.recognition.result import Recognition
 from patrec.report.canvas import Canvas
 from patrec.report.markup import Html, joined, tag
 from patrec_base import Array, PatrecError

@@ -15,7 +15,7 @@ from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored, best_score
 from patrec.classes.prototypes.texts import Originals
 from patrec.models.grammars import StoredGrammars
-from patrec.recognition.result import Found
+from patrec.recognition.primitives import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
 from patrec_syntax.graphs.files import as_graph

@@ -10,7 +10,7 @@ from patrec.classes.matcher import Matcher, Stored
 from patrec.classes.trees.evidence import Evidence
 from patrec.classes.trees.fragments import described
 from patrec.models.grammars import StoredGrammars, digests
-from patrec.recognition.result import Found
+from patrec.recognition.primitives import Found
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Parse
 from patrec_syntax.inputs.trees import FlatTree, as_tree

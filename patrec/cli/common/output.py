@@ -71,6 +71,12 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
+def attributed(reason: str, name: str) -> str:
+    """With the name of the input in front, unless it says that already. `name` may end in `:LINE`."""
+    file = name.rstrip("0123456789").removesuffix(":")
+    return reason if len(file) > 1 and file in reason else f"{name}: {reason}"
+
+
 def complain(fault: Exception | str) -> None:
     heading = "" if isinstance(fault, GrammarError) else f"{styled('error')}: "
     click.echo(heading + printable_lines(fault if isinstance(fault, str) else explain(fault)), err=True)

@@ -14,7 +14,7 @@ from patrec.ink.groups import group_strokes
 from patrec.ink.line import InkLine, standard_line
 from patrec.models import NOT_A_SYMBOL, InkReader
 from patrec.patterns import opened
-from patrec.recognition.result import strokes_of
+from patrec.recognition.primitives import strokes_of
 from patrec.training.fitting import fitted
 from patrec.training.images.glyphs import usual_place
 from patrec.training.ink.rows import GroupTable, MarkedInk
