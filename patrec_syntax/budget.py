@@ -1,6 +1,17 @@
-"""The budget of a search that need not end."""
+"""Counting work in steps and not in seconds, so that an input gets the same answer on any machine.
 
-from patrec_base import InputError, LimitError, limits
+A search that need not end has a `Budget`, past which it is undecided. An exact computation ends, but perhaps
+not this year, so its `Work` is limited too.
+"""
+
+import math
+from collections.abc import Iterator
+from numbers import Real
+
+from patrec_base import InputError, LimitError, limits, past_limit
+
+STEPS_A_CALL = 20_000_000
+"""A compiled kernel returns this often, to let Ctrl-C through."""
 
 
 class OutOfBudget(LimitError):
@@ -8,15 +19,43 @@ class OutOfBudget(LimitError):
 
 
 class Budget:
-    """A count of work, so that the same search gives the same answer on any machine."""
+    """The steps of a search, each a few microseconds of Python."""
 
     def __init__(self, steps: float | None = None) -> None:
-        self.steps = limits.budget if steps is None else steps
-        self.spent = 0
-        if not self.steps >= 0:
+        if steps is not None and not (isinstance(steps, Real) and float(steps) >= 0):
             raise InputError(f"a budget is a number of steps, 0 or more, not {steps!r}")
+        self.steps: float = limits.budget if steps is None else steps
+        self.spent = 0
 
     def spend(self, steps: int = 1) -> None:
         self.spent += steps
         if self.spent > self.steps:
             raise OutOfBudget(f"the search used up its budget of {self.steps:,} steps")
+
+
+class Work:
+    """The steps of an exact computation, each a few nanoseconds when compiled. `excess` words the error."""
+
+    def __init__(self, excess: str = "the input is too long or too ambiguous for this grammar") -> None:
+        self.spent = 0.0
+        self._excess = excess
+
+    def spend(self, steps: float) -> None:
+        self.expect(steps)
+        self.spent += steps
+
+    def expect(self, steps: float) -> None:
+        """Refuse now what would pass the limit later."""
+        if self.spent + steps > limits.work:
+            raise past_limit(self._excess, "work")
+
+
+def slices(count: int, steps: float) -> Iterator[tuple[int, int]]:
+    """Where each call of a kernel begins and ends, among `count` like things that take `steps` in all.
+
+    >>> list(slices(5, 2.5 * STEPS_A_CALL)), list(slices(0, 0))
+    ([(0, 2), (2, 4), (4, 5)], [])
+    """
+    size = math.ceil(count / (1 + steps // STEPS_A_CALL)) or 1
+    for begin in range(0, count, size):
+        yield begin, min(begin + size, count)

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 
 from patrec_base import Array, Kernel
-from patrec_syntax.budget import Budget
+from patrec_syntax.budget import Budget, Work, slices
 from patrec_syntax.ctc.trellis import BEST, FIRST, SIZE, SOURCE, Trellis
 from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.inputs.lattice import SKIP
@@ -24,6 +24,7 @@ Entries = dict[int, list[tuple[int, int, Array]]]
 
 _TIE = 1e-9
 _STEPS_PER_PREFIX = 40
+_WORK_PER_FRAME = 16
 
 
 class Prefixes:
@@ -33,12 +34,16 @@ class Prefixes:
         self._logs = frames.logs(trellis.columns)
         self._skips = self._logs[:, self._primitives == SKIP].max(axis=1).tolist()
         self._ahead = np.empty((frames.length, len(trellis.slots)))
-        after, tops = np.empty(len(trellis.slots)), np.empty((len(trellis.finals), 3))
-        _backward(trellis, self._logs, self._ahead, after, tops, work=trellis.work(frames))
+        after, tops = (
+            trellis.finals[:, BEST].repeat(np.diff(trellis.bounds)),
+            np.empty((len(trellis.finals), 3)),
+        )
+        for begin, end in slices(frames.length, work := trellis.work(frames)):
+            _backward(trellis, self._logs, begin, end, self._ahead, after, tops, work=work)
 
     def readings(self, budget: Budget) -> Iterator[tuple[float, list[int]]]:
         """Each reading's score and primitives."""
-        arrivals = count()
+        arrivals, work = count(), Work()
         heap: list[tuple[float, int, int, tuple[int, ...], Ends | list[tuple[int, int, Array]] | None]] = []
         start = {0: {SKIP: _run([0.0] + [-math.inf] * len(self._skips), self._skips, 0.0)}}
         heap.append((-math.inf, 0, 0, (), start))
@@ -46,10 +51,12 @@ class Prefixes:
             cost, depth, _, prefix, state = heapq.heappop(heap)
             if state is None:
                 yield -cost, list(prefix)
+                work = Work()
                 continue
             ends = state if isinstance(state, dict) else self._extended(state)
             scores, entries = self._following(ends)
             budget.spend(_STEPS_PER_PREFIX + len(scores))
+            work.spend(_WORK_PER_FRAME * len(self._skips) * len(ends) * (1 + len(scores) / 4))
             for primitive, score in scores.items():
                 # Among ties the longest prefix goes first, which rounding must not undo.
                 own = cost if -score - cost < _TIE else -score
@@ -99,16 +106,15 @@ def _run(ready: list[float], logs: list[float], first: float = -math.inf) -> lis
 
 
 @Kernel
-def _backward(trellis: Trellis, logs: Array, ahead: Array, after: Array, tops: Array) -> None:
-    """Fill `ahead` with the best score from each frame on, if it is spent in each slot.
+def _backward(
+    trellis: Trellis, logs: Array, begin: int, end: int, ahead: Array, after: Array, tops: Array
+) -> None:
+    """Fill `ahead` with the best score from each frame on, if it is spent in each slot. Frames count from the last.
 
     `tops` has, for each state, its best way on, the best by another column, and the first one's column.
     """
     moves, slots = trellis.moves, trellis.slots
-    for state in range(len(tops)):
-        for slot in range(trellis.bounds[state], trellis.bounds[state + 1]):
-            after[slot] = trellis.finals[state, BEST]
-    for frame in range(len(logs) - 1, -1, -1):
+    for frame in range(len(logs) - 1 - begin, len(logs) - 1 - end, -1):
         for slot in range(len(slots)):
             ahead[frame, slot] = logs[frame, slots[slot]] + after[slot]
         for state in range(len(tops)):

@@ -7,6 +7,7 @@ readings. Otherwise the chart parses a beam of the lattice, widened until it is 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from patrec_syntax.ctc.beams import Beams
 from patrec_syntax.ctc.columns import Columns
 from patrec_syntax.ctc.prefixes import Prefixes
 from patrec_syntax.ctc.trellis import Trellis
-from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.inputs.alignments import Alignments
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.frames import Frames
@@ -50,7 +50,7 @@ class FrameSearch(Search):
     @cached_property
     def trellis(self) -> Trellis | None:
         trellis = None if self.edits or self.parser.grammar.closed else self.columns.trellis
-        return trellis if trellis and 4 * len(trellis.finals) * self.frames.length < limits.chart else None
+        return trellis if trellis and trellis.can_afford(self.frames) else None
 
     @cached_property
     def beams(self) -> Beams:
@@ -93,7 +93,7 @@ class FrameSearch(Search):
     def _along(self, alignment: Array) -> Arcs:
         lattice = self.frames.beside_greedy(alignment)
         own = 2 * np.flatnonzero(lattice.logps[1::2] > -np.inf) + 1
-        arcs = self.parser.prepare(lattice.select(own), self.edits)
+        arcs = self.parser.arcs_of(lattice.select(own), self.edits)
         return replace(arcs, lattice=lattice, source=own[arcs.source])
 
     def _best_by_chart(self) -> Array | None:
@@ -141,12 +141,7 @@ class FrameSearch(Search):
             extra = np.inf if self.beams.wider(gap + extra) == np.inf else 1.5 * extra
 
     def _within(self, arcs: Arcs, floor: float, distinct: bool, budget: Budget) -> Iterator[Derivation]:
-        forest = self.parser.forest(arcs)
-        tokens = self.parser.spelling(arcs, forest.tags) if distinct else None
-        for logp, events in ranked(forest, budget, tokens):
-            if logp < floor:
-                return
-            yield self.parser.derivation(arcs, logp, events[events != 0])
+        return takewhile(lambda one: one.logp >= floor, self._best_first(arcs, distinct, budget))
 
     def _spelled(self, derivation: Derivation) -> bytes:
         tokens = self.parser.spelling(derivation.arcs, derivation.events)

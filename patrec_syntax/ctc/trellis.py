@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper
+from patrec_base import Array, Kernel, helper, limits
+from patrec_syntax.budget import slices
 from patrec_syntax.ctc.machine import ONE, Machine
 from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.inputs.lattice import SKIP
@@ -33,6 +34,8 @@ class Trellis(NamedTuple):
     """By source: it, the target, the first slot entered, their number, and the source's like slots or -1."""
     weights: Array
     finals: Array
+    entered: int
+    """How many slots the moves enter in all."""
 
     @classmethod
     def of(cls, machine: Machine, members: Mapping[int, Sequence[int]]) -> "Trellis":
@@ -58,27 +61,42 @@ class Trellis(NamedTuple):
             [log for move in listed for log in move[3]],
             [log for end in machine.finals for log in end],
         ]
-        return cls(*whole, *(np.array(table).reshape(-1, 2) for table in weights))
+        return cls(
+            *whole, *(np.array(table).reshape(-1, 2) for table in weights), sum(move[SIZE] for move in moves)
+        )
 
     def best(self, frames: Frames) -> Array | None:
         """The column in each frame of the best alignment that the machine accepts."""
         logs, states = frames.logs(self.columns), len(self.finals)
         runs = _Runs(*np.zeros((2, 2 * states * (len(logs) + 1)), np.int32))
         scores, since = np.full(len(self.slots), _ZERO), np.zeros(len(self.slots), np.int32)
-        path = np.empty(len(logs), np.int64)
-        found = _viterbi(self, logs, scores, since, np.empty(2 * states), runs, path, work=self.work(frames))
-        return self.columns[path] if found else None
+        scores[0], tops, work = 0.0, np.empty(2 * states), self.work(frames)
+        for begin, end in slices(len(logs) + 1, work):
+            _viterbi(self, logs, begin, end, scores, since, tops, runs, work=work)
+        ending = tops[::2] + self.finals[:, BEST]
+        state = int(ending.argmax())
+        return self.columns[runs.path(len(logs), len(tops), state)] if ending[state] > _ZERO else None
 
     def total(self, frames: Frames) -> float:
         """The log of the sum over all alignments and derivations. Scores far apart may underflow."""
         logs = frames.logs(self.columns)
         peaks = logs.max(axis=1, initial=-1e300)
         masses, states = np.zeros((2, len(self.slots))), _States(*np.full((3, len(self.finals)), _ZERO))
-        total = _forward(self, np.exp(logs - peaks[:, None]), *masses, states, work=self.work(frames))
-        return total + float(peaks.sum())
+        masses[0, 0], states.level[0] = 1.0, 0.0
+        probabilities, work = np.exp(logs - peaks[:, None]), self.work(frames)
+        for begin, end in slices(len(logs) + 1, work):
+            _forward(self, probabilities, begin, end, *masses, states, work=work)
+        ending = states.level + self.finals[:, TOTAL] + np.log1p(states.rest)
+        return float(np.logaddexp.reduce(ending) + peaks.sum())
+
+    def can_afford(self, frames: Frames) -> bool:
+        return (
+            4 * len(self.finals) * frames.length < min(limits.chart, 2**32)
+            and self.work(frames) < 2 * limits.work
+        )
 
     def work(self, frames: Frames) -> int:
-        return frames.length * (len(self.slots) + 4 * len(self.moves))
+        return frames.length * (len(self.slots) + 4 * len(self.moves) + self.entered // 2)
 
 
 class _Runs(NamedTuple):
@@ -86,6 +104,15 @@ class _Runs(NamedTuple):
 
     column: Array
     since: Array
+
+    def path(self, frames: int, width: int, state: int) -> list[int]:
+        """The column of each frame, on the best way to a state."""
+        path, entry = list[int](), frames * width + 2 * state
+        while entry >= width:
+            before = self.since.item(entry)
+            path += [self.column.item(entry)] * (entry // width - before // width)
+            entry = before
+        return path[::-1]
 
 
 class _States(NamedTuple):
@@ -97,12 +124,14 @@ class _States(NamedTuple):
 
 @Kernel
 def _viterbi(
-    trellis: Trellis, logs: Array, scores: Array, since: Array, tops: Array, runs: _Runs, path: Array
-) -> bool:
+    trellis: Trellis, logs: Array, begin: int, end: int, scores: Array, since: Array, tops: Array, runs: _Runs
+) -> None:
+    """Take some frames. One more, past the last, only finds the two best slots of each state."""
     width, moves, slots = len(tops), trellis.moves, trellis.slots
-    scores[0] = 0.0
-    for frame in range(len(logs)):
+    for frame in range(begin, end):
         _keep_two_best(trellis, scores, since, tops, runs, frame * width)
+        if frame == len(logs):
+            break
         for move in range(len(moves)):
             top, weight = 2 * moves[move, SOURCE], trellis.weights[move, BEST]
             if tops[top] == _ZERO:
@@ -114,16 +143,6 @@ def _viterbi(
                     scores[slot], since[slot] = tops[origin] + weight, frame * width + origin
         for slot in range(len(slots)):
             scores[slot] += logs[frame, slots[slot]]
-    _keep_two_best(trellis, scores, since, tops, runs, len(logs) * width)
-    best, entry = _ZERO, 0
-    for state in range(len(trellis.finals)):
-        if tops[2 * state] + trellis.finals[state, BEST] > best:
-            best, entry = tops[2 * state] + trellis.finals[state, BEST], len(logs) * width + 2 * state
-    while entry >= width:
-        for frame in range(runs.since[entry] // width, entry // width):
-            path[frame] = runs.column[entry]
-        entry = runs.since[entry]
-    return best > _ZERO
 
 
 @helper
@@ -142,12 +161,15 @@ def _keep_two_best(trellis: Trellis, scores: Array, since: Array, tops: Array, r
 
 
 @Kernel
-def _forward(trellis: Trellis, probabilities: Array, masses: Array, grown: Array, states: _States) -> float:
+def _forward(
+    trellis: Trellis, probabilities: Array, begin: int, end: int, masses: Array, grown: Array, states: _States
+) -> None:
     """Plain products are far quicker than logs. Each state has its own unit, so that they stay in range."""
     moves, level, next_level = trellis.moves, states.level, states.next_level
-    masses[0], level[0] = 1.0, 0.0
-    for frame in range(len(probabilities)):
+    for frame in range(begin, end):
         _rescale(trellis, masses, states)
+        if frame == len(probabilities):
+            break
         for move in range(len(moves)):
             arriving = level[moves[move, SOURCE]] + trellis.weights[move, TOTAL]
             next_level[moves[move, TARGET]] = max(next_level[moves[move, TARGET]], arriving)
@@ -162,16 +184,6 @@ def _forward(trellis: Trellis, probabilities: Array, masses: Array, grown: Array
             masses[slot] = grown[slot] * probabilities[frame, trellis.slots[slot]]
         for state in range(len(level)):
             level[state] = next_level[state]
-    _rescale(trellis, masses, states)
-    unit, total = _ZERO, 0.0
-    for state in range(len(level)):
-        level[state] += trellis.finals[state, TOTAL]
-        unit = max(unit, level[state])
-    if unit == _ZERO:
-        return _ZERO
-    for state in range(len(level)):
-        total += math.exp(level[state] - unit) * (1 + states.rest[state])
-    return unit + math.log(total)
 
 
 @helper

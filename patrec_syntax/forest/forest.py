@@ -6,8 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from patrec_base import Array
+from patrec_base import Array, Kernel, limits, past_limit
+from patrec_syntax.budget import Work, slices
 from patrec_syntax.digraphs import Components, components
+
+_STEPS_A_PRODUCT = 20
+_LONG = 1 << 2000
+"""Counts below this take no time or room to speak of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,24 +35,19 @@ class Forest:
     @classmethod
     def of(cls, goal: int, edges: Array, weights: Array, is_best: Array, best_score: Array) -> "Forest":
         """`edges` has the columns head, left tail, right tail and tag, and its rows are in any order."""
-        order = np.argsort(edges[:, 0], kind="stable")
-        edges = edges.take(order, axis=0)
-        heads = edges[:, 0].copy()
-        first = np.zeros(len(best_score) + 1, np.int64)
-        np.cumsum(np.bincount(heads, minlength=len(best_score)), out=first[1:])
-        best = is_best[order].nonzero()[0]
-        best_edge = np.zeros(len(best_score), np.int64)
-        best_edge[heads[best]] = best
-        return cls(
-            goal,
-            first,
-            heads,
-            edges[:, 1:3].copy(),
-            weights[order],
-            edges[:, 3].copy(),
-            best_edge,
-            best_score,
+        size, first = len(edges), np.zeros(len(best_score) + 1, np.int64)
+        np.cumsum(np.bincount(edges[:, 0], minlength=len(best_score)), out=first[1:])
+        columns = (
+            np.empty(size, np.int32),
+            np.empty((size, 2), np.int32),
+            np.empty(size),
+            np.empty(size, np.int32),
         )
+        best_edge, free = np.zeros(len(best_score), np.int64), first.copy()
+        given = np.ascontiguousarray(edges, np.int32), np.ascontiguousarray(weights, np.float64), is_best
+        for begin, end in slices(size, 2 * size):
+            _sort(given, begin, end, free, columns, best_edge, work=size)
+        return cls(goal, first, *columns, best_edge, best_score)
 
     @cached_property
     def components(self) -> Components:
@@ -73,9 +73,42 @@ class Forest:
             return math.inf
         first, lefts, rights = self.first.data, self.tails[:, 0].data, self.tails[:, 1].data
         counts = [1] * len(self.first)  # The extra entry stands for a missing tail.
-        for node in self.components.order.tolist():
-            count = 0
-            for edge in range(first[node], first[node + 1]):
+        work, words = Work("there are too many derivations to count"), 0
+        work.spend(_STEPS_A_PRODUCT * len(self.heads))
+        for node in self.components.order.data:
+            count, edges = 0, range(first[node], first[node + 1])
+            for edge in edges:
                 count += counts[lefts[edge]] * counts[rights[edge]]
             counts[node] = count
+            if count > _LONG:
+                work.spend(sum(_effort(counts[lefts[edge]], counts[rights[edge]]) for edge in edges))
+                if (words := words + count.bit_length() // 128) > limits.chart:
+                    raise past_limit("there are too many derivations to count", "chart")
         return counts[self.goal]
+
+
+def _effort(first: int, second: int) -> float:
+    """The steps of a long multiplication (Karatsuba's)."""
+    short, long = sorted([first.bit_length() / 64 + 1, second.bit_length() / 64 + 1])
+    return float(long * short**0.6)
+
+
+@Kernel
+def _sort(
+    given: tuple[Array, Array, Array],
+    begin: int,
+    end: int,
+    free: Array,
+    columns: tuple[Array, Array, Array, Array],
+    best_edge: Array,
+) -> None:
+    """A counting sort: put each of some edges in the first free place of its head."""
+    (edges, scores, is_best), (heads, tails, weights, tags) = given, columns
+    for edge in range(begin, end):
+        head = edges[edge, 0]
+        place = free[head]
+        free[head] = place + 1
+        heads[place], weights[place], tags[place] = head, scores[edge], edges[edge, 3]
+        tails[place, 0], tails[place, 1] = edges[edge, 1], edges[edge, 2]
+        if is_best[edge]:
+            best_edge[head] = place

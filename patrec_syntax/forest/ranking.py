@@ -8,6 +8,7 @@ falls short of its node's best, which never decreases from a tail to its head.
 """
 
 import heapq
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -15,14 +16,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array
-from patrec_syntax.budget import Budget
+from patrec_base import Array, collector_paused
+from patrec_syntax.budget import Budget, Work
 from patrec_syntax.forest.forest import Forest
 
 # Strings are compared by a polynomial hash, which joins two strings in constant time.
 _MODULUS = 2**127 - 1
 _BASE = 0x2545F4914F6CDD1D9E3779B97F4A7C15
 _EMPTY = (0, 1)
+_STEPS_A_TASK, _STEPS_A_PUSH = 300, 150
 
 Choice = tuple[int, int, int]
 """An edge, with the ranks of the derivations of its two tails."""
@@ -46,23 +48,20 @@ class _Queue:
     spelled: set[tuple[int, tuple[int, int]]] = field(default_factory=set)
 
 
-def ranked(forest: Forest, budget: Budget, tokens: Array | None = None) -> Iterator[tuple[float, Array]]:
-    """Each derivation's score and tags, the tags in post-order.
+def ranked(
+    forest: Forest, budget: Budget, tokens: Array | None = None, floor: float = -math.inf
+) -> Iterator[tuple[float, Array]]:
+    """Each derivation's score and its tags but 0, in post-order, as long as the score is no less than `floor`.
 
     A token of 0 spells nothing. If the tokens are negative, their order does not matter.
     """
     ranking = _Ranking(forest, budget, tokens)
     for rank in count():
-        tasks = [ranking.extend(forest.goal, rank)]
-        while tasks:
-            request = next(tasks[-1], None)
-            if request is None:
-                tasks.pop()
-            else:
-                tasks.append(ranking.extend(*request))
-        if len(ranking.found[forest.goal]) == rank:
+        with collector_paused():
+            found = ranking.find(forest.goal, rank)
+        if found is None or found.score < floor:
             return
-        yield ranking.found[forest.goal][rank].score, ranking.tags(forest.goal, rank)
+        yield found.score, ranking.tags(forest.goal, rank)
 
 
 class _Ranking:
@@ -80,7 +79,18 @@ class _Ranking:
             np.concatenate([forest.best_score, [0.0]]).data,
         )
 
-    def extend(self, node: int, rank: int) -> Requests:
+    def find(self, node: int, rank: int) -> _Ranked | None:
+        """The node's next derivation. Each has the whole limit on work, since the caller says how many."""
+        self._work, tasks = Work(), [self._extend(node, rank)]
+        while tasks:
+            if (request := next(tasks[-1], None)) is None:
+                tasks.pop()
+            else:
+                self._work.spend(_STEPS_A_TASK)
+                tasks.append(self._extend(*request))
+        return self.found[node][rank] if rank < len(self.found[node]) else None
+
+    def _extend(self, node: int, rank: int) -> Requests:
         """Find the node's derivation of this rank, if it has one. Those before it are already found."""
         if rank == 0:
             edge = self._best_edge[node]
@@ -116,7 +126,7 @@ class _Ranking:
                 tags.append(self._tags[edge])
                 stack += (self._lefts[edge], left), (self._rights[edge], right)
         self._budget.spend(len(tags) // 4)
-        return np.array(tags[::-1], np.int32)
+        return np.array([tag for tag in reversed(tags) if tag], np.int32)
 
     def _first_of_tails(self, edge: int) -> Requests:
         for tail in (self._lefts[edge], self._rights[edge]):
@@ -153,6 +163,7 @@ class _Ranking:
 
     def _push(self, queue: _Queue, choice: Choice) -> None:
         self._budget.spend()
+        self._work.spend(_STEPS_A_PUSH)
         edge, left, right = choice
         score = (
             self._weights[edge]

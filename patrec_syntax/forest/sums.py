@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from patrec_base import Array, Kernel, helper, limits, past_limit
+from patrec_syntax.budget import STEPS_A_CALL
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.logs import log_plus
 
 _ZERO = -math.inf
+_STEPS_A_SUM = 4
+_TOO_LARGE = "the grammar's cycles are too large to sum over"
 _WEIGHS_ONE = -1e-12
 """A cycle whose log weight is above this weighs 1, but for rounding."""
 _SETTLED = math.log(1e-7)
@@ -38,14 +41,15 @@ class _System(NamedTuple):
     vector: Array
     step: Array
     row: Array
+    allowed: Array
+    """One number: how many more steps may be taken. Below 0, the values mean nothing."""
 
 
 def inside(forest: Forest) -> Array:
     """The log of the sum over each node's derivations. One more entry, 0, stands for a missing tail."""
     values = np.full(len(forest.first), _ZERO)
     values[-1] = 0.0
-    graph, system, work = _prepare(forest)
-    _inside(graph, system, values, work=work)
+    _run(_inside, forest, values)
     return values
 
 
@@ -53,26 +57,36 @@ def expectations(forest: Forest, insides: Array) -> Array:
     """How often each edge is used, on average over the derivations. The total must be finite."""
     outsides = np.full(len(forest.first), _ZERO)
     outsides[forest.goal] = -insides[forest.goal]
-    graph, system, work = _prepare(forest)
-    _outside(graph, system, insides, outsides, work=work)
-    expected: Array = np.exp(outsides[forest.heads] + forest.weights + insides[forest.tails].sum(axis=1))
-    return expected
+    _run(_outside, forest, insides, outsides)
+    expected = outsides[forest.heads] + forest.weights
+    for tails in forest.tails.T:
+        expected += insides[tails]
+    return np.exp(expected, out=expected)  # type: ignore[no-any-return]
 
 
-def _prepare(forest: Forest) -> tuple[_Graph, _System, float]:
+def _run(kernel: Kernel[int], forest: Forest, *values: Array) -> None:
+    """Call a kernel until it has done every component."""
     sizes = np.diff(forest.components.bounds)
     largest = int(sizes.max())
     if largest**2 > limits.chart:
-        raise past_limit("the grammar's cycles are too large to sum over", "chart")
+        raise past_limit(_TOO_LARGE, "chart")
     graph = _Graph(forest.first, forest.tails, forest.weights, *forest.components, forest.is_cyclic)
-    row = np.empty(len(forest.first), np.int32)
-    system = _System(np.empty((largest, largest)), np.empty(largest), np.empty(largest), row)
-    return graph, system, 2 * len(forest.heads) + float((sizes.astype(np.float64) ** 3).sum()) / 3
+    row, allowed = np.empty(len(forest.first), np.int32), np.array([limits.work], np.float64)
+    system = _System(np.empty((largest, largest)), np.empty(largest), np.empty(largest), row, allowed)
+    done, work = 0, 2 * len(forest.heads) + float((sizes.astype(np.float64) ** 3).sum()) / 3
+    while done < len(sizes):
+        done = kernel(graph, system, *values, done, work=work)
+        if allowed[0] < 0:
+            raise past_limit(_TOO_LARGE, "work")
 
 
 @Kernel
-def _inside(graph: _Graph, system: _System, values: Array) -> None:
-    for component in range(len(graph.is_cyclic)):
+def _inside(graph: _Graph, system: _System, values: Array, done: int) -> int:
+    """Go on for a while after `done` components, and give how many are done then."""
+    pause = system.allowed[0] - STEPS_A_CALL
+    for component in range(done, len(graph.is_cyclic)):
+        if _must_pause(graph, system, component, pause) and component > done:
+            return component
         begin, end = graph.bounds[component], graph.bounds[component + 1]
         for index in range(begin, end):
             node, total = graph.order[index], _ZERO
@@ -84,11 +98,16 @@ def _inside(graph: _Graph, system: _System, values: Array) -> None:
             _newton(graph, system, values, component)
         else:
             values[graph.order[begin]] = system.vector[0]
+    return len(graph.is_cyclic)
 
 
 @Kernel
-def _outside(graph: _Graph, system: _System, insides: Array, outsides: Array) -> None:
-    for component in range(len(graph.is_cyclic) - 1, -1, -1):
+def _outside(graph: _Graph, system: _System, insides: Array, outsides: Array, done: int) -> int:
+    """The same, from the last component back."""
+    pause, last = system.allowed[0] - STEPS_A_CALL, len(graph.is_cyclic) - 1
+    for component in range(last - done, -1, -1):
+        if _must_pause(graph, system, component, pause) and component < last - done:
+            return last - component
         begin, end = graph.bounds[component], graph.bounds[component + 1]
         if graph.is_cyclic[component]:
             _differentiate(graph, system, insides, component, True)
@@ -105,6 +124,14 @@ def _outside(graph: _Graph, system: _System, insides: Array, outsides: Array) ->
                     if tail >= 0 and graph.component[tail] != component:
                         share = outsides[node] + graph.weights[edge] + insides[other]
                         outsides[tail] = log_plus(outsides[tail], share)
+    return last + 1
+
+
+@helper
+def _must_pause(graph: _Graph, system: _System, component: int, pause: float) -> bool:
+    node = graph.order[graph.bounds[component]]
+    system.allowed[0] -= _STEPS_A_SUM * (graph.first[node + 1] - graph.first[node])
+    return bool(system.allowed[0] < pause)
 
 
 @helper
@@ -112,7 +139,7 @@ def _newton(graph: _Graph, system: _System, values: Array, component: int) -> No
     """Start from zero. `system.vector` holds what the equations still lack at the present values."""
     begin, end = graph.bounds[component], graph.bounds[component + 1]
     settled = False
-    while not settled:
+    while not settled and system.allowed[0] >= 0:
         _differentiate(graph, system, values, component, False)
         _solve(system, end - begin)
         linear = small = True
@@ -158,6 +185,9 @@ def _solve(system: _System, size: int) -> None:
     """Gaussian elimination, with the geometric series in place of division. The solution goes to `step`."""
     matrix, vector = system.matrix, system.vector
     for pivot in range(size):
+        system.allowed[0] -= size
+        if system.allowed[0] < 0:
+            return
         loop = matrix[pivot, pivot]
         series = math.inf if loop > _WEIGHS_ONE else -math.log(-math.expm1(loop))
         vector[pivot] = _times(vector[pivot], series)
@@ -166,6 +196,7 @@ def _solve(system: _System, size: int) -> None:
         for row in range(pivot + 1, size):
             factor = matrix[row, pivot]
             if factor != _ZERO:
+                system.allowed[0] -= _STEPS_A_SUM * (size - pivot) / 2
                 vector[row] = log_plus(vector[row], _times(factor, vector[pivot]))
                 for column in range(pivot + 1, size):
                     matrix[row, column] = log_plus(matrix[row, column], _times(factor, matrix[pivot, column]))

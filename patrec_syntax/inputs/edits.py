@@ -1,5 +1,6 @@
 """The costs of repairing an input, and the record of one repair."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -8,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from patrec_base import Array, InputError
+from patrec_syntax.inputs.scores import LARGEST
 
 Costs = float | Mapping[Any, Any]
 
@@ -33,9 +35,11 @@ class Edits:
             object.__setattr__(self, kind, _checked(kind, getattr(self, kind)))
 
     def insertion(self, symbol: str) -> float:
+        """The cost of putting this symbol in."""
         return _look_up(self.insert, symbol)
 
     def deletion(self, symbol: str) -> float:
+        """The cost of taking this symbol out."""
         return _look_up(self.delete, symbol)
 
     def substitutions(self, seen: Sequence[str], meant: Mapping[str, int]) -> Array:
@@ -87,7 +91,8 @@ def _checked(kind: str, costs: Costs) -> Costs:
     return table if table.keys() - {None} else table.get(None, 1.0)
 
 
-def _cost(kind: str, cost: object) -> float:
-    if not isinstance(cost, Real) or not float(cost) >= 0:
+def _cost(kind: str, cost: Any) -> float:
+    number = cost.item() if isinstance(cost, np.generic) else cost
+    if not (isinstance(cost, Real) and number >= 0):
         raise InputError(f"the cost to {kind} must be a number, 0 or more, not {cost!r}")
-    return float(cost)
+    return float(number) if number < LARGEST else math.inf

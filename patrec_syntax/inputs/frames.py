@@ -6,7 +6,7 @@ grammar needs few of them, so only the scores are kept and arcs are written out 
 """
 
 import math
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -19,9 +19,13 @@ from numpy.typing import ArrayLike
 from patrec_base import Array, InputError
 from patrec_syntax.inputs.alignments import Alignments, write_out
 from patrec_syntax.inputs.lattice import SKIP, Lattice, LazyLattice, numbered
+from patrec_syntax.inputs.scores import LARGEST, as_numbers, as_text, in_order, require_finite
 
 _ROUNDING = 0.01
 """Frames whose probabilities sum to 1 this closely are left as they are, and others are normalised."""
+_NEGLIGIBLE = 1e-6
+"""Rounding may leave a probability this far below 0."""
+_BLANKS = "", "blank", "<blank>", "[blank]"
 
 _latest_names: tuple[list[str], tuple[str, ...]] = [], ()
 """An engine sends the same list of thousands with each line, and comparing it is quicker than checking it."""
@@ -51,13 +55,12 @@ class Frames(LazyLattice):
     ) -> None:
         names = _names(alphabet)
         values = _table(scores, len(names))
-        if not isinstance(blank, Integral) or not -len(names) <= blank < len(names):
-            raise InputError(f"`blank` is the number of one of the {len(names)} columns, not {blank!r}")
+        _require_blank(blank, names)
         likeliest = values.argmax(axis=1)
         highest = values[np.arange(len(values)), likeliest]
-        if not (highest < np.inf).all():
-            raise InputError("the scores hold NaN or infinity")
-        are_logs = not (0 < highest.max(initial=0) <= 1 + _ROUNDING and values.min() >= 0)
+        require_finite(highest)
+        are_logs = not _mend(values, highest)
+        highest = values[np.arange(len(values)), likeliest]
         vars(self).update(
             names=names,
             blank=int(blank) % len(names),
@@ -147,15 +150,13 @@ def _names(alphabet: Iterable[object]) -> tuple[str, ...]:
     listed, checked = _latest_names
     if isinstance(alphabet, list) and alphabet == listed:
         return checked
-    if isinstance(alphabet, Mapping | Set | bytes) or not isinstance(alphabet, Iterable):
-        raise InputError(
-            f"the alphabet lists the columns' symbols in order; a {type(alphabet).__name__} does not"
-        )
-    names: tuple[Any, ...] = tuple(alphabet.tolist() if isinstance(alphabet, np.ndarray) else alphabet)
+    names: tuple[Any, ...] = tuple(
+        in_order(alphabet.tolist() if isinstance(alphabet, np.ndarray) and alphabet.ndim == 1 else alphabet)
+    )
     try:
         "".join(names)  # The quickest test that thousands of names are all text already.
     except TypeError:
-        return tuple("" if name is None else str(name) for name in names)
+        return tuple("" if name is None else as_text(name) for name in names)
     if isinstance(alphabet, list):
         _latest_names = list(names), names
     return names
@@ -163,12 +164,7 @@ def _names(alphabet: Iterable[object]) -> tuple[str, ...]:
 
 def _table(scores: Any, columns: int) -> Array:
     """A copy of the scores, since an engine may use its buffer again before a lazy answer is asked for."""
-    try:
-        values = np.asarray(scores.detach().cpu() if hasattr(scores, "detach") else scores)
-        is_short = values.dtype in (np.float16, np.float32)
-        values = values.astype(np.float32 if is_short else np.float64, "C", casting="same_kind")
-    except (TypeError, ValueError) as fault:
-        raise InputError(f"the scores are not a table of numbers: {fault}") from None
+    values = as_numbers(scores).copy("C")
     if values.shape == (0,) or (values.ndim == 3 and 1 in values.shape[:2]):
         values = values.reshape(math.prod(values.shape[:2]), values.shape[-1] or columns)
     if values.ndim != 2 or values.shape[1] != columns or not columns:
@@ -177,6 +173,29 @@ def _table(scores: Any, columns: int) -> Array:
             f" for each of the alphabet's {columns} names; the blank has a name too, such as ''"
         )
     return values
+
+
+def _require_blank(blank: int, names: tuple[str, ...]) -> None:
+    if not isinstance(blank, Integral) or not -len(names) <= blank < len(names):
+        raise InputError(f"`blank` is the number of one of the {len(names)} columns, not {blank!r}")
+    # PyTorch and PaddleOCR put the blank first, and TensorFlow's decoders last.
+    name, other = names[blank], 0 if blank % len(names) else -1
+    if len(name) == 1 and name.isascii() and name.isalnum() and names[other].lower() in _BLANKS:
+        raise InputError(
+            f"the blank's column is named {name!r} and another {names[other]!r}: pass blank={other}, or give the blank no name"
+        )
+
+
+def _mend(values: Array, highest: Array) -> bool:
+    """Whether the scores are probabilities. What stands for "impossible" is made exactly that, in place."""
+    lowest = float(values.min(initial=0))
+    if lowest < -LARGEST:
+        values[values < -LARGEST] = -np.inf
+    if lowest < -_NEGLIGIBLE or not 0 < highest.max(initial=0) <= 1 + _ROUNDING:
+        return False
+    if lowest < 0 and (np.abs(values.sum(axis=1) - 1) < _ROUNDING).all():
+        values[values < 0], lowest = 0, 0
+    return lowest == 0
 
 
 def _log_sums(values: Array, highest: Array, are_logs: bool) -> Array:

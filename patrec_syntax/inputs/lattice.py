@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from patrec_base import Array, InputError, Kernel
+from patrec_syntax.inputs.scores import LARGEST, as_numbers, as_text, in_order, require_finite
 
 SKIP = -1
 """The label of an arc that carries no symbol."""
@@ -50,12 +51,14 @@ class Lattice:
     @classmethod
     def from_probs(cls, matrix: ArrayLike, alphabet: Iterable[object]) -> "Lattice":
         """One row of probabilities a position, one column a symbol of `alphabet`. A zero gives no arc."""
-        probabilities = _floats(matrix)
+        probabilities = as_numbers(matrix)
         if (probabilities < 0).any():
             raise InputError("probabilities cannot be negative; for logs, pass np.exp(matrix)")
         nodes = np.arange(len(probabilities) + 1)
         with np.errstate(divide="ignore"):
-            return cls.from_spans(np.array([nodes[:-1], nodes[1:]]).T, np.log(probabilities), alphabet)
+            return cls.from_spans(
+                np.array([nodes[:-1], nodes[1:]]).T, np.log(probabilities, dtype=np.float64), alphabet
+            )
 
     @classmethod
     def from_spans(
@@ -65,27 +68,32 @@ class Lattice:
 
         A column that `alphabet` names None holds the score of skipping the segment.
         """
-        names, columns = numbered(alphabet)
-        spans, logps = np.asarray(spans).reshape(-1, 2), _floats(logps)
+        names, columns = numbered(in_order(alphabet))
+        spans, logps = _spans(spans), as_numbers(logps)
         if logps.shape != (len(spans), len(columns)) and (len(spans) or logps.size):
             raise InputError(
                 f"the scores have shape {logps.shape}, but need one row a position or segment"
                 f" and one column for each of the alphabet's {len(columns)} symbols"
             )
+        if places is not None and np.shape(places)[:1] != (len(spans),):
+            raise InputError(f"`places` needs one row for each of the {len(spans)} segments")
         rows, labels = np.repeat(np.arange(len(spans)), len(columns)), np.tile(columns, len(spans))
-        return cls._checked(spans, rows, labels, logps.ravel(), names, places)
+        return cls.assembled(spans, rows, labels, logps.ravel(), names, places)
 
     @classmethod
     def from_arcs(cls, arcs: Iterable[tuple[float, float, object, float]]) -> "Lattice":
         """Arcs as (start, end, symbol or None, logp). Paths lead from the lowest node to the highest."""
-        listed: list[tuple[Any, ...]] = [tuple(arc) for arc in arcs]
-        if any(len(arc) != 4 for arc in listed):
-            raise InputError("an arc is (start, end, symbol or None, logp)")
-        alphabet, labels = numbered(arc[2] for arc in listed)
-        spans = np.array([arc[:2] for arc in listed]).reshape(-1, 2)
-        return cls._checked(
-            spans, np.arange(len(listed)), labels, _floats([arc[3] for arc in listed]), alphabet
-        )
+        try:
+            listed = [((start, end), symbol, logp) for start, end, symbol, logp in arcs]
+        except (TypeError, ValueError):
+            raise InputError(
+                "an arc is (start, end, symbol or None, logp), and a lattice a list of them"
+            ) from None
+        spans, symbols, scores = zip(*listed, strict=True) if listed else ((), (), ())
+        if (logps := as_numbers(scores)).ndim != 1:
+            raise InputError("an arc has one score, its log probability")
+        alphabet, labels = numbered(symbols)
+        return cls.assembled(_spans(spans), np.arange(len(listed)), labels, logps, alphabet)
 
     @staticmethod
     def from_ctc(scores: ArrayLike, alphabet: Iterable[object], blank: int = 0) -> "Lattice":
@@ -98,7 +106,7 @@ class Lattice:
         return Frames(scores, alphabet, blank)
 
     @classmethod
-    def _checked(
+    def assembled(
         cls,
         spans: Array,
         rows: Array,
@@ -108,15 +116,11 @@ class Lattice:
         places: ArrayLike | None = None,
     ) -> "Lattice":
         """Arc `a` lies over `spans[rows[a]]`."""
-        if spans.dtype.kind not in "iuf" or not (spans[:, 0] < spans[:, 1]).all():
-            raise InputError(
-                "a lattice's nodes are numbers, and each arc ends at a higher one than it starts"
-            )
-        if not (logps < np.inf).all():
-            raise InputError("the scores hold NaN or infinity")
+        logps = logps.astype(np.float64, copy=False)
+        require_finite(logps)
         nodes, numbers = np.unique(spans, return_inverse=True)
         starts, ends = numbers.reshape(-1, 2).astype(np.int32).T
-        kept = np.flatnonzero(logps > -np.inf)
+        kept = np.flatnonzero(logps > -LARGEST)
         kept = kept[np.argsort(starts[rows[kept]], kind="stable")]
         rows = rows[kept]
         located = None if places is None else np.asarray(places)[rows]
@@ -207,12 +211,26 @@ def _backward(starts: Array, ends: Array, logps: Array, best: Array) -> None:
 def numbered(symbols: Iterable[object]) -> tuple[tuple[str, ...], Array]:
     """The distinct symbols as text, and each symbol's index among them."""
     numbers: dict[str, int] = {}
-    labels = [SKIP if symbol is None else numbers.setdefault(str(symbol), len(numbers)) for symbol in symbols]
+    labels = [
+        SKIP
+        if symbol is None
+        else numbers.setdefault(symbol if type(symbol) is str else as_text(symbol), len(numbers))
+        for symbol in symbols
+    ]
     return tuple(numbers), np.array(labels, np.int32)
 
 
-def _floats(scores: ArrayLike) -> Array:
+def _spans(pairs: ArrayLike) -> Array:
     try:
-        return np.atleast_1d(np.asarray(scores, np.float64))
-    except (TypeError, ValueError) as fault:
-        raise InputError(f"the scores are not a table of numbers: {fault}") from None
+        spans = np.asarray(pairs)
+    except ValueError:
+        spans = np.array(None)
+    if not spans.size:
+        return np.zeros((0, 2), np.int64)
+    if spans.shape[1:] != (2,) or spans.dtype.kind not in "iuf" or not (spans[:, 0] < spans[:, 1]).all():
+        raise InputError("a lattice's nodes are numbers, and each arc ends at a higher one than it starts")
+    if spans.dtype.kind != "i" and not (np.abs(spans) < (2**63 if spans.dtype.kind == "u" else 2**53)).all():
+        raise InputError(
+            "a lattice's nodes are integers of 64 bits, or floats small enough to tell whole numbers apart"
+        )
+    return spans if spans.dtype.kind == "f" else spans.astype(np.int64, copy=False)

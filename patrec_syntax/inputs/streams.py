@@ -13,7 +13,15 @@ from typing import IO
 from patrec_base import InputError, decode
 from patrec_base.batches import PAUSE
 from patrec_syntax.graphs.files import SUFFIXES
-from patrec_syntax.inputs.files import Entry, entries_in, is_header, plain_entries, read_entries, starts_entry
+from patrec_syntax.inputs.files import (
+    Entry,
+    entries_in,
+    is_header,
+    is_read_whole,
+    plain_entries,
+    read_entries,
+    starts_entry,
+)
 from patrec_syntax.inputs.trees import is_bracketed
 
 _BLOCK = 1 << 16
@@ -39,7 +47,7 @@ def stream_entries(file: str, of_trees: bool = False) -> Iterator[tuple[Entry, b
 
 
 def _streamed(file: str, name: str, of_trees: bool) -> Iterator[tuple[Entry, bool]]:
-    if Path(file).suffix.lower() in SUFFIXES:
+    if is_read_whole(file):
         yield from _listed(read_entries(file))
         return
     with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:

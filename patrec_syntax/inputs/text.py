@@ -1,14 +1,16 @@
 """Cutting text into a grammar's primitives, in every possible way."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.inputs.lattice import Lattice, numbered
+from patrec_syntax.inputs.spelling import respelled
 
 Span = tuple[int, int]
 
@@ -51,6 +53,10 @@ class Cutter:
         self._phrases = [name for name in primitives if len(self._piece.findall(name)) > 1]
         self._by_characters = cut_pieces and self._lengths == [1]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread's parse may add to it meanwhile."""
+        return vars(self).copy()
+
     def symbols(self, text: str) -> Sequence[str] | None:
         """The one cut that could give only primitives, or None if there may be others.
 
@@ -70,6 +76,12 @@ class Cutter:
         return symbols if self._extending.isdisjoint(symbols) else None
 
     def lattice(self, text: str) -> Lattice:
+        if text.isascii() or (other := respelled(text, self._known)) is None:
+            return self._lattice(text)
+        lattice = self._lattice(other.text)
+        return replace(lattice, spans=other.in_original(lattice.spans), text=text)
+
+    def _lattice(self, text: str) -> Lattice:
         if self._by_characters:
             return self._characters(text)
         symbols = self.symbols(text)
@@ -77,17 +89,24 @@ class Cutter:
             places = np.array(spans_in(text, symbols), np.int64).T
             return replace(Lattice.from_symbols(symbols), spans=places, text=text)
         pieces = [match.span() for match in self._piece.finditer(text)]
-        spans = sorted(
-            [*(span for piece in pieces for span in self._cut(text, *piece)), *self._phrased(text)]
-        )
+        found = chain(chain.from_iterable(self._cut(text, *piece) for piece in pieces), self._phrased(text))
+        starts, ends = np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, 2).T
+        starts, ends = np.divmod(np.unique(starts << 32 | ends), 1 << 32)
         # The end of one piece and the start of the next are the same node.
-        following = {end: start for (_, end), (start, _) in pairwise(pieces)}
-        arcs = [(start, following.get(end, end), text[start:end], 0.0) for start, end in spans]
-        return replace(Lattice.from_arcs(arcs), spans=np.array(spans, np.int64).reshape(-1, 2), text=text)
+        node, gaps = np.arange(len(text) + 1), np.array(pieces, np.int64).ravel()[1:-1]
+        node[gaps[::2]] = gaps[1::2]
+        alphabet, labels = numbered(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+        nodes, rows = np.array([starts, node[ends]]).T, np.arange(len(starts))
+        lattice = Lattice.assembled(nodes, rows, labels, np.zeros(len(rows)), alphabet)
+        return replace(lattice, spans=np.array([starts, ends]).T, text=text)
 
     def skips(self, symbol: str) -> bool:
         """Whether a symbol in a lattice is whitespace that the grammar does not name."""
         return not symbol.strip() and symbol not in self._primitives
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset("".join(self._primitives))
 
     @cached_property
     def _longest_first(self) -> re.Pattern[str] | None:
@@ -116,7 +135,7 @@ class Cutter:
             len(offsets), nodes[:-1], nodes[1:], labels[offsets], logps, tuple(alphabet), spans, text=text
         )
 
-    def _cut(self, text: str, start: int, end: int) -> Collection[Span]:
+    def _cut(self, text: str, start: int, end: int) -> Iterable[Span]:
         if not self._cut_pieces or text[start:end] in self._primitives:
             return [(start, end)]
         found = [
@@ -129,7 +148,7 @@ class Cutter:
         for begin, finish in found:
             if begin in reached:
                 reached.add(finish)
-        return found if end in reached else {*found, *self._unknown(text, start, end, bool(found))}
+        return found if end in reached else chain(found, self._unknown(text, start, end, bool(found)))
 
     def _unknown(self, text: str, start: int, end: int, partly_known: bool) -> Iterator[Span]:
         """Arcs across what no primitive matches, for a rejection to name and for an edit to repair."""
@@ -137,7 +156,7 @@ class Cutter:
             yield start, end
             return
         yield from (match.span() for match in _WORD.finditer(text, start, end) if self._has_words)
-        yield from ((at, at + 1) for at in range(start, end))
+        yield from zip(range(start, end), range(start + 1, end + 1), strict=True)
 
     def _phrased(self, text: str) -> Iterator[Span]:
         """Primitives with spaces inside them, such as `"New York"`, reach across pieces."""

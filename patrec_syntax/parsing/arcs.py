@@ -1,6 +1,7 @@
 """A lattice in one grammar's terms: arcs that carry its primitives, and further arcs for repairs."""
 
-from collections.abc import Callable, Iterable, Mapping
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import numpy as np
 from patrec_base import Array, limits, past_limit
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice
+from patrec_syntax.inputs.spelling import FORMS
 
 UNKNOWN = -2
 """What a symbol is read as if the grammar neither names it nor skips it."""
@@ -47,23 +49,33 @@ class Arcs:
             return self
         if size * count > limits.chart // 4:
             raise past_limit("the closed pattern is too long to try every starting point", "chart")
-        cut, arcs = np.divmod(np.arange(size * count), count)
-        whole = (self.ends[arcs] <= cut) | (self.starts[arcs] >= cut)
-        cut, arcs = cut[whole], arcs[whole]
-        starts = (self.starts[arcs] - cut) % size
-        ends = starts + (self.ends - self.starts)[arcs]
-        last = size * (size - 1) + 1
-        starts = np.where(starts == 0, 0, starts + cut * (size - 1))
-        ends = np.where(ends == size, last, ends + cut * (size - 1))
-        order = np.argsort(starts, kind="stable")
-        kept = self.source[arcs[order]], self.primitive[arcs[order]], self.cost[arcs[order]]
-        return Arcs(self.lattice, self.edits, self.as_seen, *kept, starts[order], ends[order], last)
+        last, firsts, rests = size * (size - 1) + 1, [], []
+        for cut in range(size):
+            after, whole = self.starts.searchsorted(cut), (self.ends <= cut).nonzero()[0]
+            arcs = np.concatenate([np.arange(after, count), whole], dtype=np.int32)
+            starts = (self.starts[arcs] - cut) % size
+            ends = starts + (self.ends[arcs] - self.starts[arcs])
+            leaving, offset = starts.searchsorted(1), cut * (size - 1)
+            ends = np.where(ends == size, last, ends + offset)
+            copy = np.array([arcs, np.where(starts == 0, 0, starts + offset), ends], np.int32)
+            firsts.append(copy[:, :leaving])
+            rests.append(copy[:, leaving:])
+        arcs, starts, ends = np.hstack(firsts + rests)
+        kept = self.source[arcs], self.primitive[arcs], self.cost[arcs]
+        return Arcs(self.lattice, self.edits, self.as_seen, *kept, starts, ends, last)
 
 
 def arcs_for(
-    lattice: Lattice, edits: Edits | None, primitives: Mapping[str, int], skips: Callable[[str], bool]
+    lattice: Lattice,
+    edits: Edits | None,
+    primitives: Mapping[str, int],
+    skips: Callable[[str], bool],
+    alike: Array | None = None,
 ) -> Arcs:
-    """`primitives` gives each one's index. `skips` tells which other symbols are passed over for free."""
+    """`primitives` gives each one's index. `skips` tells which other symbols are passed over for free.
+
+    Of the primitives that have the same number in `alike`, an arc is repaired only to the cheapest.
+    """
     known = read_as(lattice.alphabet, primitives, skips)
     if edits is None:
         if (narrowed := lattice.narrowed(known != UNKNOWN)) is not lattice:
@@ -71,25 +83,54 @@ def arcs_for(
         source = (known[lattice.labels] != UNKNOWN).nonzero()[0]
         read = source, known[lattice.labels[source]], np.zeros(len(source))
     else:
-        read = _repairs(lattice, edits, primitives, known == SKIP)
+        read = _repairs(lattice.labels, _costs(lattice.alphabet, edits, primitives, known, alike))
     return Arcs(lattice, edits, known, *read, lattice.starts[read[0]], lattice.ends[read[0]], lattice.last)
 
 
 def read_as(symbols: Iterable[str], primitives: Mapping[str, int], skips: Callable[[str], bool]) -> Array:
     """Each symbol's primitive, `SKIP` or `UNKNOWN`. One more entry serves the label `SKIP`, which is -1."""
-    listed = [primitives.get(name, SKIP if skips(name) else UNKNOWN) for name in symbols]
-    return np.array([*listed, SKIP], np.int32)
+
+    def read(name: str) -> int:
+        if not name.isascii():
+            for form in FORMS:
+                if (spelled := unicodedata.normalize(form, name)) in primitives:
+                    return primitives[spelled]
+        return SKIP if skips(name) else UNKNOWN
+
+    return np.array(
+        [*[primitives[name] if name in primitives else read(name) for name in symbols], SKIP], np.int32
+    )
 
 
-def _repairs(
-    lattice: Lattice, edits: Edits, primitives: Mapping[str, int], skipped: Array
-) -> tuple[Array, Array, Array]:
-    """Each arc deleted, and read as each primitive: the source, primitive and cost of those allowed."""
-    if len(lattice.labels) * len(primitives) > limits.chart:
+def _costs(
+    alphabet: Sequence[str], edits: Edits, primitives: Mapping[str, int], known: Array, alike: Array | None
+) -> Array:
+    """For each label, the cost of deleting it and then of reading it as each primitive."""
+    _require_room(len(known) * len(primitives) // 4)
+    costs = np.empty((len(known), 1 + len(primitives)))
+    costs[:-1, 0] = [edits.deletion(name) for name in alphabet]
+    costs[:-1, 1:] = edits.substitutions(alphabet, primitives)
+    costs[known == SKIP] = np.inf
+    costs[known != UNKNOWN, known[known != UNKNOWN] + 1] = 0.0
+    if alike is not None:
+        for row in costs[:, 1:]:
+            order = np.lexsort((row, alike))
+            row[order[1:][alike[order[1:]] == alike[order[:-1]]]] = np.inf
+    return costs
+
+
+def _repairs(labels: Array, costs: Array) -> tuple[Array, Array, Array]:
+    """The source, primitive and cost of each repair that is allowed."""
+    allowed = costs < np.inf
+    sizes = allowed.sum(axis=1)
+    counts = sizes[labels]
+    _require_room(counts.sum())
+    listed = allowed.nonzero()[1].astype(np.int32) - 1
+    source, firsts = np.arange(len(labels)).repeat(counts), sizes.cumsum()[labels] - counts.cumsum()
+    entries = firsts[source] + np.arange(len(source))
+    return source, listed[entries], costs[allowed][entries]
+
+
+def _require_room(repairs: int) -> None:
+    if repairs > min(limits.chart // 4, 2**28):  # An event has 28 bits for its arc.
         raise past_limit("the input has too many arcs to repair under so large an alphabet", "chart")
-    costs = np.empty((len(skipped), 1 + len(primitives)))
-    costs[:-1, 0] = [edits.deletion(name) for name in lattice.alphabet]
-    costs[:-1, 1:] = edits.substitutions(lattice.alphabet, primitives)
-    costs[skipped] = [0.0] + [np.inf] * len(primitives)
-    source, column = (costs < np.inf)[lattice.labels].nonzero()
-    return source, (column - 1).astype(np.int32), costs[lattice.labels[source], column]

@@ -67,6 +67,7 @@ class Derivation:
 
     @cached_property
     def leaves(self) -> list[Leaf]:
+        """Each symbol of the reading, with its place in the input."""
         arc, primitive = self._path
         sources = np.concatenate([self.arcs.source, [-1]])[arc[primitive != SKIP]].tolist()
         spans = self._spans[primitive != SKIP].tolist()
@@ -94,6 +95,7 @@ class Derivation:
 
     @cached_property
     def tree(self) -> ParseTree:
+        """A `lark.Tree` in the grammar's own names, whose leaves know their places in the input."""
         with collector_paused():
             return self._build(self._tokens(), None)
 

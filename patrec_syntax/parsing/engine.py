@@ -7,6 +7,7 @@ written once.
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,10 @@ class Engine(ABC):
         self._indices = {name: index for index, name in enumerate(grammar.primitives)}
         self.primitives = np.array(list(self._indices), object)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread's parse may add to it meanwhile."""
+        return vars(self).copy()
+
     def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
         """The grammar's own derivation of what the cover derived, or None if it has none."""
         return derivation
@@ -59,6 +64,17 @@ class Engine(ABC):
     @abstractmethod
     def forest(self, arcs: Any) -> Forest:
         """All derivations, of which there is at least one. Each edge's tag is an event, or 0."""
+
+    def forests_near(self, arcs: Any, best: float) -> Iterator[tuple[float, Forest]] | None:
+        """Ever larger parts of the forest, each with a floor: it has all derivations that score no less.
+
+        The last floor is `-inf`. None if the whole forest will do as well.
+        """
+        return None
+
+    def quick_total(self, arcs: Any) -> float | None:
+        """The log of the sum over the forest, if it can be had without building that."""
+        return None
 
     @abstractmethod
     def derivation(self, arcs: Any, logp: float, events: Array) -> Derivation:

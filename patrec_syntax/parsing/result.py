@@ -1,9 +1,11 @@
 """The result of parsing one input: the verdict, the best derivation, and what the forest can tell."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
 
 from patrec_base import Array, InputError
@@ -83,15 +85,18 @@ class Parse:
 
     @property
     def tree(self) -> ParseTree | None:
+        """The best derivation as a `lark.Tree` in the grammar's own names. None unless accepted."""
         self._require_trees()
         return self.best.tree if self.best else None
 
     @property
     def steps(self) -> Sequence[Step]:
+        """The best derivation, one rewriting a step."""
         return self.best.steps if self.best else []
 
     @property
     def edits(self) -> list[Edit]:
+        """The corrections that were made, from left to right."""
         return self.best.edits if self.best else []
 
     @property
@@ -164,6 +169,6 @@ class Parse:
 
 
 def _checked(k: int) -> int:
-    if k < 0:
-        raise InputError(f"k cannot be negative, but is {k}")
-    return k
+    if not isinstance(k, Integral) or k < 0:
+        raise InputError(f"k is a whole number and cannot be negative, but is {k!r}")
+    return min(k, sys.maxsize)

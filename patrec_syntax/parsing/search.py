@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 
@@ -19,22 +18,16 @@ from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.forest.sums import expectations, inside
-from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.engine import Engine
-from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, TAIL
+from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, READ, TAIL
 from patrec_syntax.parsing.failure import Failure
-
-if TYPE_CHECKING:
-    from patrec_syntax.regular.automaton import Automaton
 
 Predicate = Callable[[list[str]], object]
 
 _MOST_TRIED = 500
 _NEGLIGIBLE = 1e-4
-
-_automata: WeakKeyDictionary[Engine, "Automaton | None"] = WeakKeyDictionary()
 
 
 class Search:
@@ -43,6 +36,8 @@ class Search:
     def __init__(self, parser: Engine, arcs: Arcs, where: Predicate | None, budget: int | None) -> None:
         self.parser = parser
         self.arcs = arcs
+        if where is not None and not callable(where):
+            raise InputError(f"`where` is a function of the reading, a list of symbols, and not {where!r}")
         self._where = where
         self._steps = Budget(budget).steps
         self._is_screened = (
@@ -60,7 +55,9 @@ class Search:
             self.is_decided = True
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_forest", "_insides")}
+        return {
+            name: value for name, value in vars(self).copy().items() if name not in ("_forest", "_insides")
+        }
 
     def failure(self) -> Failure:
         """Why there is no `best`."""
@@ -90,7 +87,7 @@ class Search:
     def total(self) -> float:
         if (listed := self._listed()) is not None:
             return float(np.logaddexp.reduce([derivation.logp for derivation in listed]))
-        total = self._regular_total()
+        total = self.parser.quick_total(self.arcs)
         return float(self._insides[self._forest.goal]) if total is None else total
 
     def rough_total(self) -> float:
@@ -130,28 +127,6 @@ class Search:
             shares = np.exp(logps - total).repeat([len(derivation.events) for derivation in listed])
         chosen = np.isin(tags & KIND_MASK, kinds)
         return np.bincount(tags[chosen] >> KIND_BITS, shares[chosen], size)
-
-    def _regular_total(self) -> float | None:
-        """A regular grammar needs no forest, but for repairs. None for anything else."""
-        grammar, arcs = self.parser.grammar, self.arcs
-        if grammar.chomsky_type < 3 or self.parser.cover is not grammar or arcs.edits:
-            return None
-        if not arcs.has_one_reading and arcs.lattice.text is not None:
-            return None  # Few of a large vocabulary's moves fit a text, and the chart tries only those.
-        from patrec_syntax.regular.corpus import Corpus
-        from patrec_syntax.regular.paths import lattice_total
-        from patrec_syntax.regular.reading import automaton_of
-
-        if self.parser not in _automata:
-            _automata[self.parser] = automaton_of(grammar)
-        if (automaton := _automata[self.parser]) is None:
-            return None
-        scores = arcs.lattice.logps[arcs.source]
-        if (arcs.starts[1:] != arcs.ends[:-1]).any():
-            return lattice_total(automaton, arcs.last, (arcs.starts, arcs.ends, arcs.primitive, scores))
-        symbols = arcs.primitive[arcs.primitive != SKIP]
-        string = Corpus(automaton.alphabet, symbols, np.array([0, len(symbols)]), np.ones(1))
-        return float(automaton.totals(string)[0] + scores.sum())
 
     @cached_property
     def _forest(self) -> Forest:
@@ -197,26 +172,47 @@ class Search:
         if self._unscreened is None:
             return
         yield self._unscreened
-        if (distinct and self._passes_as_one) or self._forest.has_one_derivation:
+        if distinct and self._passes_as_one:
             return
-        tokens = self.parser.spelling(self.arcs, self._forest.tags) if distinct else None
         repeated = False
-        for candidate in self._ranked(budget, tokens):
+        for candidate in self._best_first(self.arcs, distinct, budget):
             # The forest may break a tie for the best in another way, so the repeat need not come first.
             if not repeated and self._same(candidate, self._unscreened, distinct):
                 repeated = True
             else:
                 yield candidate
 
+    def _best_first(self, arcs: Arcs, distinct: bool, budget: Budget) -> Iterator[Derivation]:
+        """The derivations of arcs that hold the best one, or none if that is the only one."""
+        assert self._unscreened
+        forests = self.parser.forests_near(arcs, self._unscreened.logp)
+        given = 0
+        for floor, forest in forests or [
+            (-math.inf, self._forest if arcs is self.arcs else self.parser.forest(arcs))
+        ]:
+            if forest.has_one_derivation:
+                continue
+            tokens = self.parser.spelling(arcs, forest.tags) if distinct else None
+            for logp, events in islice(ranked(forest, budget, tokens, floor), given, None):
+                given += 1
+                yield self.parser.derivation(arcs, logp, events)
+
     def _ranked(self, budget: Budget, tokens: Array | None) -> Iterator[Derivation]:
         for logp, events in ranked(self._forest, budget, tokens):
-            yield self.parser.derivation(self.arcs, logp, events[events != 0])
+            yield self.parser.derivation(self.arcs, logp, events)
 
     def _same(self, first: Derivation, second: Derivation, distinct: bool) -> bool:
-        if not distinct:
+        if not distinct and first.arcs is second.arcs:
             return np.array_equal(first.events, second.events)
-        ours, theirs = (self.parser.spelling(self.arcs, one.events) for one in (first, second))
-        return np.array_equal(ours[ours != 0], theirs[theirs != 0])
+        ours, theirs = (self.parser.spelling(one.arcs, one.events) for one in (first, second))
+        if distinct:
+            return np.array_equal(ours[ours != 0], theirs[theirs != 0])
+        trees = (np.where(one.events & KIND_MASK == READ, READ, one.events) for one in (first, second))
+        return (
+            np.array_equal(*trees)
+            and np.array_equal(ours, theirs)
+            and np.array_equal(first.path, second.path)
+        )
 
     def _fault(self, derivation: Derivation | None) -> str | None:
         """What keeps a derivation from passing."""

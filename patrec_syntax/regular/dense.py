@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patrec_base import Array, Kernel, helper
+from patrec_syntax.budget import slices
 from patrec_syntax.regular.corpus import Corpus
 
 _FLOOR = 1e-30
-_WORK_PER_CALL = 2e9
+_PRODUCTS_A_STEP = 100
 
 
 class Dense(NamedTuple):
@@ -60,9 +61,8 @@ def forward_backward(weights: Dense, corpus: Corpus, beam: float = 0.0, count: b
     )
     counts, logps, visited = Dense(*map(np.zeros_like, weights)), np.empty(len(corpus)), 0
     flat, tallies = (Dense(*map(np.ravel, tables)) for tables in (weights, counts))
-    step = math.ceil(len(corpus) / (1 + len(corpus.symbols) * states**2 // _WORK_PER_CALL)) or 1
-    for start in range(0, len(corpus), step):
-        strings = corpus.symbols, corpus.bounds[start:], corpus.weights[start : start + step] * count
+    for start, end in slices(len(corpus), len(corpus.symbols) * states**2 / _PRODUCTS_A_STEP):
+        strings = corpus.symbols, corpus.bounds[start:], corpus.weights[start:end] * count
         # Python would round differently, and EM magnifies that, so the kernel always runs compiled.
         visited += _strings(flat, strings, np.float32(beam), trellis, tallies, logps[start:], work=math.inf)
     np.multiply(counts.moves, weights.moves, out=counts.moves)

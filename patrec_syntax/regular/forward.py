@@ -12,16 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper
+from patrec_base import Array, Kernel, helper, limits, past_limit
+from patrec_syntax.budget import slices
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.layout import Arcs, Layout
-
-_SCALED, _LOGS, _BEST = range(3)
+from patrec_syntax.regular.semirings import BEST, LOGS, MARGIN, SCALED, clear, plain, plus, times, zero
 
 _TINY = 1e-200
 _LOG_TINY = math.log(_TINY)
-_MARGIN = 50.0
-_WORK_PER_CALL = 2e8
+_TURNS_A_STEP = 10
 
 
 class _Trellis(NamedTuple):
@@ -48,7 +47,7 @@ def totals(layout: Layout, corpus: Corpus) -> Array:
 
 def bests(layout: Layout, corpus: Corpus) -> Array:
     sums = _Sums(np.full(len(corpus), np.nan), np.zeros(0), np.zeros(0))
-    _sweep(_BEST, layout, corpus, sums)
+    _sweep(BEST, layout, corpus, sums)
     return sums.logps
 
 
@@ -63,23 +62,23 @@ def counts(layout: Layout, corpus: Corpus) -> tuple[Array, Array, Array]:
 
 def _summed(layout: Layout, corpus: Corpus, sums: _Sums) -> _Sums:
     if layout.is_moderate:
-        _sweep(_SCALED, layout, corpus, sums)
+        _sweep(SCALED, layout, corpus, sums)
     if np.isnan(sums.logps).any():
-        _sweep(_LOGS, layout, corpus, sums)
+        _sweep(LOGS, layout, corpus, sums)
     return sums
 
 
 def _sweep(mode: int, layout: Layout, corpus: Corpus, sums: _Sums) -> None:
     """Fill in the strings whose `logps` are NaN, in calls short enough for Ctrl-C."""
-    arcs, states = layout.plain if mode == _SCALED else layout.logs, len(layout.number)
+    arcs, states = layout.plain if mode == SCALED else layout.logs, len(layout.number)
     rows = int(corpus.lengths.max(initial=0)) + 1 if len(sums.final) else 2
+    if rows * states > 2 * limits.chart:
+        raise past_limit("a string is too long to train so large an automaton on", "chart")
     low, high = np.zeros((2, rows), np.int64)
     trellis = _Trellis(np.empty(rows * states), low, high, np.ones(rows), np.empty(2 * states))
     work = (len(corpus.symbols) + len(corpus)) * layout.work_per_symbol * (3 if len(sums.final) else 1)
-    step = math.ceil(len(corpus) / (1 + work // _WORK_PER_CALL)) or 1
     strings = corpus.symbols, corpus.bounds, corpus.weights
-    for start in range(0, len(corpus), step):
-        end = min(start + step, len(corpus))
+    for start, end in slices(len(corpus), work / _TURNS_A_STEP):
         _strings(mode, arcs, layout.is_bounded, strings, start, end, trellis, sums, work=work)
 
 
@@ -99,7 +98,7 @@ def _strings(
         if math.isnan(sums.logps[index]):
             string = symbols[bounds[index] : bounds[index + 1]]
             logp, lost = _forward(mode, arcs, string, trellis)
-            if lost == -math.inf or (is_bounded and lost + _MARGIN < logp):
+            if lost == -math.inf or (is_bounded and lost + MARGIN < logp):
                 sums.logps[index] = logp
                 if len(sums.final) and logp > -math.inf:
                     _backward(mode, arcs, string, weights[index], trellis, sums)
@@ -108,9 +107,9 @@ def _strings(
 @helper
 def _forward(mode: int, arcs: Arcs, string: Array, trellis: _Trellis) -> tuple[float, float]:
     """The string's log weight, and the log of the heaviest prefix that may have been lost to underflow."""
-    states, rows, zero = len(arcs.final), len(trellis.low), _zero(mode)
+    states, rows, nothing = len(arcs.final), len(trellis.low), zero(mode)
     now = trellis.values[:states]
-    now[arcs.start] = 1.0 if mode == _SCALED else 0.0
+    now[arcs.start] = 1.0 if mode == SCALED else 0.0
     low, high, logp, lost = arcs.start, arcs.start + 1, 0.0, -math.inf
     for position in range(len(string) + 1):
         row = position % rows
@@ -118,22 +117,22 @@ def _forward(mode: int, arcs: Arcs, string: Array, trellis: _Trellis) -> tuple[f
             before, now = now, trellis.values[row * states :]
             low, high = _read(mode, arcs, string[position - 1], before, low, high, now)
         high = _jump(mode, arcs, now, low, high)
-        if mode == _SCALED:
+        if mode == SCALED:
             scale, underflowed = _rescale(now, low, high)
             if scale == math.inf:
                 return math.nan, math.inf
             logp += math.log(scale)
             lost = max(lost, logp + _LOG_TINY - min(math.log(scale), 0.0)) if underflowed else lost
             trellis.scale[row] = scale
-        while low < high and now[low] == zero:
+        while low < high and now[low] == nothing:
             low += 1
-        while low < high and now[high - 1] == zero:
+        while low < high and now[high - 1] == nothing:
             high -= 1
         if low >= high:
             return -math.inf, lost
         trellis.low[row], trellis.high[row] = low, high
     ending = _ending(mode, arcs, now, low, high)
-    if mode == _SCALED:
+    if mode == SCALED:
         ending = math.log(ending) if ending else -math.inf
     return logp + ending, lost
 
@@ -148,9 +147,9 @@ def _read(
     low, high = len(arcs.final), 0
     for arc in range(len(target)):
         low, high = min(low, target[arc]), max(high, target[arc] + 1)
-    _clear(mode, now, low, high)
+    clear(mode, now, low, high)
     for arc in range(len(target)):
-        now[target[arc]] = _plus(mode, now[target[arc]], _times(mode, before[source[arc]], weight[arc]))
+        now[target[arc]] = plus(mode, now[target[arc]], times(mode, before[source[arc]], weight[arc]))
     return low, high
 
 
@@ -162,11 +161,11 @@ def _jump(mode: int, arcs: Arcs, now: Array, low: int, high: int) -> int:
     for arc in range(len(target)):
         if source[arc] >= high:
             break
-        if now[source[arc]] != _zero(mode):
+        if now[source[arc]] != zero(mode):
             while high <= target[arc]:
-                now[high] = _zero(mode)
+                now[high] = zero(mode)
                 high += 1
-            now[target[arc]] = _plus(mode, now[target[arc]], _times(mode, now[source[arc]], weight[arc]))
+            now[target[arc]] = plus(mode, now[target[arc]], times(mode, now[source[arc]], weight[arc]))
     return high
 
 
@@ -195,25 +194,16 @@ def _backward(mode: int, arcs: Arcs, string: Array, weight: float, trellis: _Tre
         if position == last:
             ending = _ending(mode, arcs, ahead, low, high)
             for state in range(low, high):
-                now[state] = arcs.final[state] / ending if mode == _SCALED else arcs.final[state] - ending
-                sums.final[state] += weight * _plain(mode, _times(mode, ahead[state], now[state]))
+                now[state] = arcs.final[state] / ending if mode == SCALED else arcs.final[state] - ending
+                sums.final[state] += weight * plain(mode, times(mode, ahead[state], now[state]))
         else:
-            _clear(mode, now, low, high)
+            clear(mode, now, low, high)
             after = trellis.behind[(position + 1) % 2 * states :]
             window = trellis.low[position + 1], trellis.high[position + 1]
-            _retrace(
-                mode,
-                arcs,
-                _leaving(arcs, string[position], low, high),
-                window,
-                ahead,
-                after,
-                now,
-                weight,
-                sums,
-            )
+            span = _leaving(arcs, string[position], low, high)
+            _retrace(mode, arcs, span, window, ahead, after, now, weight, sums)
         _retrace(mode, arcs, _leaving(arcs, -1, low, high), (low, high), ahead, now, now, weight, sums)
-        if mode == _SCALED:
+        if mode == SCALED:
             factor = 1 / trellis.scale[position]
             for state in range(low, high):
                 now[state] = now[state] * factor if ahead[state] else 0.0
@@ -228,7 +218,7 @@ def _retrace(
     ahead: Array,
     after: Array,
     now: Array,
-    times: float,
+    repeats: float,
     sums: _Sums,
 ) -> None:
     """Go backward along those of some arcs that lead into a window, and count them."""
@@ -237,16 +227,16 @@ def _retrace(
     counted = sums.arcs[begin:end]
     for arc in range(len(target) - 1, -1, -1):
         if low <= target[arc] < high:
-            onward = _times(mode, weight[arc], after[target[arc]])
-            now[source[arc]] = _plus(mode, now[source[arc]], onward)
-            counted[arc] += times * _plain(mode, _times(mode, ahead[source[arc]], onward))
+            onward = times(mode, weight[arc], after[target[arc]])
+            now[source[arc]] = plus(mode, now[source[arc]], onward)
+            counted[arc] += repeats * plain(mode, times(mode, ahead[source[arc]], onward))
 
 
 @helper
 def _ending(mode: int, arcs: Arcs, now: Array, low: int, high: int) -> float:
-    ending = _zero(mode)
+    ending = zero(mode)
     for state in range(low, high):
-        ending = _plus(mode, ending, _times(mode, now[state], arcs.final[state]))
+        ending = plus(mode, ending, times(mode, now[state], arcs.final[state]))
     return ending
 
 
@@ -268,35 +258,3 @@ def _bisect(values: Array, begin: int, end: int, sought: int) -> int:
         middle = (begin + end) >> 1
         begin, end = (middle + 1, end) if values[middle] < sought else (begin, middle)
     return begin
-
-
-@helper
-def _clear(mode: int, values: Array, low: int, high: int) -> None:
-    window = values[low : max(low, high)]
-    for state in range(len(window)):
-        window[state] = _zero(mode)
-
-
-@helper
-def _zero(mode: int) -> float:
-    return 0.0 if mode == _SCALED else -math.inf
-
-
-@helper
-def _times(mode: int, first: float, second: float) -> float:
-    return first * second if mode == _SCALED else first + second
-
-
-@helper
-def _plus(mode: int, first: float, second: float) -> float:
-    if mode == _SCALED:
-        return first + second
-    larger, smaller = max(first, second), min(first, second)
-    if mode == _BEST or smaller + _MARGIN <= larger:
-        return larger
-    return larger + math.log1p(math.exp(smaller - larger))
-
-
-@helper
-def _plain(mode: int, value: float) -> float:
-    return value if mode == _SCALED else math.exp(value)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper
+from patrec_base import Array, Kernel, helper, limits
+from patrec_syntax.budget import STEPS_A_CALL, Work
 from patrec_syntax.digraphs import components
 from patrec_syntax.strings.earley.records import GAIN, Input
 
@@ -14,6 +15,7 @@ NOTHING = -1
 """The terminal of a move, or of an arc, that reads nothing."""
 
 _MOST_SWEEPS = 200
+_TURNS_A_STEP = 3
 
 
 class Moves(NamedTuple):
@@ -63,8 +65,15 @@ class Walker(NamedTuple):
     def run(self, arcs: Input) -> "Ways":
         shape = int(arcs.end[-1]) + 1, self.moves.states
         ways = Ways(np.empty(shape), np.empty(shape, np.int32))
-        _backward(self, arcs, ways, np.empty(self.moves.terminals + 1, np.int32), work=self.work(arcs))
+        champion = np.full(self.moves.terminals + 1, len(arcs.start), np.int32)
+        node, end, work = shape[0], len(arcs.start), Work()
+        while node:
+            node, end, steps = _backward(self, arcs, ways, champion, node, end, work=self.work(arcs))
+            work.spend(steps / _TURNS_A_STEP)
         return ways
+
+    def can_afford(self, arcs: Input) -> bool:
+        return self.moves.states * int(arcs.end[-1]) < limits.chart // 4 and self.work(arcs) < limits.work / 2
 
     def path(self, arcs: Input, ways: "Ways") -> Array:
         """The best path, of which there must be one: each step's arc, or `~terminal` for an insertion."""
@@ -76,7 +85,7 @@ class Walker(NamedTuple):
     def work(self, arcs: Input) -> float:
         reads, nodes = int(self.first[-1]), int(arcs.end[-1])
         at_a_node = self.moves.states + len(self.is_late) - reads
-        return (nodes * at_a_node + len(arcs.end) * (2 + reads / self.moves.terminals)) / 3
+        return (nodes * at_a_node + len(arcs.end) * (2 + reads / self.moves.terminals)) / _TURNS_A_STEP
 
     def _gains(self) -> bool:
         shape = 1, self.moves.states
@@ -99,12 +108,17 @@ def _in_order(states: int, sources: Array, targets: Array) -> Array:
 
 
 @Kernel
-def _backward(walker: Walker, arcs: Input, ways: Ways, champion: Array) -> None:
-    """Of a node's parallel arcs that read one terminal, only the best, its champion, is tried."""
-    end, last = len(arcs.start), len(ways.score) - 1
-    for terminal in range(len(champion)):
-        champion[terminal] = end
-    for node in range(last, -1, -1):
+def _backward(
+    walker: Walker, arcs: Input, ways: Ways, champion: Array, node: int, end: int
+) -> tuple[int, int, int]:
+    """Go back for a while from a node, whose arcs begin at `end`. Give both anew, and the turns taken.
+
+    Of a node's parallel arcs that read one terminal, only the best, its champion, is tried.
+    """
+    last, turns = len(ways.score) - 1, 0
+    jumps = len(walker.is_late) - walker.first[walker.moves.terminals]
+    while node and turns < STEPS_A_CALL:
+        node -= 1
         for state in range(walker.moves.states):
             ways.score[node, state] = -math.inf
         if node == last:
@@ -118,24 +132,27 @@ def _backward(walker: Walker, arcs: Input, ways: Ways, champion: Array) -> None:
         for arc in range(begin, end):
             rival = champion[arcs.terminal[arc] + 1]
             if arc == rival or arcs.end[arc] != arcs.end[rival]:
-                _take(walker, arcs, ways, node, arc)
-        end = begin
+                turns += _take(walker, arcs, ways, node, arc)
+        end, turns = begin, turns + walker.moves.states + jumps
         while _sweep(walker, ways, node):
-            pass
+            turns += jumps
+    return node, end, turns
 
 
 @helper
-def _take(walker: Walker, arcs: Input, ways: Ways, node: int, arc: int) -> None:
+def _take(walker: Walker, arcs: Input, ways: Ways, node: int, arc: int) -> int:
+    """Try an arc from each state, and give the turns taken."""
     moves, terminal, end, own = walker.moves, arcs.terminal[arc], arcs.end[arc], arcs.score[arc]
     if terminal == NOTHING:
         for state in range(moves.states):
             if own + ways.score[end, state] > ways.score[node, state]:
                 ways.score[node, state], ways.step[node, state] = own + ways.score[end, state], arc
-        return
+        return moves.states
     for move in range(walker.first[terminal], walker.first[terminal + 1]):
         state, score = moves.source[move], own + (moves.score[move] + ways.score[end, moves.target[move]])
         if score > ways.score[node, state]:
             ways.score[node, state], ways.step[node, state] = score, arc
+    return int(walker.first[terminal + 1] - walker.first[terminal])
 
 
 @helper

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from patrec_syntax.rules.automata import Automaton, determinize
+from patrec_syntax.rules.automata import Automaton, Determinizer
 from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat, Symbol
 from patrec_syntax.rules.rule import Rule
 
@@ -34,7 +34,8 @@ def build_system(
     indices: dict[tuple[int, ...], list[int]] = {}
     for index, rule in enumerate(rules):
         indices.setdefault(tuple(numbers[symbol] for symbol in rule.left), []).append(index)
-    sides = {left: determinize(rules, own, encode) for left, own in indices.items()}
+    determinizer = Determinizer(rules, encode)
+    sides = {left: determinizer.automaton(own) for left, own in indices.items()}
     return System([symbol.name for symbol in symbols], numbers[Nonterminal(start)], sides)
 
 

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patrec_base import Array, collector_paused, limits
+from patrec_base import Array, collector_paused
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.parsing.events import INSERT, KIND_BITS, KIND_MASK, READ
 from patrec_syntax.regular.approximation import Approximation, Outline
 from patrec_syntax.regular.viterbi import NOTHING, Walker
-from patrec_syntax.strings.earley.chart import Found, best_in_chart, best_within
+from patrec_syntax.strings.earley.chart import NO_BOUND, FilledChart, Found, charts_within, fill
 from patrec_syntax.strings.earley.records import Bound, Input
 
 if TYPE_CHECKING:
@@ -57,12 +57,26 @@ class BestFinder:
             if found and found[0] >= ceiling - _ROUNDING * (1 + abs(ceiling)):
                 return found
             del ways  # The next table is larger still.
+        for _, chart in self._charts(arcs, edits, ceiling, keep_edges=False):
+            if chart.goal >= 0:
+                return chart.best()
+            del chart
+        return None
+
+    def charts_near(
+        self, arcs: Input, edits: Edits | None, best: float
+    ) -> Iterator[tuple[float, FilledChart]]:
+        """Ever larger charts with all their edges, each of the derivations that are no lower than its floor."""
+        return self._charts(arcs, edits, best, keep_edges=True)
+
+    def _charts(
+        self, arcs: Input, edits: Edits | None, ceiling: float, keep_edges: bool
+    ) -> Iterator[tuple[float, FilledChart]]:
         tables = self._parser.tables(edits)
-        if ceiling < math.inf and (bound := self._bound(arcs, costs)):
-            return best_within(tables, arcs, self._never_gains, ceiling, bound)
-        if self._never_gains and not self._is_regular:
-            return best_within(tables, arcs, True)
-        return best_in_chart(tables, arcs)
+        bound = self._bound(arcs, self._insertions(edits)[0]) if ceiling < math.inf else None
+        if bound or (self._never_gains and not self._is_regular):
+            return charts_within(tables, arcs, self._never_gains, ceiling, bound or NO_BOUND, keep_edges)
+        return iter([(-math.inf, fill(tables, arcs, keep_edges=keep_edges))])
 
     def _automata_pay(self, arcs: Input) -> bool:
         """An automaton tries every move at every node, and the chart only those that the input leads to."""
@@ -85,14 +99,14 @@ class BestFinder:
     def _walker(
         self, arcs: Input, room: int, costs: tuple[float, ...], mirrored: bool = False
     ) -> Walker | None:
-        """None if it has no best paths, or if its table would be too large."""
+        """None if it has no best paths, or if it would take too much room or work."""
         key = room, mirrored, costs
         if (walker := self._walkers.get(key)) is None and key not in self._walkers:
             if len(self._walkers) == _WALKERS_KEPT:
                 self._walkers = {}
             moves = self._approximation(room).moves
             walker = self._walkers[key] = Walker.of(moves.mirrored() if mirrored else moves, costs)
-        return walker if walker and walker.moves.states * int(arcs.end[-1]) < limits.chart // 4 else None
+        return walker if walker and walker.can_afford(arcs) else None
 
     def _approximation(self, room: int) -> Approximation:
         if room not in self._approximations:

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 
 from patrec_syntax.digraphs import close, components_of
 from patrec_syntax.parsing.events import CLOSE, TAIL, event
-from patrec_syntax.rules.automata import Automaton, determinize
+from patrec_syntax.rules.automata import Automaton, Determinizer
 from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Symbol, atoms
 from patrec_syntax.rules.rule import Rule
 
@@ -71,7 +71,8 @@ def build_network(
             return sorted({terminal_of[name] for name in atom.names})
         return (terminal_of[atom.name],)
 
-    automata = {number[name]: determinize(rules, own, encode) for name, own in indices.items()}
+    determinizer = Determinizer(rules, encode)
+    automata = {number[name]: determinizer.automaton(own) for name, own in indices.items()}
     _trim(automata)
     jumps = _jumps(automata, number[start], regular, {number[name] for name in kept_apart})
     network = Network([terminal_of[name] for name in primitives], terminals, terminals + len(number))

@@ -1,8 +1,8 @@
 """The chart parser of one grammar: its tables, and each way of running the kernel on them."""
 
-from collections.abc import Iterable
-from functools import cached_property, reduce
-from operator import or_
+import math
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from lark import Tree
 from patrec_base import Array, InputError, collector_paused
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.inputs.lattice import SKIP, Lattice
+from patrec_syntax.inputs.lattice import SKIP, Lattice, best_to_end
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.derivation import Derivation
@@ -20,21 +20,22 @@ from patrec_syntax.parsing.events import CLOSE, INSERT, READ, TAIL, by_event
 from patrec_syntax.parsing.failure import Failure
 from patrec_syntax.strings.deterministic.kernel import ACCEPTED, REJECTED
 from patrec_syntax.strings.deterministic.table import ShiftReducer
-from patrec_syntax.strings.earley.chart import Found, best_in_chart, fill
-from patrec_syntax.strings.earley.records import (
-    EDGES,
-    NODES,
-    Input,
-)
+from patrec_syntax.strings.earley.chart import FilledChart, Found, fill
+from patrec_syntax.strings.earley.records import NODES, Input
 from patrec_syntax.strings.earley.tables import GainingCycle, Tables, build_tables
 from patrec_syntax.strings.network import END, build_network
-from patrec_syntax.strings.plain import PlainArcs, PlainDerivation
+from patrec_syntax.strings.rejection import furthest_failure
+from patrec_syntax.strings.unwritten import LongRepairs, PlainArcs, PlainDerivation
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
+    from patrec_syntax.regular.automaton import Automaton
     from patrec_syntax.strings.best import BestFinder
 
 _TABLES_KEPT = 8
+_MANY_REPAIRS = 200_000
+_MANY_NODES = 40
+"""From here on, a lattice's best few derivations are sought in a part of its forest."""
 
 
 def parser_for(grammar: "Grammar") -> "Parser":
@@ -53,7 +54,11 @@ def as_lattice(x: Iterable[object] | Lattice) -> Lattice:
         raise InputError("a string grammar cannot parse a graph: that takes `%kind graph` or `%kind tree`")
     if isinstance(x, Tree):
         raise InputError("a string grammar cannot parse a tree: that takes `%kind tree`")
-    if isinstance(x, bytes | dict | set) or not isinstance(x, Iterable) or getattr(x, "ndim", 1) != 1:
+    if (
+        isinstance(x, bytes | bytearray | Mapping | Set)
+        or not isinstance(x, Iterable)
+        or getattr(x, "ndim", 1) != 1
+    ):
         raise InputError(f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice")
     return Lattice.from_symbols(x)
 
@@ -74,9 +79,9 @@ class Parser(Engine):
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what grows with use: each pickled result would carry it, and other threads add to it."""
-        state = vars(self).copy()
-        state.pop("shift_reducer", None)
-        state.pop("_finder", None)
+        state = super().__getstate__()
+        for name in ("shift_reducer", "_finder", "_automaton"):
+            state.pop(name, None)
         return state | {"_tables": state.get("_tables", {}).copy()}
 
     def refuse_gaining_cycles(self) -> None:
@@ -85,35 +90,46 @@ class Parser(Engine):
     def prepare(
         self, x: str | Iterable[object] | Lattice, edits: Edits | None, budget: int | None = None
     ) -> Arcs:
-        return (None if edits or self.grammar.closed else self._plain(x)) or self.arcs_of(x, edits)
+        if edits is None or self.grammar.closed:
+            return (None if self.grammar.closed else self._plain(x)) or self.arcs_of(x, edits)
+        lattice = self._lattice(x)
+        is_long = len(lattice.labels) * len(self._indices) > _MANY_REPAIRS
+        return LongRepairs(lattice, edits, self) if is_long else self.arcs_of(lattice, edits)
 
-    def arcs_of(self, x: str | Iterable[object] | Lattice, edits: Edits | None) -> Arcs:
-        lattice = self.cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
-        arcs = arcs_for(lattice, edits, self._indices, self.cutter.skips)
+    def arcs_of(
+        self, x: str | Iterable[object] | Lattice, edits: Edits | None, cheapest: bool = False
+    ) -> Arcs:
+        """With `cheapest`, only the repairs that the best derivation may need: one for each terminal."""
+        alike = self._terminal_of[:-1] if cheapest else None
+        arcs = arcs_for(self._lattice(x), edits, self._indices, self.cutter.skips, alike)
         return arcs.rotations() if self.grammar.closed else arcs
 
     def tables(self, edits: Edits | None) -> Tables:
         """Raises `GrammarError` if a cycle that consumes no input gains weight."""
         costs = self.insertion_costs(edits)
-        if costs not in self._tables:
-            if len(self._tables) == _TABLES_KEPT:
+        if (tables := self._tables.get(costs)) is None:
+            if len(self._tables) >= _TABLES_KEPT:
                 self._tables = {}
             try:
                 with collector_paused():
-                    self._tables[costs] = build_tables(self.network, costs)
+                    tables = self._tables[costs] = build_tables(self.network, costs)
             except GainingCycle as cycle:
                 raise self._gaining(cycle.rule, by_inserting=bool(costs)) from None
-        return self._tables[costs]
+        return tables
 
     def derivation(self, arcs: Arcs, logp: float, events: Array) -> Derivation:
         kind = PlainDerivation if type(arcs) is PlainArcs else Derivation
         return kind(logp, events, arcs, self.cover.rules, self.primitives)
 
     def best(self, arcs: Arcs) -> Derivation | None:
+        if type(arcs) is LongRepairs:
+            arcs = self.arcs_of(arcs.lattice, arcs.edits, cheapest=True)
         if type(arcs) is PlainArcs:
             found = self.best_of_string(arcs.terminals)
+        elif len(arcs.source) < arcs.last and not _has_path(arcs):
+            return None
         elif arcs.has_one_reading:
-            found = best_in_chart(self.tables(None), self.kernel_input(arcs))
+            found = fill(self.tables(None), self.kernel_input(arcs)).best()
         else:
             found = self._finder.best(self.kernel_input(arcs), arcs.edits)
         return found and self.derivation(arcs, *found)
@@ -124,43 +140,46 @@ class Parser(Engine):
         if outcome in (ACCEPTED, REJECTED):
             return (logp, events) if outcome == ACCEPTED else None
         nodes, read = np.arange(len(terminals) + 2, dtype=np.int32), np.append(terminals, np.int32(END))
-        return best_in_chart(
+        return fill(
             self.tables(None), Input(nodes[:-1], nodes[1:], read, np.zeros(len(read)), False, True)
-        )
+        ).best()
 
     def forest(self, arcs: Arcs) -> Forest:
-        """All derivations. There must be one."""
         given = self.kernel_input(arcs)
-        filled = fill(self.tables(arcs.edits), given, keep_edges=True)
-        chart = filled.nodes
-        edges = chart.edges[: chart.counts[EDGES]]
+        return self._forest(fill(self.tables(arcs.edits), given, keep_edges=True), given, arcs.edits)
+
+    def forests_near(self, arcs: Arcs, best: float) -> Iterator[tuple[float, Forest]] | None:
+        # Above type 2, the search's budget is better spent on one forest, which is small.
+        if arcs.has_one_reading or arcs.last < _MANY_NODES or self.grammar.chomsky_type < 2:
+            return None
+        given = self.kernel_input(arcs)
+        charts = self._finder.charts_near(given, arcs.edits, best)
+        return ((floor, self._forest(chart, given, arcs.edits)) for floor, chart in charts if chart.goal >= 0)
+
+    def quick_total(self, arcs: Arcs) -> float | None:
+        if self.grammar.chomsky_type < 3 or self.cover is not self.grammar or arcs.edits:
+            return None
+        if not arcs.has_one_reading and arcs.lattice.text is not None:
+            return None  # Few of a large vocabulary's moves fit a text, and the chart tries only those.
+        from patrec_syntax.regular.paths import lattice_total
+
+        return self._automaton and lattice_total(self._automaton, arcs)
+
+    def _forest(self, filled: FilledChart, given: Input, edits: Edits | None) -> Forest:
+        chart, edges = filled.nodes, filled.edges()
         head, left, right, tag = edges.T
         is_best = (chart.left[head] == left) & (chart.right[head] == right) & (chart.tag[head] == tag)
-        insertions = -np.array(self.insertion_costs(arcs.edits))
+        insertions = -np.array(self.insertion_costs(edits))
         scores = {CLOSE: self._log_weights, TAIL: self._log_weights, READ: given.score, INSERT: insertions}
         best_score = chart.score[: chart.counts[NODES]]
         return Forest.of(filled.goal, edges, by_event(tag, scores, np.float64), is_best, best_score)
 
     def failure(self, arcs: Arcs) -> Failure:
-        """The furthest that any derivation gets, and what it would need there."""
-        tables, lattice = self.tables(arcs.edits), arcs.lattice
-        if self.grammar.closed or arcs.edits:
-            return Failure(
-                "no repair is allowed that fits" if arcs.edits else "it fits from no starting point"
-            )
-        chart = fill(tables, self.kernel_input(arcs)._replace(look_ahead=False))
-        labels = chart.nodes.label[: chart.nodes.counts[NODES]]
-        first_node = chart.positions.first_node[: lattice.last + 2]
-        items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
-        node = int(first_node.searchsorted(items[-1], "right")) - 1
-        furthest = set(labels[items[items >= first_node[node]]].tolist())
-        bits = reduce(or_, [tables.begins[label] for label in furthest], 0)
-        if not bits:
-            return Failure("the grammar derives no string at all")
-        expected = [
-            name for name, index in self._indices.items() if bits >> self.network.terminal_of[index] & 1
-        ]
-        return _failure_at(lattice, node, expected, could_end=bool(bits >> END & 1))
+        if arcs.edits:
+            return Failure("no repair is allowed that fits")
+        if self.grammar.closed:
+            return Failure("it fits from no starting point")
+        return furthest_failure(self, arcs)
 
     def kernel_input(self, arcs: Arcs) -> Input:
         columns, scores = np.empty((3, len(arcs.source) + 1), np.int32), np.zeros(len(arcs.source) + 1)
@@ -179,6 +198,15 @@ class Parser(Engine):
         from patrec_syntax.strings.best import BestFinder
 
         return BestFinder(self)
+
+    @cached_property
+    def _automaton(self) -> "Automaton | None":
+        from patrec_syntax.regular.reading import automaton_of
+
+        return automaton_of(self.grammar)
+
+    def _lattice(self, x: str | Iterable[object] | Lattice) -> Lattice:
+        return self.cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
 
     def _plain(self, x: object) -> PlainArcs | None:
         if isinstance(x, str):
@@ -199,12 +227,5 @@ class Parser(Engine):
         return tuple(map(edits.insertion, self._indices)) if edits else ()
 
 
-def _failure_at(lattice: Lattice, node: int, expected: list[str], could_end: bool) -> Failure:
-    leaving = ((lattice.starts == node) & (lattice.labels != SKIP)).nonzero()[0].tolist()
-    if not leaving:
-        arriving = lattice.spans[lattice.ends == node, 1].tolist()
-        end = arriving[0] if arriving else 0
-        return Failure.at(end, end, None, expected, could_end)
-    arc = max(leaving, key=lambda arc: (lattice.logps[arc], lattice.ends[arc]))
-    start, end = lattice.spans[arc].tolist()
-    return Failure.at(start, end, lattice.symbols_of([arc])[0], expected, could_end)
+def _has_path(arcs: Arcs) -> bool:
+    return bool(best_to_end(arcs.last, arcs.starts, arcs.ends, arcs.cost)[0] > -math.inf)

@@ -1,20 +1,24 @@
 """Running the Earley kernel: allocating its tables, growing them, and reading the result out."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
 from patrec_base import Array, Kernel, limits, past_limit
+from patrec_syntax.budget import STEPS_A_CALL, Work
 from patrec_syntax.inputs.lattice import best_to_end
 from patrec_syntax.strings.earley.kernel import advance
 from patrec_syntax.strings.earley.records import (
     AGENDA,
+    BITS,
     EDGES,
     FULL,
     GOAL,
     NODES,
+    NONE,
     POSITION,
     WAITING,
     WORK,
@@ -28,13 +32,14 @@ from patrec_syntax.strings.earley.records import (
 )
 from patrec_syntax.strings.earley.tables import Tables
 
-# The kernel returns this often, to be compiled if that has become worth it, and to let Ctrl-C through.
-_WORK_IN_PYTHON = 20_000
-_WORK_COMPILED = 20_000_000
-_STEPS_PER_OFFER = 4
+_STEPS_IN_PYTHON = 80_000
+"""The kernel returns this often, to be compiled if that has become worth it."""
+_FORECASTS = 8
+"""How often, on the way to the limit on work, the pace is looked at."""
+_LARGE = 1 << 22
 _ROUNDING = 1e-6
 _NO_TABLE, _NO_STATES = np.zeros((0, 1)), np.zeros(0, np.int32)
-_NO_BOUND = Bound(_NO_TABLE, _NO_TABLE, _NO_STATES, _NO_STATES, np.zeros(0), -math.inf)
+NO_BOUND = Bound(_NO_TABLE, _NO_TABLE, _NO_STATES, _NO_STATES, np.zeros(0), -math.inf)
 
 Found = tuple[float, Array]
 """A derivation's score and events."""
@@ -54,6 +59,16 @@ class FilledChart:
     def best(self) -> Found | None:
         return (float(self.nodes.score[self.goal]), self._best_events()) if self.goal >= 0 else None
 
+    def edges(self) -> Array:
+        """Each edge once."""
+        edges: Array = self.nodes.edges[: self.nodes.counts[EDGES]]
+        if not len(again := np.flatnonzero(edges[:, 0] < 0)):
+            return edges
+        edges[again, 0] = ~edges[again, 0]
+        alike = np.flatnonzero(np.isin(edges[:, 0], edges[again, 0], kind="table"))
+        alike = alike[np.lexsort(edges[alike].T)]
+        return np.delete(edges, alike[1:][(edges[alike[1:]] == edges[alike[:-1]]).all(axis=1)], axis=0)
+
     def _best_events(self) -> Array:
         """The tags of the best derivation, each after those of its tails."""
         size = 8 * len(self.positions.floor) + 64
@@ -62,30 +77,34 @@ class FilledChart:
             first = _unwind(self.nodes, self.goal, tags, stack, work=size)
             if first >= 0:
                 return tags[first:].copy()
-            size = _larger(size)
+            if (size := 4 * size) > limits.chart // 2 + 64 * len(self.positions.floor):
+                raise past_limit("the best derivation is too large", "chart")
 
 
-def best_in_chart(tables: Tables, arcs: Input) -> Found | None:
-    return fill(tables, arcs).best()
+def charts_within(
+    tables: Tables,
+    arcs: Input,
+    never_gains: bool,
+    ceiling: float = math.inf,
+    bound: Bound = NO_BOUND,
+    keep_edges: bool = False,
+) -> Iterator[tuple[float, FilledChart]]:
+    """Ever larger charts, each with a floor: it holds all derivations that score this much or more.
 
-
-def best_within(
-    tables: Tables, arcs: Input, never_gains: bool, ceiling: float = math.inf, bound: Bound = _NO_BOUND
-) -> Found | None:
-    """Drop the nodes that fall too far short of a `ceiling`, which no derivation is above.
-
-    The slack is widened until a derivation is found (iterative deepening, as in IDA*), which is exact.
-    If no weight is above 1, the best path through the lattice is a further bound, or the only one.
+    A node is dropped if it falls too far short of a `ceiling`, which no derivation is above, and the slack is
+    widened each time (iterative deepening, as in IDA*). If no weight is above 1, the best path through the
+    lattice is a further bound, or the only one.
     """
     ahead = best_to_end(int(arcs.end[-1]), arcs.start, arcs.end, arcs.score)
     ceiling = max(min(ceiling, float(ahead[0])), -1e300) if never_gains else ceiling
-    slack = _ROUNDING
-    while True:
+    slack, shortfall, work = _ROUNDING * (1 + abs(ceiling) * _ROUNDING), 0.0, Work()
+    while shortfall < math.inf:
         least = ceiling - slack
-        chart = fill(tables, arcs, least - ahead if never_gains else None, bound._replace(floor=least))
+        floor = least - ahead if never_gains else None
+        chart = fill(tables, arcs, floor, bound._replace(floor=least), keep_edges, work)
         shortfall = float(chart.positions.shortfall[0])
-        if chart.goal >= 0 or shortfall == math.inf:
-            return chart.best()
+        yield least if shortfall < math.inf else -math.inf, chart
+        del chart  # The next is larger still.
         slack = max(slack + shortfall, 2 * slack, 1.0) + _ROUNDING
 
 
@@ -93,47 +112,69 @@ def fill(
     tables: Tables,
     arcs: Input,
     floor: Array | None = None,
-    bound: Bound = _NO_BOUND,
+    bound: Bound = NO_BOUND,
     keep_edges: bool = False,
+    work: Work | None = None,
 ) -> FilledChart:
     size = int(arcs.end[-1]) + 1
-    room = min(16 * size + 4 * len(arcs.start) + 256, limits.chart)
+    room = min(16 * size + 4 * len(arcs.start) + 256, _most_rows() // 2 + 1)
     chart = _new_chart(tables, room, keep_edges)
-    waiting = Waiting(*np.empty((5, room), np.int32))
+    waiting = Waiting(*(np.empty(room, np.int32) for _ in Waiting._fields))
     positions = _new_positions(tables.layout, size, len(arcs.start), floor, bound)
     scratch = _new_scratch(tables.layout, 256)
     counts = chart.counts
-    while counts[POSITION] < size:
-        rate = counts[WORK] / (counts[POSITION] + 1)
-        expected = _STEPS_PER_OFFER * max(rate * (size - counts[POSITION]), len(arcs.start), counts[WORK])
-        work = _WORK_COMPILED if advance.compiles(expected) else _WORK_IN_PYTHON
-        advance(tables.layout, arcs, chart, waiting, positions, scratch, work, work=expected)
-        full, counts[FULL] = counts[FULL], -1
+    for steps, expected in _paced(counts, size, len(arcs.start), work or Work()):
+        advance(tables.layout, arcs, chart, waiting, positions, scratch, steps, work=expected)
+        full, counts[FULL] = counts[FULL], NONE
         if full == NODES:
-            chart = _grown(chart, Chart._fields[1:-1], counts[NODES])
+            for name in Chart._fields[1:-1]:
+                chart = _grown(chart, name, counts[NODES])
         elif full == EDGES:
-            chart = _grown(chart, ("edges",), counts[EDGES])
+            chart = _grown(chart, "edges", counts[EDGES])
         elif full == WAITING:
-            waiting = _grown(waiting, Waiting._fields, counts[WAITING])
-        if full >= 0:
+            for name in Waiting._fields:
+                waiting = _grown(waiting, name, counts[WAITING])
+        if full != NONE:
             scratch = _new_scratch(tables.layout, len(scratch.heap) * (4 if full == AGENDA else 1))
     return FilledChart(chart, positions)
+
+
+def _paced(counts: Array, size: int, arcs: int, work: Work) -> Iterator[tuple[int, float]]:
+    """The steps for each call of the kernel, and a guess at all that remain, until the chart is complete.
+
+    After each eighth of the limit on work, the input is refused if its pace over that eighth would pass it.
+    """
+    done = position = steps_then = position_then = 0
+    stretch = int(min(limits.work, 2**62)) // _FORECASTS + 1
+    while position < size:
+        expected = max(done / (position + 1) * (size - position), 4 * arcs, done)
+        steps = STEPS_A_CALL if advance.compiles(expected) else _STEPS_IN_PYTHON
+        yield min(steps, steps_then + stretch - done), expected
+        work.spend(counts.item(WORK) - done)
+        done, position = counts.item(WORK), counts.item(POSITION)
+        if done >= steps_then + stretch:
+            work.expect((done - steps_then) / (position - position_then + 1) * (size - position))
+            steps_then, position_then = done, position
 
 
 def _new_chart(tables: Tables, room: int, keep_edges: bool) -> Chart:
     """A chart that begins with the nodes that cover no input."""
     nodes, edges = len(tables.empty_scores), len(tables.empty_edges) if keep_edges else 0
     counts = np.zeros(GOAL + 1, np.int64)
-    counts[NODES], counts[EDGES], counts[FULL], counts[GOAL] = nodes, edges, -1, -1
-    columns, scores = np.empty((5, nodes + room), np.int32), np.empty(nodes + room)
-    columns[:4, :nodes], scores[:nodes] = tables.empty_nodes, tables.empty_scores
+    counts[NODES], counts[EDGES], counts[FULL], counts[GOAL] = nodes, edges, NONE, NONE
+    label, left, right, tag, origin = (np.empty(nodes + room, np.int32) for _ in range(5))
+    label[:nodes], left[:nodes], right[:nodes], tag[:nodes] = tables.empty_nodes
+    scores = np.empty(nodes + room)
+    scores[:nodes] = tables.empty_scores
     kept = np.empty((edges + room if keep_edges else 0, 4), np.int32)
     kept[:edges] = tables.empty_edges[:edges]
-    label, left, right, tag, origin = columns
     return Chart(counts, label, origin, left, right, tag, np.empty(len(scores), np.int8), scores, kept)
 
 
 def _new_positions(layout: Layout, size: int, arcs: int, floor: Array | None, bound: Bound) -> Positions:
+    words = layout.predictable // BITS + 1
+    if size * (words + 4) > limits.chart * 2:
+        raise past_limit("the input is too long for so large a grammar", "chart")
     first_node, first_group, first_in, first_out, unread = np.empty((5, size + 1), np.int32)
     return Positions(
         first_node,
@@ -142,7 +183,7 @@ def _new_positions(layout: Layout, size: int, arcs: int, floor: Array | None, bo
         np.empty(arcs, np.int32),
         first_out,
         unread,
-        np.zeros((size, layout.predicts.shape[1]), np.int64),
+        np.zeros((size, words), np.uint32),
         np.zeros(size),
         np.full(size, -np.inf) if floor is None else floor,
         np.array([np.inf]),
@@ -159,22 +200,24 @@ def _new_scratch(layout: Layout, width: int) -> Scratch:
         np.empty(width, np.int64),
         np.empty(layout.expects.shape[1], np.int64),
         np.zeros(layout.symbols, np.int32),
+        np.empty(layout.symbols, np.int32),
     )
 
 
-def _grown(table: Table, names: tuple[str, ...], used: int) -> Table:
-    larger: dict[str, Any] = {}
-    for name in names:
-        array: Array = getattr(table, name)
-        larger[name] = np.empty((_larger(len(array)), *array.shape[1:]), array.dtype)
-        larger[name][:used] = array[:used]
-    return table._replace(**larger)
-
-
-def _larger(size: int) -> int:
-    if size >= limits.chart:
+def _grown(table: Table, name: str, used: int) -> Table:
+    """With more room in one column, so that no more than that is ever held twice."""
+    column: Array = getattr(table, name)
+    if len(column) >= _most_rows():
         raise past_limit("the input is too long or too ambiguous for this grammar", "chart")
-    return min(4 * size, limits.chart)
+    rows = min(len(column) * (4 if len(column) < _LARGE else 2), _most_rows())
+    larger: Any = np.empty((rows, *column.shape[1:]), column.dtype)
+    larger[:used] = column[:used]
+    return table._replace(**{name: larger})
+
+
+def _most_rows() -> int:
+    """In each of the three tables, whose rows are numbered in 32 bits."""
+    return int(min(limits.chart // 2, 2**31 - 1))
 
 
 @Kernel

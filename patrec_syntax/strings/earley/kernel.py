@@ -17,20 +17,22 @@ import numpy as np
 
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.parsing.events import KIND_BITS, READ
+from patrec_syntax.strings.earley.agenda import meets, offer, pop
 from patrec_syntax.strings.earley.records import (
     AGENDA,
     BITS,
+    DONE,
     EDGES,
     FIRST_NODE,
     FULL,
-    GAIN,
     GOAL,
     GROUPS,
+    NEW,
     NODES,
+    NONE,
     POSITION,
     WAITING,
     WORK,
-    Bound,
     Chart,
     Input,
     Layout,
@@ -39,10 +41,8 @@ from patrec_syntax.strings.earley.records import (
     Waiting,
 )
 
-_NONE = -1
 _UNSIGNED = 0x7FFFFFFF
 """Masking an index with this spares Numba the test for a negative one."""
-_NEW, _QUEUED_AGAIN, _DONE = range(3)
 
 
 @Kernel
@@ -63,10 +63,10 @@ def advance(
         at.first_node[position] = counts[FIRST_NODE] = counts[NODES]
         _look_ahead(arcs, at, scratch, position)
         _scan(layout, arcs, chart, at, scratch, position)
-        while counts[AGENDA] and counts[FULL] == _NONE:
-            _complete(layout, arcs, chart, waiting, at, scratch, _pop(counts, scratch))
+        while counts[AGENDA] and counts[FULL] == NONE:
+            _complete(layout, arcs, chart, waiting, at, scratch, pop(counts, scratch))
         _predict(layout, chart, waiting, at, scratch, position)
-        if counts[FULL] != _NONE:
+        if counts[FULL] != NONE:
             counts[NODES], counts[EDGES], counts[WAITING], counts[GROUPS] = before
             counts[AGENDA] = 0
             return
@@ -76,7 +76,7 @@ def advance(
 @helper
 def _link_arcs(arcs: Input, at: Positions) -> None:
     for position in range(len(at.floor)):
-        at.first_in[position] = at.unread[position] = _NONE
+        at.first_in[position] = at.unread[position] = NONE
         at.first_out[position] = len(arcs.start)
     for arc in range(len(arcs.start) - 1, -1, -1):
         at.next_in[arc] = at.first_in[arcs.end[arc]]
@@ -92,7 +92,7 @@ def _look_ahead(arcs: Input, at: Positions, scratch: Scratch, position: int) -> 
         scratch.lookahead[word] = -1 if anything else 0
     arc = at.first_out[position]
     while arc < len(arcs.start) and arcs.start[arc] == position:
-        if arcs.terminal[arc] != _NONE:
+        if arcs.terminal[arc] != NONE:
             scratch.lookahead[arcs.terminal[arc] // BITS % words] |= 1 << (arcs.terminal[arc] % BITS)
         arc += 1
 
@@ -101,26 +101,24 @@ def _look_ahead(arcs: Input, at: Positions, scratch: Scratch, position: int) -> 
 def _scan(layout: Layout, arcs: Input, chart: Chart, at: Positions, scratch: Scratch, position: int) -> None:
     """Bring in what the arcs that end here carry."""
     if position == 0:
-        _offer(layout, chart, at, scratch, layout.symbols, 0, 0.0, _NONE, _NONE, 0, True)
+        offer(layout, chart, at, scratch, layout.symbols, 0, 0.0, NONE, NONE, 0, True)
         if arcs.has_skips:
-            _offer(layout, chart, at, scratch, 2 * layout.labels, 0, 0.0, _NONE, _NONE, 0, True)
+            offer(layout, chart, at, scratch, 2 * layout.labels, 0, 0.0, NONE, NONE, 0, True)
     arc = at.first_in[position]
-    while arc != _NONE:
+    while arc != NONE:
         start, terminal, score = arcs.start[arc], arcs.terminal[arc], arcs.score[arc]
         tag, unread = arc << KIND_BITS | READ, at.unread[start]
-        if terminal == _NONE:
+        if terminal == NONE:
+            chart.counts[WORK] += (at.first_node[start + 1] - at.first_node[start]) >> 2
             for node in range(at.first_node[start], at.first_node[start + 1]):
                 label, total = chart.label[node], chart.score[node] + score
                 if label >= layout.labels:
-                    _offer(
-                        layout, chart, at, scratch, label, chart.origin[node], total, node, _NONE, tag, True
-                    )
+                    offer(layout, chart, at, scratch, label, chart.origin[node], total, node, NONE, tag, True)
         elif at.behind[start] > -np.inf:
-            _offer(layout, chart, at, scratch, terminal, start, score, _NONE, _NONE, tag, True)
-        if terminal != _NONE and start > 0 and unread != _NONE:
-            _offer(
-                layout, chart, at, scratch, terminal, 0, chart.score[unread] + score, unread, _NONE, tag, True
-            )
+            offer(layout, chart, at, scratch, terminal, start, score, NONE, NONE, tag, True)
+        if terminal != NONE and start > 0 and unread != NONE:
+            total = chart.score[unread] + score
+            offer(layout, chart, at, scratch, terminal, 0, total, unread, NONE, tag, True)
         arc = at.next_in[arc]
 
 
@@ -130,36 +128,26 @@ def _complete(
 ) -> None:
     """Use a node: advance the items that wait for it, and take its label's steps."""
     label, origin, score = chart.label[node], chart.origin[node], chart.score[node]
-    new = chart.status[node] == _NEW
-    chart.status[node] = _DONE
+    new = chart.status[node] == NEW
+    chart.status[node] = DONE
     if label == 2 * layout.labels:
         at.unread[chart.counts[POSITION]] = node
         return
     if label >= layout.labels:
-        _offer(layout, chart, at, scratch, label - layout.labels, origin, score, node, _NONE, 0, new)
+        offer(layout, chart, at, scratch, label - layout.labels, origin, score, node, NONE, 0, new)
         return
     mark = layout.labels if arcs.has_skips and 0 < label < layout.terminals else 0
-    entry = _first_waiting(waiting, at, origin, label) if label < layout.symbols else _NONE
-    while entry != _NONE:
+    entry = _first_waiting(chart, waiting, at, origin, label) if label < layout.symbols else NONE
+    while entry != NONE:
         if not len(chart.edges):
             entry = _first_gaining(chart, waiting, scratch.latest, entry, mark, score)
-            if entry == _NONE:
+            if entry == NONE:
                 break
         item, target = waiting.item[entry], waiting.target[entry] + mark
-        _offer(
-            layout,
-            chart,
-            at,
-            scratch,
-            target,
-            chart.origin[item],
-            chart.score[item] + score,
-            item,
-            node,
-            0,
-            new,
-        )
+        total = chart.score[item] + score
+        offer(layout, chart, at, scratch, target, chart.origin[item], total, item, node, 0, new)
         entry = waiting.next[entry]
+    chart.counts[WORK] += (layout.first_step[label + 1] - layout.first_step[label]) >> 1
     for step in range(layout.first_step[label], layout.first_step[label + 1]):
         target, left, right = layout.step_target[step], layout.step_left[step], layout.step_right[step]
         if label >= layout.symbols:
@@ -169,7 +157,7 @@ def _complete(
         else:
             continue
         total, tag = score + layout.step_score[step], layout.step_tag[step]
-        _offer(layout, chart, at, scratch, target + mark, origin, total, left, right, tag, new)
+        offer(layout, chart, at, scratch, target + mark, origin, total, left, right, tag, new)
 
 
 @helper
@@ -203,9 +191,10 @@ def _predict(
             counts[GOAL] = node
         if state < layout.symbols or state >= layout.labels:
             continue
+        counts[WORK] += (layout.first_move[state + 1] - layout.first_move[state]) >> 1
         for move in range(layout.first_move[state], layout.first_move[state + 1]):
             symbol = layout.move_symbol[move]
-            if not _meets(layout.begins, symbol, scratch.lookahead):
+            if not meets(layout.begins, symbol, scratch.lookahead):
                 continue
             entry, group = counts[WAITING], scratch.group_of[symbol]
             if entry == len(waiting.item):
@@ -214,9 +203,9 @@ def _predict(
             if not first_group <= group < counts[GROUPS] or waiting.group_symbol[group] != symbol:
                 group = scratch.group_of[symbol] = counts[GROUPS]
                 counts[GROUPS] += 1
-                waiting.group_symbol[group], waiting.group_head[group] = symbol, _NONE
-                for word in range(at.predicted.shape[1]):
-                    at.predicted[position, word] |= layout.predicts[symbol, word]
+                waiting.group_symbol[group], waiting.group_head[group] = symbol, NONE
+                if symbol >= layout.terminals:
+                    _predict_corners(layout, counts, at, scratch, symbol)
             waiting.item[entry], waiting.target[entry] = node, layout.move_target[move]
             waiting.next[entry], waiting.group_head[group] = waiting.group_head[group], entry
             counts[WAITING] += 1
@@ -227,132 +216,36 @@ def _predict(
 
 
 @helper
-def _offer(
-    layout: Layout,
-    chart: Chart,
-    at: Positions,
-    scratch: Scratch,
-    label: int,
-    origin: int,
-    score: float,
-    left: int,
-    right: int,
-    tag: int,
-    new: bool,
-) -> None:
-    """Derive a node that ends at the position at hand. `new` is false if this edge was offered before."""
-    counts = chart.counts
-    counts[WORK] += 1
-    # What follows a terminal may lie beyond arcs with no symbol, where the lookahead does not see it.
-    if layout.terminals <= label < layout.labels and not _meets(layout.expects, label, scratch.lookahead):
-        return
-    shortfall = at.floor[counts[POSITION]] - at.behind[origin] - score
-    if len(at.bound.state) and layout.terminals <= label < 2 * layout.labels:
-        around = _around(at.bound, label % layout.labels, origin, counts[POSITION])
-        shortfall = max(shortfall, at.bound.floor - around - score)
-    if shortfall > 0:
-        at.shortfall[0] = min(at.shortfall[0], shortfall)
-        return
-    slot = _slot(chart, scratch.slots, label, origin)
-    node = scratch.slots[slot]
-    if node < counts[FIRST_NODE]:
-        node = counts[NODES]
-        if node == len(chart.label) or node - counts[FIRST_NODE] == len(scratch.heap):
-            counts[FULL] = NODES if node == len(chart.label) else AGENDA
-            return
-        counts[NODES] += 1
-        scratch.slots[slot] = node
-        chart.label[node], chart.origin[node], chart.score[node] = label, origin, -np.inf
-        chart.status[node] = _NEW
-        if not _only_waits(layout, label):
-            _push(layout, chart, scratch, node)
-    scratch.latest[origin & (len(scratch.latest) - 1)] = node
-    if score - chart.score[node] > GAIN * (1 + abs(score)):
-        chart.score[node], chart.left[node], chart.right[node], chart.tag[node] = score, left, right, tag
-        if chart.status[node] == _DONE:
-            chart.status[node] = _QUEUED_AGAIN
-            _push(layout, chart, scratch, node)
-    if new and len(chart.edges):
-        edge = counts[EDGES]
-        if edge == len(chart.edges):
-            counts[FULL] = EDGES
-            return
-        chart.edges[edge, 0], chart.edges[edge, 1], chart.edges[edge, 2] = node, left, right
-        chart.edges[edge, 3] = tag
-        counts[EDGES] += 1
+def _predict_corners(layout: Layout, counts: Array, at: Positions, scratch: Scratch, symbol: int) -> None:
+    """Predict a nonterminal, and all that can begin where it does with the terminals that come next."""
+    position, depth = counts[POSITION], 0
+    if _is_news(at, position, layout.owner[symbol]):
+        scratch.pending[0], depth = symbol, 1
+    while depth:
+        depth -= 1
+        parent = scratch.pending[depth]
+        counts[WORK] += layout.first_corner[parent + 1] - layout.first_corner[parent]
+        for corner in layout.corner[layout.first_corner[parent] : layout.first_corner[parent + 1]]:
+            if meets(layout.begins, corner, scratch.lookahead) and _is_news(
+                at, position, layout.owner[corner]
+            ):
+                scratch.pending[depth] = corner
+                depth += 1
 
 
 @helper
-def _only_waits(layout: Layout, label: int) -> bool:
-    """Whether a label is a state with no steps, which need not pass through the agenda."""
-    return (
-        layout.symbols <= label < layout.labels and layout.first_step[label] == layout.first_step[label + 1]
-    )
+def _is_news(at: Positions, position: int, bit: int) -> bool:
+    """Note a prediction, and tell whether it is the first of its kind here."""
+    before = at.predicted[position, bit // BITS]
+    at.predicted[position, bit // BITS] = before | 1 << bit % BITS
+    return not before >> bit % BITS & 1
 
 
 @helper
-def _around(bound: Bound, label: int, origin: int, position: int) -> float:
-    """The most that the rest of a derivation can add to a node's score."""
-    ahead: float = bound.score[label] + bound.ahead[position, bound.state[label]]
-    behind: float = bound.behind[origin, bound.begin[label]]
-    return behind + ahead
-
-
-@helper
-def _meets(sets: Array, row: int, lookahead: Array) -> bool:
-    for word in range(len(lookahead)):  # noqa: SIM110 (Numba cannot compile `any` over a generator)
-        if sets[row, word] & lookahead[word]:
-            return True
-    return False
-
-
-@helper
-def _first_waiting(waiting: Waiting, at: Positions, position: int, symbol: int) -> int:
-    for group in range(at.first_group[position], at.first_group[position + 1]):
+def _first_waiting(chart: Chart, waiting: Waiting, at: Positions, position: int, symbol: int) -> int:
+    first, end = at.first_group[position], at.first_group[position + 1]
+    chart.counts[WORK] += (end - first) >> 3
+    for group in range(first, end):
         if waiting.group_symbol[group] == symbol:
             return int(waiting.group_head[group])
-    return _NONE
-
-
-@helper
-def _slot(chart: Chart, slots: Array, label: int, origin: int) -> int:
-    """Where the node is, or would go. A slot that holds a node of an earlier position is free."""
-    mask = len(slots) - 1
-    slot = (((origin * 40_503 + label * 1_000_003) & 0x7FFFFFFF) * 2_654_435_761 >> 24) & mask
-    while slots[slot] >= chart.counts[FIRST_NODE]:
-        if chart.label[slots[slot]] == label and chart.origin[slots[slot]] == origin:
-            break
-        slot = (slot + 1) & mask
-    return slot
-
-
-@helper
-def _push(layout: Layout, chart: Chart, scratch: Scratch, node: int) -> None:
-    label = chart.label[node]
-    rank = layout.rank[label] if label < layout.labels else layout.rank[label % layout.labels] - 1
-    key = rank + 1 - chart.origin[node] * (layout.labels + 1)
-    hole = chart.counts[AGENDA]
-    chart.counts[AGENDA] += 1
-    while hole and scratch.keys[(hole - 1) >> 1] > key:
-        parent = (hole - 1) >> 1
-        scratch.heap[hole], scratch.keys[hole] = scratch.heap[parent], scratch.keys[parent]
-        hole = parent
-    scratch.heap[hole], scratch.keys[hole] = node, key
-
-
-@helper
-def _pop(counts: Array, scratch: Scratch) -> int:
-    first = scratch.heap[0]
-    counts[AGENDA] -= 1
-    size = counts[AGENDA]
-    node, key = scratch.heap[size], scratch.keys[size]
-    hole, child = 0, 1
-    while child < size:
-        if child + 1 < size and scratch.keys[child + 1] < scratch.keys[child]:
-            child += 1
-        if scratch.keys[child] >= key:
-            break
-        scratch.heap[hole], scratch.keys[hole] = scratch.heap[child], scratch.keys[child]
-        hole, child = child, 2 * child + 1
-    scratch.heap[hole], scratch.keys[hole] = node, key
-    return int(first)
+    return NONE

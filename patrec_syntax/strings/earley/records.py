@@ -8,6 +8,9 @@ BITS = 32
 """Bits in each word of a bit set."""
 GAIN = 1e-13
 """A score replaces another only if it is better by this fraction, so that rounding never breaks a tie."""
+NONE = -1
+NEW, QUEUED_AGAIN, DONE = range(3)
+"""The values of `Chart.status`."""
 
 # Indices into `Chart.counts`. The first four say how much of each table is in use.
 NODES, EDGES, WAITING, GROUPS, AGENDA, POSITION, FULL, WORK, FIRST_NODE, GOAL = range(10)
@@ -22,6 +25,12 @@ class Layout(NamedTuple):
     rank: Array
     """An order in which a label comes before those that it yields over the same stretch."""
     owner: Array
+    """The bit in `Positions.predicted` of a nonterminal, or of the one whose automaton a state is in."""
+    predictable: int
+    """How many such bits there are."""
+    first_corner: Array
+    corner: Array
+    """The nonterminals that a nonterminal can begin with."""
     first_move: Array
     move_symbol: Array
     move_target: Array
@@ -32,8 +41,9 @@ class Layout(NamedTuple):
     step_right: Array
     step_tag: Array
     begins: Array
+    """For each symbol, as bits, the terminals that it can begin with."""
     expects: Array
-    predicts: Array
+    """For each label, those that can come right after its stretch of input."""
 
 
 class Input(NamedTuple):
@@ -49,7 +59,10 @@ class Input(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """Nodes, each with the tails and tag of its best edge; and all edges, unless `edges` has no rows."""
+    """Nodes, each with the tails and tag of its best edge; and all edges, unless `edges` has no rows.
+
+    An edge is its head, tails and tag. Its head is inverted if it may repeat an earlier edge.
+    """
 
     counts: Array
     label: Array
@@ -118,3 +131,5 @@ class Scratch(NamedTuple):
     keys: Array
     lookahead: Array
     group_of: Array
+    pending: Array
+    """A stack of nonterminals whose corners are yet to be predicted."""

@@ -6,7 +6,7 @@ repairs may insert primitives, each terminal derives no input too, at the cost o
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -16,11 +16,7 @@ import numpy as np
 from patrec_base import Array
 from patrec_syntax.digraphs import close, components, components_of
 from patrec_syntax.parsing.events import CLOSE, INSERT, KIND_BITS, KIND_MASK, NOTHING, OPEN, TAIL, event
-from patrec_syntax.strings.earley.records import (
-    BITS,
-    GAIN,
-    Layout,
-)
+from patrec_syntax.strings.earley.records import BITS, GAIN, Layout
 from patrec_syntax.strings.network import Network
 
 # Lookahead only filters, so terminals beyond this many words can share bits.
@@ -52,8 +48,23 @@ class Tables:
     empty_scores: Array
     empty_edges: Array
     """Shape (edges, 4): head, left, right and tag."""
-    begins: list[int]
-    """For each label, the set of terminals that can come first, as bits."""
+
+    def first_terminals(self, network: Network, states: Iterable[int]) -> set[int]:
+        """The terminals that can come first from any of these states."""
+        first, heads = self.layout.first_step.data, self.layout.step_target.data
+        seen = set(states)
+        pending = list(seen)
+        while pending:
+            if (label := pending.pop()) >= network.symbols:
+                onwards = [symbol for symbol, _ in network.moves[label]]
+                onwards += [
+                    head for head in heads[first[label] : first[label + 1]] if head >= network.symbols
+                ]
+            else:
+                onwards = [network.entries[label][0]] if label in network.entries else []
+            pending += set(onwards) - seen
+            seen.update(onwards)
+        return {label for label in seen if label < network.terminals}
 
 
 class _Moves(NamedTuple):
@@ -89,15 +100,20 @@ def build_tables(network: Network, insertion_costs: Sequence[float] = ()) -> Tab
     first_step = _firsts(steps.label, size)
     rank = np.empty(size, np.int32)
     rank[components(first_step, steps.head, np.arange(size, dtype=np.int32)).order] = np.arange(size)[::-1]
-    begins, expects = _lookahead(network, moves, steps)
     words = min(-(-network.terminals // BITS), _LOOKAHEAD_WORDS)
-    owner, predicts = _predictions(network, steps)
+    begins, expects = _lookahead(network, moves, steps, words * BITS)
+    parents, corners = _left_corners(network, steps)
+    bit_of = np.zeros(network.symbols, np.int32)
+    bit_of[list(network.entries)] = np.arange(len(network.entries))
     layout = Layout(
         terminals=network.terminals,
         symbols=network.symbols,
         labels=size,
         rank=rank,
-        owner=owner,
+        owner=np.append(bit_of, bit_of[network.owner[network.symbols :]]),
+        predictable=len(network.entries),
+        first_corner=_firsts(parents, network.symbols),
+        corner=corners,
         first_move=_firsts(moves.state, size),
         move_symbol=moves.symbol,
         move_target=moves.target,
@@ -109,14 +125,13 @@ def build_tables(network: Network, insertion_costs: Sequence[float] = ()) -> Tab
         step_tag=steps.tag,
         begins=_words(begins[: network.symbols], words),
         expects=_words(expects, words),
-        predicts=predicts,
     )
     every_edge, best_edges = (
         np.array([(head, left, right, tag) for head, left, right, _, tag in listed], np.int32)
         for listed in (edges, best.values())
     )
     every_edge[:, :3], best_edges[:, 1:3] = node_of[every_edge[:, :3]], node_of[best_edges[:, 1:3]]
-    return Tables(layout, best_edges.T, np.array([scores[label] for label in best]), every_edge, begins)
+    return Tables(layout, best_edges.T, np.array([scores[label] for label in best]), every_edge)
 
 
 def _empty_edges(network: Network, insertion_costs: Sequence[float]) -> list[Edge]:
@@ -190,35 +205,30 @@ def _steps(network: Network, moves: _Moves, empty: Array) -> _Steps:
     return _Steps(*(column if column is steps.weight else column.astype(np.int32) for column in steps))
 
 
-def _lookahead(network: Network, moves: _Moves, steps: _Steps) -> tuple[list[int], list[int]]:
+def _lookahead(network: Network, moves: _Moves, steps: _Steps, bits: int) -> tuple[list[int], list[int]]:
     """FIRST of each label, and the terminals that can come right after each label's stretch of input."""
     terminals, symbols = network.terminals, network.symbols
     nonterminals, entries = np.array([(name, state) for name, (state, _) in network.entries.items()]).T
     of_states = steps.label >= symbols
     state, head = steps.label[of_states], steps.head[of_states]
     begins = _closed(
-        [1 << label for label in range(terminals)] + [0] * (len(network.owner) - terminals),
+        [1 << label % bits for label in range(terminals)] + [0] * (len(network.owner) - terminals),
         np.concatenate([entries, moves.symbol, head[head >= symbols]]),
         np.concatenate([nonterminals, moves.state, state[head >= symbols]]),
     )
     expects = [0] * symbols + begins[symbols:]
-    expects[network.top + 2] = (1 << terminals) - 1
+    expects[network.top + 2] = (1 << min(terminals, bits)) - 1
     return begins, _closed(
         expects, np.concatenate([moves.target, head]), np.concatenate([moves.symbol, state])
     )
 
 
-def _predictions(network: Network, steps: _Steps) -> tuple[Array, Array]:
-    """Each label's owner as a bit, and for each symbol those that can begin where it does, its left corners.
-
-    Only a nonterminal that is called has a bit, so a regular grammar of any size needs one.
-    """
-    own, bit_of, owner = [0] * network.symbols, np.zeros(network.symbols, np.int32), np.array(network.owner)
-    for bit, nonterminal in enumerate(network.entries):
-        own[nonterminal], bit_of[nonterminal] = 1 << bit, bit
-    corners = steps.label < network.symbols
-    predicts = _closed(own, steps.label[corners], owner[steps.head[corners]])
-    return bit_of[owner], _words(predicts, -(-len(network.entries) // BITS))
+def _left_corners(network: Network, steps: _Steps) -> tuple[Array, Array]:
+    """Sorted pairs of a nonterminal and another that it can begin with."""
+    chosen = (steps.label >= network.terminals) & (steps.label < network.symbols)
+    keys = np.array(network.owner)[steps.head[chosen]] * network.symbols + steps.label[chosen]
+    parents, corners = np.divmod(np.array(sorted(set(keys.tolist())), np.int64), network.symbols)
+    return parents, corners.astype(np.int32)
 
 
 def _closed(bits: list[int], sources: Array, heirs: Array) -> list[int]:
@@ -246,10 +256,8 @@ def _firsts(ordered: Array, size: int) -> Array:
 
 
 def _words(sets: list[int], words: int) -> Array:
-    """Bit sets as rows of `words` integers. Bits past the end wrap round."""
+    """Bit sets as rows of `words` integers."""
     distinct: dict[int, int] = {}
     indices = [distinct.setdefault(bits, len(distinct)) for bits in sets]
-    length = words * (max(distinct).bit_length() // (words * BITS) + 1) * BITS // 8
-    whole = np.frombuffer(b"".join([bits.to_bytes(length, "little") for bits in distinct]), "<u4")
-    rows: Array = np.bitwise_or.reduce(whole.reshape(len(distinct), -1, words), axis=1).astype(np.int64)
-    return rows[indices]
+    whole = np.frombuffer(b"".join([bits.to_bytes(words * BITS // 8, "little") for bits in distinct]), "<u4")
+    return whole.reshape(-1, words).astype(np.int64)[indices]

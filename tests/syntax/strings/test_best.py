@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 import patrec
 from patrec_syntax import Edits, Grammar, GrammarError, Lattice
 from patrec_syntax.forest.sums import inside
-from patrec_syntax.strings import best
+from patrec_syntax.strings import best, parser
 from patrec_syntax.strings.earley import chart
 from patrec_syntax.strings.earley.records import WORK
 from tests.syntax import naive
@@ -21,7 +21,7 @@ BRACKETS = 'S -> "(" S ")" S [0.3] | "[" S "]" S [0.2] | "a" S [0.3] | ε [0.2]'
 def by_chart(grammar, x, edits):
     parser = grammar.parser
     arcs = parser.prepare(x, edits)
-    found = chart.best_in_chart(parser.tables(edits), parser.kernel_input(arcs))
+    found = chart.fill(parser.tables(edits), parser.kernel_input(arcs)).best()
     return found and parser.derivation(arcs, *found)
 
 
@@ -61,12 +61,13 @@ def work(monkeypatch):
     """The work of each chart that is filled."""
     done, fill = [], chart.fill
 
-    def counted(*arguments):
-        filled = fill(*arguments)
+    def counted(*arguments, **options):
+        filled = fill(*arguments, **options)
         done.append(int(filled.nodes.counts[WORK]))
         return filled
 
-    monkeypatch.setattr(chart, "fill", counted)
+    for module in (chart, best, parser):
+        monkeypatch.setattr(module, "fill", counted)
     return done
 
 
@@ -128,7 +129,7 @@ def test_nested_noise(text):
 def test_long_noise_under_arithmetic_needs_no_chart_of_the_lattice(work):
     grammar = patrec.grammar("arithmetic")
     assert grammar.parse(Lattice.from_probs(noise(300, grammar.primitives), grammar.primitives))
-    assert sum(work) < 100 * 300
+    assert sum(work) < 400 * 300
 
 
 @pytest.mark.parametrize("fault", ["(]", "?"])

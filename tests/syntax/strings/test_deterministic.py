@@ -11,7 +11,7 @@ import patrec
 from patrec_syntax import Grammar, Lattice
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.strings.deterministic.kernel import ACCEPTED, AMBIGUOUS, NO_ROOM, REJECTED, UNWRITTEN
-from patrec_syntax.strings.plain import PlainArcs
+from patrec_syntax.strings.unwritten import PlainArcs
 from tests.syntax import naive
 
 pytestmark = pytest.mark.usefixtures("kernels")

@@ -1,4 +1,4 @@
-"""Text, or a list, that is one string of a grammar's primitives. Its lattice is built only if asked for."""
+"""Inputs whose best derivation is found without their arcs, which are written out only if asked for."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from lark import Token
 
 from patrec_base import Array
+from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.inputs.text import spans_in
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation, tokens
@@ -15,18 +17,9 @@ if TYPE_CHECKING:
     from patrec_syntax.strings.parser import Parser
 
 
-class PlainArcs(Arcs):
-    """Arc `a` reads `symbols[a]`, whose terminal is `terminals[a]`."""
-
-    symbols: Sequence[str]
-    terminals: Array
-    text: str | None
+class _Unwritten(Arcs):
+    _input: Sequence[str] | Lattice
     _parser: "Parser"
-    edits = None
-    has_one_reading = True
-
-    def __init__(self, symbols: Sequence[str], terminals: Array, text: str | None, parser: "Parser") -> None:
-        vars(self).update(symbols=symbols, terminals=terminals, text=text, _parser=parser)
 
     def __getattr__(self, name: str) -> Any:
         if name in Arcs.__dataclass_fields__:
@@ -35,7 +28,28 @@ class PlainArcs(Arcs):
 
     @cached_property
     def _written_out(self) -> Arcs:
-        return self._parser.arcs_of(self.symbols if self.text is None else self.text, None)
+        return self._parser.arcs_of(self._input, self.edits)
+
+
+class LongRepairs(_Unwritten):
+    """A lattice with many arcs, each of which could be repaired to each of many primitives."""
+
+    def __init__(self, lattice: Lattice, edits: Edits, parser: "Parser") -> None:
+        vars(self).update(lattice=lattice, edits=edits, last=lattice.last, _input=lattice, _parser=parser)
+
+
+class PlainArcs(_Unwritten):
+    """Text, or a list, that is one string of primitives: arc `a` reads `symbols[a]`, or `terminals[a]`."""
+
+    symbols: Sequence[str]
+    terminals: Array
+    text: str | None
+    edits = None
+    has_one_reading = True
+
+    def __init__(self, symbols: Sequence[str], terminals: Array, text: str | None, parser: "Parser") -> None:
+        given = symbols if text is None else text
+        vars(self).update(symbols=symbols, terminals=terminals, text=text, _input=given, _parser=parser)
 
 
 class PlainDerivation(Derivation):
