@@ -50,7 +50,7 @@ def run_python(code, namespace):
     session = doctest.DocTestParser().get_doctest(code, {}, "the fence", None, 0)
     session.globs = namespace
     report = []
-    doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(
+    doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.FAIL_FAST).run(
         session, out=report.append, clear_globs=False
     )
     require(not report, "".join(report))
