@@ -76,12 +76,14 @@ def _faults_explained() -> Iterator[None]:
         sys.exit(process.SIGNALLED + signal.SIGINT)
     except BrokenPipeError:
         sys.exit(process.SIGNALLED + _SIGPIPE)
-    except (click.ClickException, click.exceptions.Exit):
+    except click.exceptions.Exit:
         raise
     except Exception as fault:
-        from patrec.cli.common.output import BAD_INPUT, complain
+        from patrec.cli.common.output import BAD_INPUT, complain, printable_lines
         from patrec_base.errors import FAULTS
 
+        if isinstance(fault, click.ClickException):
+            fault.message = printable_lines(fault.message)
         if not isinstance(fault, FAULTS):
             raise
         with suppress(OSError):

@@ -45,9 +45,9 @@ def command(grammars: tuple[str, ...], watch: bool, as_json: bool) -> None:
 
     \b
     Examples:
-      patrec check sums.grammar
-      patrec check sums.grammar --watch
-      patrec check grammars/*.grammar --json
+      patrec grammars date > my-date.grammar
+      patrec check my-date.grammar --watch
+      patrec check anbn anbncn --json
     """
     if watch:
         with suppress(KeyboardInterrupt):

@@ -54,10 +54,10 @@ def command(
 
     \b
     Examples:
-      patrec generate time -n 50 > times.txt
-      patrec infer times.txt -o learned.grammar
-      patrec infer times.txt -g time -o weighted.grammar
-      patrec infer good.txt --negatives bad.txt --method rpni
+      printf 'ab\\nabab\\nababab\\n' > good.txt
+      patrec infer good.txt -o learned.grammar
+      echo aba | patrec infer good.txt --negatives - --method rpni
+      patrec generate anbn | patrec infer - -g anbn -o weighted.grammar
     """
     if output.suffix.lower() in (".cfg", ".pcfg", ".lark"):
         raise InputError(

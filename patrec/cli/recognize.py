@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,8 +24,6 @@ from patrec_syntax.inputs.streams import stream_entries
 if TYPE_CHECKING:
     from patrec.recognition.recognizer import Recognizer
     from patrec.recognition.result import Recognition
-
-_TABLES = ".csv", ".tsv", ".jsonl", ".jsonl.gz"
 
 
 class _Input(NamedTuple):
@@ -152,16 +151,14 @@ def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]
 
 def _rows(path: Path) -> list[Any]:
     """The patterns of a table with labels, whose header and labels are no text to recognise."""
-    if not path.name.lower().endswith(_TABLES):
+    if path.suffix.lower() in (*IMAGE_SUFFIXES, *SUFFIXES):  # These need not wait for the import.
         return []
-    from patrec.datasets import read_examples
+    from patrec.datasets import TABLE_SUFFIXES, NoHeader, read_examples
 
-    try:
-        return [example.pattern for example in read_examples(path)]
-    except InputError as fault:
-        if "no header row" in str(fault):
-            return []
-        raise
+    with suppress(NoHeader):
+        if path.name.lower().endswith(TABLE_SUFFIXES):
+            return [example.pattern for example in read_examples(path)]
+    return []
 
 
 def _has_lines(file: str, takes_text: bool) -> bool:

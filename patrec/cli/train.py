@@ -49,12 +49,13 @@ def command(data: str, output: Path, **settings: Any) -> None:
     table with a label and a file, strokes, text or tree in each row; an .npz file with x and y; an IAM .cxl
     list; or an Abbadingo file. A pattern's file that cannot be read is reported and left out.
 
+    With --reader, DATA holds images or ink of single symbols, or of whole lines with their readings.
+
     \b
     Examples:
       printf 'text,label\\nabab,even\\nab,even\\naba,odd\\na,odd\\n' > words.csv
       patrec train words.csv -o words.patrec
       patrec train words.csv -o words.patrec --method k-testable --option k=3 --priors equal
-      patrec train symbols/ -o mine.patrec --reader --detector knn --option k=7
     """
     from patrec.cli.model import summary
     from patrec.models import Classifier

@@ -88,6 +88,15 @@ def test_workers_read_the_images_and_each_gets_the_model_once(client, folder):
     assert "patrec" not in str(plugins)
 
 
+def test_workers_recognise_under_a_named_model_and_the_callers_limits(client, monkeypatch):
+    def work(text):
+        return recognizer(text).verdict, patrec.limits.nesting, os.getpid() in pids
+
+    recognizer, pids = patrec.Recognizer("arithmetic"), set(client.workers)
+    monkeypatch.setattr(patrec.limits, "nesting", 77)
+    assert set(ordered_map(work, ["1+2"] * 9, client)) == {("accepted", 77, True)}
+
+
 def test_what_cannot_be_pickled_is_refused(client):
     lock = threading.Lock()
     with pytest.raises(InputError, match="cannot be pickled"):

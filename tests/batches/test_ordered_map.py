@@ -212,3 +212,14 @@ def test_a_script_needs_no_main_guard_and_stops_quietly_on_ctrl_c(tmp_path, kind
         assert (first, process.stdout.read()) == ("started\n", "stopped\n")
     assert worker != process.pid
     assert is_gone(worker)
+
+
+def test_workers_have_the_callers_limits(start, monkeypatch):
+    def work(_):
+        from patrec_base import limits
+
+        return os.getpid(), limits.nesting
+
+    monkeypatch.setattr("patrec_base.limits.nesting", 7)
+    pids, values = zip(*ordered_map(work, range(20), 2), strict=True)
+    assert (len(set(pids)) > 1, set(values)) == (True, {7})

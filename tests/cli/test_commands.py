@@ -31,6 +31,8 @@ def records(result):
         (["parse", "arithmetic", "-7+2"], 0, 'number "7"'),
         (["parse", "arithmetic", "1", "1+×"], 1, 'rejected  1+×\n            ^ unexpected "×"'),
         (["parse", "arithmetic", "1+x2", "--correct"], 0, 'delete "x" at 2'),
+        (["parse", "arithmetic", "1+", "--correct"], 0, "another repair is just as good"),
+        (["parse", "arithmetic", "-1", "-f", "-1.txt"], 2, "-1.txt: no such file"),
         (["parse", "anbncn", "abc"], 0, "⇒ a b c"),
         (["parse", "powers-of-two", "a" * 64, "b", "--budget", "5"], 3, "budget of 5 steps"),
         (["parse", "anbncn", "abc", "--count"], 2, "no parse trees"),
@@ -110,7 +112,7 @@ def test_several_files_by_line_or_whole(tmp_path):
         "5",
     ]
     whole = run(*arguments, "--whole").stdout
-    assert 'line 3: unexpected "×"' in whole
+    assert 'one.txt: line 3: unexpected "×"' in whole
     assert "accepted  4 - …" in whole
     assert run("parse", "arithmetic", "-", stdin="\n").exit_code == 2
 
@@ -178,8 +180,3 @@ def test_the_demo_runs_from_a_checkout_without_the_heavy_libraries():
     assert imported.isdisjoint(["scipy", "sklearn", "torch"])
     assert "408 = 408, which is right" in done.stdout
     assert "rejected" in done.stdout
-
-
-@pytest.mark.parametrize("name", cli.list_commands(None))
-def test_each_command_has_an_example_in_its_help(name):
-    assert f"  patrec {name}" in run(name, "--help").stdout

@@ -1,24 +1,8 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 from patrec import Grammar
-from patrec.cli import cli
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0, stdin=None, **files):
-        for name, text in files.items():
-            (tmp_path / name.replace("_", ".")).write_text(text, "utf-8")
-        result = CliRunner().invoke(cli, line.split(), input=stdin, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.output
-
-    return run
 
 
 @pytest.fixture
@@ -65,7 +49,7 @@ def test_recognize_takes_one_string_a_line(trained):
         ("new.dat:1", "007"),
         ("new.dat:2", "two"),
     ]
-    assert "accepted  two" in trained("recognize - -m m.patrec", stdin="bbbc\n")
+    assert 'accepted  two  ("bbbc", ' in trained("recognize - -m m.patrec", stdin="bbbc\n")
 
 
 def test_evaluate_prints_classes_confusions_and_mistakes(trained):

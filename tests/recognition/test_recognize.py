@@ -1,4 +1,5 @@
 import math
+import pickle
 import random
 from importlib.resources import files
 
@@ -212,3 +213,17 @@ def test_a_ring_from_another_start_is_not_overruled():
 def test_a_lattice_without_a_grammar_gives_the_detectors_own_reading():
     result = patrec.recognize(patrec.Lattice.from_probs([[0.9, 0.1], [0.2, 0.8]], "ab"))
     assert (result.verdict, result.text, result.label) == ("accepted", "ab", None)
+
+
+def test_a_recogniser_survives_pickling():
+    assert pickle.loads(pickle.dumps(patrec.Recognizer("arithmetic")))("1+2").label == "arithmetic"
+
+
+def test_an_array_of_labels_is_a_list_of_symbols():
+    assert patrec.recognize(np.array(["1", "+", "2"]), "arithmetic").text == "1+2"
+
+
+@pytest.mark.parametrize("grammar", [3, [None], b"date", [["date"]]])
+def test_what_is_no_grammar_is_refused(grammar):
+    with pytest.raises(patrec.InputError, match="a path or a library name"):
+        patrec.recognize("1", grammar)

@@ -40,7 +40,7 @@ class Name(click.ParamType):
         return value or self.fail("it is empty", param, ctx)
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
-        names = [name for name in self._names() if name.startswith(incomplete)]
+        names = sorted(name for name in self._names() if name.startswith(incomplete))
         if not self._suffixes:
             return _completions(names)
         if not names:

@@ -1,0 +1,62 @@
+import os
+import runpy
+import tempfile
+from pathlib import Path
+
+import numba
+import pytest
+from numba.core import caching
+
+from patrec_base.compiling import compiled
+
+KERNEL = "def doubled(number):\n    return FACTOR * number\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Compile afresh, as a new process would. Gives the result, and whether it came from the cache."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (tmp_path / "kernel.py").write_text(KERNEL)
+
+    def run(number, factor=2):
+        function = runpy.run_path(str(tmp_path / "kernel.py"), run_name=__name__)["doubled"]
+        function = type(function)(function.__code__, {"FACTOR": factor, "__name__": "builtins"})
+        dispatcher = compiled(function, [], {})
+        return dispatcher(number), bool(dispatcher.stats.cache_hits)
+
+    return run
+
+
+@pytest.fixture
+def nowhere(monkeypatch, tmp_path):
+    """Only the temporary folder can be written, whoever runs the tests."""
+    ensure = caching._CacheLocator.ensure_cache_path
+
+    def refuse(locator):
+        if "patrec-kernels" not in locator.get_cache_path():
+            raise PermissionError
+        ensure(locator)
+
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
+
+
+def test_each_signature_is_cached_until_a_constant_from_elsewhere_changes(run):
+    assert [run(3), run(1.5), run(3), run(1.5)] == [(6, False), (3.0, False), (6, True), (3.0, True)]
+    assert run(3, factor=5) == (15, False)
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda old: old[:999], lambda old: old[:-99] + bytes(99)])
+def test_a_damaged_entry_is_made_again(run, tmp_path, damage):
+    run(3)
+    (entry,) = tmp_path.rglob("*.nbc")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert [run(3), run(3)] == [(6, False), (6, True)]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs modes")
+@pytest.mark.usefixtures("nowhere")
+def test_a_read_only_install_uses_a_temporary_folder_only_if_that_is_private(run, tmp_path):
+    assert [run(3), run(3)] == [(6, False), (6, True)]
+    Path(tmp_path, f"patrec-kernels-{os.getuid()}").chmod(0o777)
+    assert run(3) == (6, False)
