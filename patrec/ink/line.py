@@ -12,6 +12,8 @@ from patrec_base import Array, limits, past_limit
 POINTS = 32
 _LONGEST = 2000
 """In heights of a usual symbol: writing is never taken to be smaller than this makes it."""
+# In the same heights: the least size of symbols that count as stacked, and the least space between them.
+_LOWEST_STACKED, _LEADING = 0.2, 0.25
 _FARTHEST = 1e303
 """Beyond this, lengths overflow."""
 
@@ -54,6 +56,22 @@ def standard_line(ink: Ink) -> InkLine:
     if not sizes.any():  # Dots alone.
         usual = points.max() or 1
     return InkLine((points / usual).astype(np.float32), numbers, origin, float(usual))
+
+
+def require_one_line(symbols: Array) -> None:
+    """Raises Unreadable if symbols stand over one another. Their boxes are in heights of a usual one.
+
+    Strokes alone could not tell, for those of `÷` or `立` stand so too.
+    """
+    left, top, right, bottom = symbols.T[..., None]
+    is_whole, is_bar = bottom - top > _LOWEST_STACKED, right - left > 2 * (bottom - top)
+    x, y = (symbols[:, :2] + symbols[:, 2:]).T / 2
+    # Row i marks the whole symbols whose middles lie between the sides of symbol i.
+    spans = is_whole.T & (left < x) & (x < right)
+    is_fraction = is_bar[:, 0] & (spans & (y < top)).any(axis=1) & (spans & (y > bottom)).any(axis=1)
+    are_stacked = is_whole & spans & ((bottom + _LEADING < top.T) | (top > bottom.T + _LEADING))
+    if is_fraction.any() or are_stacked.any():
+        raise Unreadable("symbols stand over one another, as in a fraction, and only one line is read")
 
 
 def boxes_of(points: Array) -> Array:

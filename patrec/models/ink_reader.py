@@ -8,7 +8,7 @@ import numpy as np
 
 from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import group_strokes
-from patrec.ink.line import InkLine, standard_line
+from patrec.ink.line import InkLine, require_one_line, standard_line
 from patrec.models.archive import Archive, write_archive
 from patrec.models.grammars import StoredGrammars
 from patrec.models.reader import LEAST_PROBABILITY, NOT_A_SYMBOL, Detector, lean
@@ -35,8 +35,12 @@ class InkReader:
         return f"<InkReader of {' '.join(self.alphabet)}>"
 
     def lattice(self, x: Any) -> Lattice:
-        """Every plausible reading of ink. Raises Unreadable if there is none."""
-        return lean(self.whole_lattice(standard_line(given_ink(x))))
+        """Every plausible reading of ink. Raises Unreadable unless it is one line of writing."""
+        line = standard_line(given_ink(x))
+        lattice = lean(self.whole_lattice(line))
+        assert lattice.places is not None
+        require_one_line(lattice.places[lattice.best_path(), :4] / line.height)
+        return lattice
 
     def whole_lattice(self, line: InkLine) -> Lattice:
         """With an arc for each symbol on each group."""

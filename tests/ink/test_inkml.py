@@ -83,9 +83,10 @@ def test_a_format_holds_only_for_the_traces_after_it(read):
 def test_ink_as_office_programs_write_it(tmp_path):
     (tmp_path / "a.inkml").write_text(
         """<i:ink xmlns:i="http://www.w3.org/2003/InkML"><i:definitions><i:context xml:id="ctx0">
-        <i:inkSource xml:id="s"><i:traceFormat><i:channel name="X" units="cm"/><i:channel name="Y" units="cm"/>
-        <i:channel name="F" units="dev"/></i:traceFormat></i:inkSource></i:context><i:brush xml:id="br0"/>
-        </i:definitions><i:trace contextRef="#ctx0" brushRef="#br0">5 1 80,'2'-1'0,1-2 0,"1"0"0</i:trace></i:ink>"""
+        <i:inkSource xml:id="s"><i:traceFormat><i:channel name="X" units="cm"/>
+        <i:channel name="Y" units="cm"/><i:channel name="F" units="dev"/></i:traceFormat></i:inkSource>
+        </i:context><i:brush xml:id="br0"/></i:definitions>
+        <i:trace contextRef="#ctx0" brushRef="#br0">5 1 80,'2'-1'0,1-2 0,"1"0"0</i:trace></i:ink>"""
     )
     assert opened(tmp_path / "a.inkml").strokes[0].tolist() == [[5, 1], [7, 0], [8, -2], [10, -4]]
 

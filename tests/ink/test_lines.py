@@ -149,6 +149,19 @@ def test_a_long_bar_does_not_shrink_the_drawing(example):
     assert patrec.recognize([*strokes, [[-9, 55], [1460, 55]]]).text == patrec.recognize(strokes).text
 
 
+@pytest.mark.parametrize("bar", [[[[-5, 58], [75, 58]]], []])
+def test_a_fraction_and_two_lines_are_rejected_as_in_an_image(example, bar):
+    strokes = [*example.write("17"), *bar, *(np.add(stroke, [0, 75]) for stroke in example.write("70"))]
+    results = [patrec.recognize(strokes, model=model) for model in (example.model, None)]
+    assert [result.verdict for result in results] == ["rejected"] * 2
+    assert "as in a fraction" in results[0].reason
+
+
+def test_many_strokes_name_the_limit(example, monkeypatch):
+    monkeypatch.setattr(patrec.limits, "strokes", 3)
+    assert "limit `strokes`" in patrec.recognize(example.write("1+7"), model=example.model).reason
+
+
 def test_a_heap_of_strokes_is_refused(example):
     result = patrec.recognize(np.random.default_rng(0).uniform(0, 9, (400, 4, 2)), model=example.model)
     assert (result.verdict, "over one another" in result.reason) == ("rejected", True)

@@ -33,7 +33,7 @@ def boxed(character, left):
 
 
 def document(*lines):
-    body = "".join(f"<span class='ocr_line' title='bbox 0 0 90 30'>\n{line}</span>" for line in lines)
+    body = "".join(f"<span class='ocr_line' title='bbox 0 0 90 30'>\n{text}</span>" for text in lines)
     return f"<html><head><meta charset=utf-8></head><body><div class='ocr_page'><p>{body}</div></body></html>"
 
 
@@ -106,19 +106,24 @@ def test_lines_without_words_in_any_encoding(saved, encoding):
     assert patrec.recognize(path, patrec.Grammar.from_regex("É 4 7")).verdict == "accepted"
 
 
+def line(text):
+    return f"<span class='ocr_line'>{text}</span>"
+
+
 OTHER_ENGINES = {
-    "words within words": f"<span class='ocr_line'><span class='ocr_word'>{word('A4')}</span>{word('7')}</span>",
-    "text between words": f"<span class='ocr_line'>A4 {word('7')}</span>",
+    "words within words": line(f"<span class='ocr_word'>{word('A4')}</span>{word('7')}"),
+    "text between words": line(f"A4 {word('7')}"),
     "a space in a word": word("A4 7"),
-    "spaces as words": f"<span class='ocr_line'>{word('A4')}{word(' ')}{word('7')}</span><br/>",
-    "boxes after the text": "<span class='ocr_line'>A4 7 <span class='ocr_cinfo' title='x_bboxes 1 1 2 2'/></span>",
+    "spaces as words": line(word("A4") + word(" ") + word("7")) + "<br/>",
+    "boxes after the text": line("A4 7 <span class='ocr_cinfo' title='x_bboxes 1 1 2 2'/>"),
     "no line": "<p class='ocr_par'>A4 7</p><script>let x</script>",
     "words in blocks": "<div class='ocrx_word'>A4</div><div class='ocrx_word'><b>7</b></div>",
-    "a soft hyphen": "<span class='ocr_line'>A&shy;4&nbsp;7</span>",
-    "a drop capital": "<span class='ocr_line'><img class='ocr_dropcap' alt='A'>4 7</span>",
-    "loose words before a line": f"{word('A4')}<span class='ocr_line'>7</span>",
-    "alternatives of words": f"<span class='ocr_line'><span class='alternatives'><ins>{word('A4')}{word('7')}</ins>"
-    f"<del>{word('M1')}</del></span></span>",
+    "a soft hyphen": line("A&shy;4&nbsp;7"),
+    "a drop capital": line("<img class='ocr_dropcap' alt='A'>4 7"),
+    "loose words before a line": word("A4") + line("7"),
+    "alternatives of words": line(
+        f"<span class='alternatives'><ins>{word('A4')}{word('7')}</ins><del>{word('M1')}</del></span>"
+    ),
 }
 
 

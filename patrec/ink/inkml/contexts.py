@@ -33,7 +33,7 @@ class Format:
 
 
 class Contexts:
-    """The contexts of a file, as it is read from its start. One outside the definitions lasts until the next."""
+    """The contexts of a file that is read in order. One outside the definitions lasts until the next."""
 
     def __init__(self, root: Element) -> None:
         self._named = {id_of(element): element for element in root.iter() if name_of(element) in _PARTS}
