@@ -11,6 +11,7 @@ import numpy as np
 from patrec.classes.matcher import Course, Lesson
 from patrec.classes.strings import methods
 from patrec.classes.strings.candidates import Candidate
+from patrec.classes.strings.chance import Chance
 from patrec.classes.strings.choosing import Contest
 from patrec.classes.strings.labelled import Labelled
 from patrec.classes.strings.matcher import StringMatcher
@@ -47,15 +48,19 @@ def lesson_from(course: Course) -> Lesson:
     vocabulary = _vocabulary(patterns, data)
     shared = list[Costs]()
     scorers = [scorer_for(grammar, vocabulary, shared) for grammar in grammars.values()]
-    matcher, summary = StringMatcher(grammars, vocabulary, scorers), _summary(chosen, names, trial)
+    summary = _summary(chosen, names, trial)
     if trial is None:
+        matcher = StringMatcher(grammars, vocabulary, scorers)
         return Lesson(matcher, summary, np.zeros((0, len(names))), truth[:0], np.zeros(0))
-    fits = vocabulary.fit(trial.scores.max(axis=1), data.corpus.lengths[trial.rows])
-    lesson = Lesson(matcher, summary, trial.scores, trial.truth, fits)
+    best, is_stochastic = trial.scores.max(axis=1), all(candidate.is_stochastic for candidate in chosen)
+    chance = Chance.learned(data.corpus, trial.rows, best) if is_stochastic else None
+    matcher = StringMatcher(grammars, vocabulary, scorers, chance)
+    fits = vocabulary.fit(best, data.corpus.lengths[trial.rows])
+    lesson = Lesson(matcher, summary, trial.scores, trial.truth, fits, is_stochastic=is_stochastic)
     if any(candidate.is_acceptor for candidate in chosen):
         # A member is one whatever its weight, and that is seldom much below a random string's.
         return replace(lesson, safe_fit=-round(math.log(len(vocabulary.alphabet) + 1), 2) - 0.25)
-    return replace(lesson, is_stochastic=all(candidate.is_stochastic for candidate in chosen))
+    return lesson
 
 
 def _has_few_known_words(patterns: Sequence[Any]) -> bool:
@@ -100,12 +105,10 @@ def _named(name: str, course: Course, data: Labelled) -> Candidate:
         "left-to-right": methods.chains,
     }
     method = general if options else special.get(name, general)
+    is_acceptor = found.needs_negatives or name == "chunk-merge"
+    is_stochastic = not is_acceptor and name != "canonical"
     return Candidate(
-        name,
-        method,
-        is_stochastic=name != "canonical",
-        is_chain=method is methods.chains,
-        is_acceptor=found.needs_negatives or name == "chunk-merge",
+        name, method, is_stochastic=is_stochastic, is_chain=method is methods.chains, is_acceptor=is_acceptor
     )
 
 

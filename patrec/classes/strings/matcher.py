@@ -7,13 +7,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from patrec.classes.matcher import Matcher, Stored
+from patrec.classes.strings.chance import Chance
 from patrec.classes.strings.scorers import Costs, Nearest, Scorer, score_of, scorer_for
 from patrec.classes.strings.storage import packed, unpacked
 from patrec.classes.strings.vocabulary import Described, Vocabulary
+from patrec.models.contents import checked_number, checked_texts, require
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found, place_of
 from patrec_base import Array, InputError
 from patrec_syntax import Grammar, Lattice, Parse
+from patrec_syntax.inference.task import String
+from patrec_syntax.regular.automaton import Automaton
 
 
 class StringMatcher(Matcher[Described]):
@@ -21,10 +25,17 @@ class StringMatcher(Matcher[Described]):
 
     KIND: ClassVar[str] = "strings:grammars"
 
-    def __init__(self, grammars: Mapping[str, Grammar], vocabulary: Vocabulary, scorers: Sequence[Scorer]):
+    def __init__(
+        self,
+        grammars: Mapping[str, Grammar],
+        vocabulary: Vocabulary,
+        scorers: Sequence[Scorer],
+        chance: Chance | None = None,
+    ) -> None:
         self.grammars = grammars
         self._vocabulary = vocabulary
         self._scorers = dict(zip(grammars, scorers, strict=True))
+        self._chance = chance
         self._smooth: dict[str, bool] = {}
 
     def describe(self, x: Any) -> Described:
@@ -34,12 +45,17 @@ class StringMatcher(Matcher[Described]):
         return self._scores(description, self._scorers)
 
     def fit(self, description: Described, index: int, score: float) -> float:
-        """It is -inf if no symbol is known, and inf if a grammar that could have rejected takes them all."""
+        """It is inf if a grammar that could have rejected takes all the symbols.
+
+        It is -inf if none is known, or if chance explains their order far better.
+        """
         (lattice, symbols), own = (description.lattice, description.symbols), self._vocabulary
         if symbols is None:
             length = len(lattice.symbols_of(lattice.best_path()))
             return float(own.fit(score - lattice.best_ahead()[0], length))
         label = list(self._scorers)[index]
+        if self._is_chance(symbols, label, score):
+            return -math.inf
         if not (unread := self._unread(description, label)):
             return float(own.fit(score, len(symbols))) if self._is_smooth(label) else math.inf
         # One new symbol is no sign of a stranger, though the held-out strings may have had none.
@@ -69,23 +85,24 @@ class StringMatcher(Matcher[Described]):
                 raise InputError(f"the classes are of strings, but the grammar for `{name}` is of {kind}s")
             return scorer_for(grammars[name], self._vocabulary, shared)
 
-        return type(self)(grammars, self._vocabulary, [scorer(name) for name in grammars])
+        return type(self)(grammars, self._vocabulary, [scorer(name) for name in grammars], self._chance)
 
     def stored(self) -> Stored:
         settings, arrays = packed(list(self._scorers.values()))
         own = self._vocabulary
-        cutting = {"alphabet": own.alphabet, "spaced": own.is_spaced}
-        return settings | cutting | {"surprise": own.surprise, "usual_length": own.usual_length}, arrays
+        cutting = {"alphabet": list(own.alphabet), "spaced": own.is_spaced}
+        fitting = {"surprise": own.surprise, "usual_length": own.usual_length}
+        return settings | cutting | fitting | {"chance": self._chance and self._chance.stored()}, arrays
 
     @classmethod
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
         settings = stored[0]
-        alphabet = tuple(map(str, settings["alphabet"]))
-        surprise, length = float(settings["surprise"]), float(settings["usual_length"])
+        alphabet = tuple(checked_texts(settings["alphabet"]))
+        surprise, length = checked_number(settings["surprise"]), checked_number(settings["usual_length"], 1)
         vocabulary = Vocabulary(alphabet, bool(settings["spaced"]), surprise, length)
-        if len(vocabulary.index) < len(alphabet) or not (0 <= surprise < math.inf and length > 0):
-            raise InputError("the classifier's alphabet is damaged")
-        return cls(grammars, vocabulary, unpacked(stored, vocabulary))
+        require(len(vocabulary.index) == len(alphabet), "its alphabet has a symbol twice")
+        chance = Chance.restored(settings["chance"], len(alphabet)) if settings.get("chance") else None
+        return cls(grammars, vocabulary, unpacked(stored, vocabulary), chance)
 
     def _scores(self, description: Described, labels: Iterable[str]) -> Array:
         symbols = description.symbols
@@ -98,6 +115,13 @@ class StringMatcher(Matcher[Described]):
             return scorer.score(symbols) if isinstance(scorer, Nearest) else scorer.totals(known)[0] - penalty
 
         return np.array([score(label, self._scorers[label]) for label in labels], np.float64)
+
+    def _is_chance(self, symbols: String, label: str, score: float) -> bool:
+        if self._chance is None or not isinstance(self._scorers[label], Automaton):
+            return False
+        known = self._vocabulary.known(symbols).symbols
+        forgiven = self._vocabulary.surprise * (len(symbols) - len(known))
+        return self._chance.beats(score + forgiven, known) and self._is_smooth(label)
 
     def _unread(self, description: Described, label: str) -> int:
         """How many symbols neither training nor a class's grammar has."""
