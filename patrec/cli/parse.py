@@ -14,10 +14,10 @@ import click
 from patrec import lookup
 from patrec.cli.common import batches, options
 from patrec.cli.common.batches import Printout
-from patrec.cli.common.output import exit_status, json_line, write_text
-from patrec.cli.common.values import FILE, GRAMMAR, Destination, Text
+from patrec.cli.common.output import exit_status, json_line
+from patrec.cli.common.values import FILE, GRAMMAR, Attachment, Text
 from patrec.cli.parse_report import Wanted, find_extras, record_of, report_of
-from patrec_base import decode, read_text
+from patrec_base import decode, read_text, write_bytes
 from patrec_base.batches import PAUSE, Jobs
 from patrec_base.errors import FAULTS, explain
 from patrec_syntax import Grammar, GrammarError
@@ -72,7 +72,7 @@ class _Command(click.Command):
     type=click.IntRange(min=0),
     help='Steps of search before the verdict is "undecided".',
 )
-@click.option("--draw", metavar="OUT.svg", type=Destination(".svg"), help="Draw the derivation.")
+@click.option("--draw", metavar="OUT.svg", type=Attachment(".svg"), help="Draw the derivation.")
 @options.as_json
 @batches.jobs
 def command(
@@ -142,7 +142,7 @@ class _Parsing:
         except FAULTS as fault:
             return self.failure(one, fault)
         if self.draw and parse.best and parse.has_trees:
-            write_text(self.draw, parse.best.to_svg())
+            write_bytes(self.draw, parse.best.to_svg().encode())
         elif self.draw:
             warnings.warn(f"there is no tree to draw, so {self.draw} is not written", stacklevel=1)
         return Printout((parse.verdict, *["undecided"] * bool(extras.cut_short)), text)

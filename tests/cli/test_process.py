@@ -87,6 +87,7 @@ def test_a_signal_ends_everything_quietly_and_loses_nothing(tmp_path, work, numb
         ("patrec parse anbn ab >&- 2>&-", (0, "")),
         ("patrec parse anbn - <&-", (2, "error: standard input holds no pattern\n")),
         ("patrec export anbn -o >(head -c 1 | wc -c | tr -d ' ')", (0, "1\n")),
+        ("patrec parse anbn ab --draw - 2>/dev/null | cut -c 1-4", (0, "<svg\n")),
     ],
 )
 def test_closed_streams_and_pipes(shell, script, ending):

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from patrec.cli.common.values import FILE, GRAMMAR, MODEL, Destination, Name, Text
+from patrec.cli.common.values import FILE, GRAMMAR, MODEL, Attachment, Name, Text
 from patrec_syntax import Grammar
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -61,7 +61,7 @@ seed = click.option(
     "--seed", metavar="S", default=0, show_default=True, help="The same seed gives the same result."
 )
 report = click.option(
-    "--report", metavar="OUT.html", type=Destination(".html"), help="Also write one HTML page that shows why."
+    "--report", metavar="OUT.html", type=Attachment(".html"), help="Also write one HTML page that shows why."
 )
 recognition = _all(
     click.option(

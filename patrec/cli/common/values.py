@@ -5,7 +5,9 @@ that it can write its result, or that doing so would destroy one of its inputs.
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +87,15 @@ class Destination(click.ParamType):
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
         return _completions([incomplete], "file")
+
+
+class Attachment(Destination):
+    """A file that is written beside what is printed. If it takes standard output, printing moves aside."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        if (path := super().convert(value, param, ctx)) == STANDARD_OUTPUT:
+            click.get_current_context().find_root().with_resource(redirect_stdout(sys.stderr))
+        return path
 
 
 def will_read(*files: str | Path) -> None:
