@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, repeat
 from typing import Any, NamedTuple
 
-from patrec_base import InputError
+from patrec_base import InputError, limits, past_limit
 from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
@@ -20,8 +20,8 @@ from patrec_syntax.rules.expressions import (
     Primitive,
     Repeat,
     Symbol,
-    least_length,
 )
+from patrec_syntax.rules.lengths import Lengths
 from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.parsing.automaton import LEAVE
 from patrec_syntax.trees.strings import bracket_grammar
@@ -30,6 +30,7 @@ from patrec_syntax.trees.tree import ParseTree
 _USUAL_LENGTH = 100
 _FREE_TRIES = 30
 _STEPS_PER_SYMBOL = 50
+_ITEMS_PER_STEP = 20
 # Added to a nonterminal's least length, so that always taking the shortest option cannot go round a cycle.
 _EXPANSION = 1e-7
 
@@ -70,6 +71,8 @@ def _drawn(sampler: "_Sampler") -> Iterator[list[str]]:
 
 def _shortest_strings(grammar: Grammar, max_length: int | None) -> Iterator[list[str]]:
     """They are the repairs of the empty string, cheapest first."""
+    if grammar.chomsky_type >= 2:
+        _require_writable(Lengths(grammar.rules, of_rule=1).get(grammar.start, 0))
     rules = [Rule(rule.left, rule.right) for rule in grammar.rules]
     plain = Grammar(rules, grammar.start, checks=grammar.checks, allow_undefined=True)
     # A grammar from another notation may demand more than its rules say.
@@ -80,12 +83,18 @@ def _shortest_strings(grammar: Grammar, max_length: int | None) -> Iterator[list
         yield reading.symbols
 
 
+def _require_writable(size: float) -> None:
+    if size > limits.budget:
+        raise past_limit("even the shortest derivation is too long to write out", "budget")
+
+
 class _Sampler(ABC):
     """Draws again until a string fits the length and passes the grammar's checks."""
 
     def __init__(self, grammar: Grammar, seed: int, max_length: int | None) -> None:
         self._grammar = grammar
         self._random = random.Random(seed)
+        self._legible: dict[int, Sequence[str]] = {}
         self.max_length = _USUAL_LENGTH if max_length is None else max_length
 
     def draw(self) -> list[str]:
@@ -96,7 +105,7 @@ class _Sampler(ABC):
             if symbols is not None and (only_rules or self._grammar.parse(symbols)):
                 return symbols
             tries += 1
-            budget.spend(_STEPS_PER_SYMBOL)
+            budget.spend(_STEPS_PER_SYMBOL + len(symbols or ()))
 
     @abstractmethod
     def _try(self, budget: Budget, tries: int) -> list[str] | None:
@@ -105,8 +114,9 @@ class _Sampler(ABC):
     def _options(self, item: Item) -> Sequence[Sequence[Item]]:
         """What an item can become in one step, each as likely as the others."""
         if isinstance(item, AnyOf):
-            # Samples are read by people, and printed one a line.
-            names = list(filter(str.isprintable, item.names)) or item.names
+            if id(item) not in self._legible:  # Samples are read by people, and printed one a line.
+                self._legible[id(item)] = list(filter(str.isprintable, item.names)) or item.names
+            names = self._legible[id(item)]
             return [[Primitive(self._random.choice(names))]] if names else []
         if isinstance(item, Group):
             return item.options
@@ -116,7 +126,14 @@ class _Sampler(ABC):
             return [[*[item.item] * item.low, *rest]]
         if item.high is None:
             return [[], [item.item, item]]
-        return [[item.item] * times for times in range(item.high + 1)]
+        most = min(item.high, max(self.max_length, _USUAL_LENGTH))
+        return [[Repeat(item.item, times, times)] for times in range(most + 1)]
+
+
+def _running(weights: Sequence[float]) -> list[float]:
+    """The running sums, on a scale at which they cannot overflow."""
+    greatest = max(weights, default=1)
+    return list(accumulate(weight / greatest for weight in weights))
 
 
 class _Option(NamedTuple):
@@ -135,7 +152,7 @@ class _Choice(NamedTuple):
     @classmethod
     def among(cls, options: list[_Option], least: float, room: float = math.inf) -> "_Choice":
         fitting = [option for option in options if option.length < room]
-        return cls(fitting, list(accumulate(option.weight for option in fitting)), least)
+        return cls(fitting, _running([option.weight for option in fitting]), least)
 
 
 class _TreeSampler(_Sampler):
@@ -151,12 +168,12 @@ class _TreeSampler(_Sampler):
         for rule in grammar.rules:
             own = self._rules.setdefault(rule.head, {})
             own[rule.right] = max(rule.weight, own.get(rule.right, 0.0))
-        self._least = dict.fromkeys(self._rules, math.inf)
-        self._find_least_lengths()
+        self._lengths = Lengths(grammar.rules, lambda symbol: symbol != LEAVE, _EXPANSION)
         self._choices: dict[str | int, _Choice] = {}
-        least = self._least[grammar.start]
+        least = self._lengths.get(grammar.start, math.inf)
         if least == math.inf:
             raise InputError("the grammar derives no string at all")
+        _require_writable(least)
         if max_length is None:
             self.max_length = max(_USUAL_LENGTH, 2 * round(least))
         elif round(least) > max_length:
@@ -167,14 +184,13 @@ class _TreeSampler(_Sampler):
     def _try(self, budget: Budget, tries: int) -> list[str] | None:
         symbols: list[str] = []
         stack: list[Item] = [Nonterminal(self._grammar.start)]
-        room = self.max_length + 0.5 - self._length(stack)
+        room = self.max_length + 0.5 - self._lengths.of(stack)
         steered, patience = tries >= _FREE_TRIES, _STEPS_PER_SYMBOL * (self.max_length + 10)
         while stack:
             item = stack.pop()
             if isinstance(item, Symbol) and not isinstance(item, Nonterminal):
                 symbols.append(item.name)
                 continue
-            budget.spend()
             patience -= 1
             choice = self._choice(item)
             room += choice.least
@@ -184,6 +200,7 @@ class _TreeSampler(_Sampler):
                 chosen = min(choice.options, key=lambda option: option.length)
             else:
                 (chosen,) = self._random.choices(choice.options, cum_weights=choice.running_weights)
+            budget.spend(1 + (len(chosen.items) + steered * len(choice.options)) // _ITEMS_PER_STEP)
             room -= chosen.length
             if not steered and min(room, patience) < 0:
                 return None
@@ -200,21 +217,9 @@ class _TreeSampler(_Sampler):
                 if isinstance(item, Nonterminal)
                 else zip(self._options(item), repeat(1.0))
             )
-            options = [_Option(items, weight, self._length(items)) for items, weight in weighted]
-            self._choices[key] = _Choice.among(options, self._length([item]))
+            options = [_Option(items, weight, self._lengths.of(items)) for items, weight in weighted]
+            self._choices[key] = _Choice.among(options, self._lengths.of([item]))
         return self._choices[key]
-
-    def _length(self, items: Sequence[Item]) -> float:
-        return least_length(items, self._length_of)
-
-    def _length_of(self, symbol: Symbol) -> float:
-        return self._least.get(symbol.name, math.inf) if isinstance(symbol, Nonterminal) else symbol != LEAVE
-
-    def _find_least_lengths(self) -> None:
-        before = None
-        while before != (before := list(self._least.values())):
-            for name in reversed(self._rules):
-                self._least[name] = min(map(self._length, self._rules[name])) + _EXPANSION
 
 
 class _FormSampler(_Sampler):
@@ -242,16 +247,19 @@ class _FormSampler(_Sampler):
             budget.spend(1 + len(form) // 4)
             if not matches or len(form) > longest:
                 return None
-            ((at, rule),) = self._random.choices(matches, [rule.weight for _, rule in matches])
-            produced = tuple(islice(self._written_out(rule.right), longest + 1))
+            weights = _running([rule.weight for _, rule in matches])
+            ((at, rule),) = self._random.choices(matches, cum_weights=weights)
+            produced = tuple(islice(self._written_out(rule.right, budget), longest + 1))
             form = form[:at] + produced + form[at + len(rule.left) :]
         return None
 
-    def _written_out(self, items: Sequence[Item]) -> Iterator[Symbol]:
+    def _written_out(self, items: Sequence[Item], budget: Budget) -> Iterator[Symbol]:
         stack = list(reversed(items))
         while stack:
             if isinstance(item := stack.pop(), Symbol):
                 yield item
             else:
                 # An empty set becomes a nonterminal that no rule rewrites, which is a dead end.
-                stack += reversed(self._random.choice(self._options(item) or [[Nonterminal("")]]))
+                option = self._random.choice(self._options(item) or [[Nonterminal("")]])
+                budget.spend(1 + len(option) // _ITEMS_PER_STEP)
+                stack += reversed(option)

@@ -1,9 +1,11 @@
 """The grammar: its rules and directives, and the door to everything that can be done with them."""
 
 import os
+import sys
 from collections.abc import Iterable, KeysView
 from functools import cached_property
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -100,7 +102,7 @@ class Grammar:
 
     @staticmethod
     def from_text(text: str, imports: bool = True) -> "Grammar":
-        """Read a grammar in patrec's notation. Without `imports`, `%import` is an error and no file is read."""
+        """Read a grammar in patrec's notation. Without `imports`, `%import` is an error."""
         from patrec_syntax.notation.files import Loader
 
         return Loader(imports).from_text(text)
@@ -195,13 +197,13 @@ class Grammar:
         """
         from patrec_syntax.generation import samples
 
-        return list(islice(samples(self, seed, max_length), n))
+        return list(islice(samples(self, seed, max_length), _count(n)))
 
     def shortest(self, n: int) -> list[Any]:
         """The `n` shortest strings, or all if there are fewer. Raises `OutOfBudget` as `sample` does."""
         from patrec_syntax.generation import shortest
 
-        return list(islice(shortest(self), n))
+        return list(islice(shortest(self), _count(n)))
 
     def join(self, symbols: Iterable[str]) -> str:
         """Symbols as text, with spaces between them if the grammar has words and names no whitespace."""
@@ -260,6 +262,9 @@ class Grammar:
     def __hash__(self) -> int:
         return hash((self.rules, self.start))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self).copy()  # Another thread may fill a cached property while this one pickles.
+
     def _costs(self, edits: Edits | bool | None) -> Edits | None:
         if edits is True:
             return self.edits or self._default_costs
@@ -301,6 +306,12 @@ class Grammar:
                     raise error("no-tree", "a check of one part needs a grammar of type 2 or 3", check.place)
         if any(rule.weight > 1 for rule in self.rules) and self.chomsky_type >= 2:
             self.engine.refuse_gaining_cycles()
+
+
+def _count(n: int) -> int:
+    if not isinstance(n, Integral) or n < 0:
+        raise InputError(f"`n` is a whole number, 0 or more, and not {n!r}")
+    return min(int(n), sys.maxsize)
 
 
 def _items_of(rules: Iterable[Rule]) -> list[Item]:

@@ -1,7 +1,9 @@
 """Reading `.cfg` and `.pcfg` files as `nltk.grammar.read_grammar` does, without NLTK."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from patrec_base import collector_paused
@@ -56,16 +58,14 @@ def read_nltk(text: str, path: Path) -> Grammar:
 class _Statement:
     """One line, or several that backslashes join."""
 
-    def __init__(self, file: str) -> None:
-        self.text = ""
-        self._file = file
-        self._lines: list[tuple[int, int, int, str]] = []
-        """Latest first: its offset in `text`, the shift from offsets to columns, its number, and itself."""
-
-    def add(self, number: int, line: str) -> None:
-        indent = len(line) - len(line.lstrip())
-        self._lines.insert(0, (len(self.text), indent + 1 - len(self.text), number, line))
-        self.text += line.strip()
+    def __init__(self, file: str, number: int, lines: list[str]) -> None:
+        """`number` is that of the first line."""
+        self._file, self._number, self._lines = file, number, lines
+        self.text, self._offsets = lines[-1].strip(), [0]
+        if len(lines) > 1:
+            joined = [line.strip()[:-1].rstrip() + " " for line in lines[:-1]]
+            self.text = "".join(joined) + self.text
+            self._offsets += accumulate(map(len, joined))
 
     def start_symbol(self) -> Nonterminal:
         if match := _START.fullmatch(self.text):
@@ -121,27 +121,23 @@ class _Statement:
         return float(digits)
 
     def _place(self, start: int, end: int) -> Place:
-        for begin, shift, number, line in self._lines:  # noqa: B007 (the line at the break is the one)
-            if begin <= start:
-                break
-        return Place(self._file, number, start + shift, len(self.text[start:end].rstrip()), line)
+        index = max(bisect(self._offsets, start) - 1, 0)
+        line = self._lines[index]
+        column = start - self._offsets[index] + len(line) - len(line.lstrip()) + 1
+        return Place(self._file, self._number + index, column, len(self.text[start:end].rstrip()), line)
 
     def _error(self, message: str, start: int, end: int, hint: str | None = None) -> GrammarError:
         return error("syntax", message, self._place(start, end), hint)
 
 
 def _statements(text: str, file: str) -> Iterator[_Statement]:
-    statement = None
+    lines: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
-        if statement is None and line.lstrip()[:1] in ("", "#"):
-            continue
-        statement = statement or _Statement(file)
-        statement.add(number, line)
-        if statement.text.endswith("\\"):
-            statement.text = statement.text[:-1].rstrip() + " "
-        else:
-            yield statement
-            statement = None
+        if lines or line.lstrip()[:1] not in ("", "#"):
+            lines.append(line)
+            if not line.rstrip().endswith("\\"):
+                yield _Statement(file, number + 1 - len(lines), lines)
+                lines = []
 
 
 def _require_distributions(alternatives: list[_Alternative]) -> None:

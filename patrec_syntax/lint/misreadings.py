@@ -19,6 +19,7 @@ _LETTER = re.compile(r"[^\W\d_][\d_]*'*")
 """A textbook's symbol: one letter, perhaps with a subscript or primes."""
 _CLOSE_COMMENT = re.compile(r" ?(#(?!\s*\d+\s*$).*)")
 """Not a comment that two spaces set off on purpose, nor one that numbers the rule."""
+_DASH = "word processors turn a hyphen between spaces into this dash; a minus is typed as -"
 _EBNF = {
     "{": "to repeat, write `(x)*` and quote the primitives",
     "[": "for an option, write `(x)?` and quote the primitives",
@@ -111,7 +112,7 @@ def _pasted(source: Source, lines: Lines) -> Iterator[Diagnostic]:
             "a rule ends with its line",
         )
     is_bnf = any("::=" in line for line in lines.rules)
-    hints = {"//": "a comment starts with #", **(_EBNF if is_bnf else {})}
+    hints = {"//": "a comment starts with #", "–": _DASH, **(_EBNF if is_bnf else {})}
     for token in chain.from_iterable(lines.rules):
         if hint := hints.pop(token, None):
             yield _warning("pasted-sign", f"`{token}` is read as a primitive", source.place(token), hint)

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.lint.usefulness import applicable_rules, names_in, productive_names, reachable_symbols
+from patrec_syntax.lint.reachability import applicable_rules, reachable_symbols
 from patrec_syntax.rules.diagnostics import Diagnostic
 from patrec_syntax.rules.expressions import Nonterminal, Symbol, least_length
+from patrec_syntax.rules.lengths import Lengths, names_in
 from patrec_syntax.rules.rule import Rule
 
 _MOST_NAMED = 4
@@ -31,7 +32,7 @@ def unproductive(grammar: Grammar) -> Iterator[Diagnostic]:
         # What a symbol derives depends on its neighbours, so only what the start symbol leads to has meaning.
         rules = applicable_rules(grammar)
         suspects = {grammar.start, *names_in(item for rule in rules for item in rule.right)}
-    productive, rules_of = productive_names(rules), _by_left_name(rules)
+    productive, rules_of = Lengths(rules), _by_left_name(rules)
     for name, symbol in _definitions(grammar.rules).items():
         stuck = name in suspects and name not in productive
         hint = _why_stuck(rules_of.get(name, []), productive) if stuck else None
@@ -83,7 +84,7 @@ def _has_empty_cover(grammar: Grammar) -> bool:
     if grammar.chomsky_type >= 2:
         return False
     cover = grammar.parser.cover
-    return cover.start not in productive_names(cover.rules)
+    return cover.start not in Lengths(cover.rules)
 
 
 def _definitions(rules: Sequence[Rule]) -> dict[str, Symbol]:

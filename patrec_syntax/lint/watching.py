@@ -4,7 +4,6 @@ Files are polled by name. That works on every file system, and follows an editor
 file in the old one's place.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -29,7 +28,7 @@ class Watch:
         pending, read = [path], set()
         for file in pending:
             self._stamps[file] = _stamp(file)
-            if os.path.isfile(file) and file.resolve() not in read:
+            if self._stamps[file] and file.is_file() and file.resolve() not in read:
                 read.add(file.resolve())
                 with suppress(PatrecError, OSError):  # No import matters until this file is mended.
                     pending += _imports(file)

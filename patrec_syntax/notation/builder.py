@@ -26,7 +26,7 @@ class Unexpected(Exception):
 
 
 class RuleBuilder:
-    """Collects `rules`. A method that takes the index of a word also gives that of the word after its part."""
+    """Collects `rules`. A method that takes the index of a word also gives that of the next one."""
 
     def __init__(self, kind: Kind) -> None:
         self.rules: list[Rule] = []
@@ -52,10 +52,11 @@ class RuleBuilder:
 
     def _left_side(self) -> int:
         words, at = self._words, 0
-        self._left = ()
+        self._left = self._nodes = ()
         while words[at][0] in _SYMBOLS and type(symbol := words[at][1][0]) is not AnyLabel:
             self._left += (type(symbol)(symbol.name, self._locate(at, at)),)
-            self._nodes, at = self._node_names(at + 1)
+            nodes, at = self._node_names(at + 1)
+            self._nodes += nodes
         if words[at][0] != "ARROW" or not self._left:
             raise Unexpected(at)
         return at
@@ -67,6 +68,9 @@ class RuleBuilder:
             terminal, value = words[at]
             if terminal in LABELS and self._kind != "string":
                 value, at = self._applied(at, depth)
+            elif terminal == "REGEX" and depth:
+                self._require_shallow(depth + _depth(value), at)
+                at += 1
             elif terminal in LABELS or terminal == "EPSILON":
                 at += 1
             elif terminal in ("LPAR", "TOUCHING"):
@@ -79,11 +83,11 @@ class RuleBuilder:
             items += value
 
     def _repeated(self, items: Items, at: int, depth: int) -> tuple[Items, int]:
-        first = at
         while self._words[at][0] in ("REPEAT", "COUNT"):
-            if at > first:  # In `x?*`, the second operator nests as a group would.
-                self._require_shallow(depth + _height(items[0]), at)
-            items = (Repeat(items[0] if len(items) == 1 else Group((items,)), *self._words[at][1]),)
+            item = items[0] if len(items) == 1 else Group((items,))
+            items = (Repeat(item, *self._words[at][1]),)
+            if isinstance(item, Repeat):
+                self._require_shallow(depth + _depth(items), at)
             at += 1
         return items, at
 
@@ -125,5 +129,12 @@ class RuleBuilder:
             raise too_large("groups nest too deep", "nesting", self._locate(at, at))
 
 
-def _height(item: Item) -> int:
-    return 1 + max(map(_height, parts(item)), default=0)
+def _depth(items: Items) -> int:
+    """How deep brackets nest. In `x?*`, the second operator counts as a bracket."""
+    deepest = 0
+    for item in items:
+        nests = (
+            isinstance(item.item, Repeat) if isinstance(item, Repeat) else isinstance(item, Group | Branch)
+        )
+        deepest = max(deepest, nests + _depth(parts(item)))
+    return deepest

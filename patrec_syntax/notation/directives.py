@@ -54,6 +54,9 @@ class Directives:
             hint = did_you_mean(directive, _FORMS) or f"the directives are {', '.join(_FORMS)}"
             message = f"there is no directive `{directive}`"
             raise self._source.error("unknown-directive", message, directive, hint)
+        if directive in ("%closed", "%check", "%words") and self.lines.kind != "string":
+            message = f"`{directive}` is for strings, and not for {self.lines.kind}s"
+            raise self._source.error("wrong-kind", message, directive)
         least, most, usage = _FORMS[directive]
         if count < least or (most is not None and count > most):
             message = f"`{directive}` has too {'few' if count < least else 'many'} arguments"

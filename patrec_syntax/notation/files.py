@@ -1,6 +1,7 @@
 """Loading a grammar file in whichever notation its extension names, within the limit on its size."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +15,9 @@ Notation = Literal["patrec", "nltk", "lark"]
 _NOTATIONS: dict[str, Notation] = {".cfg": "nltk", ".pcfg": "nltk", ".lark": "lark"}
 _MOST_BYTES_A_CHARACTER = 4
 _PIECE = 1 << 20
+_CALLS_A_LEVEL = 10
+_MOST_CALLS = 10_000
+"""Deeper calls could overflow the stack of the process."""
 
 
 def notation_of(path: Path) -> Notation:
@@ -29,6 +33,11 @@ class Loader:
         """The real paths of the file at hand and of those that wait for it, the outermost first."""
         self._grammars: dict[str, Grammar] = {}
         self._size = 0
+        if (
+            limits.nesting > type(limits)().nesting
+        ):  # Rules are walked recursively, so Python must allow it too.
+            calls = min(_CALLS_A_LEVEL * limits.nesting, _MOST_CALLS)
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), calls))
 
     def load(self, path: Path, imported_at: Place | None = None) -> Grammar:
         key = os.path.realpath(path)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from patrec_base import InputError, limits
 from patrec_syntax.notation.files import Loader
+from patrec_syntax.notation.tidying import composed
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error, too_large
 from patrec_syntax.rules.expressions import AnyOf, Group, Item, Nonterminal, Primitive, Repeat
 from patrec_syntax.rules.rule import Rule
@@ -30,6 +31,7 @@ _STARTS, _ENDS = (sre.AT_BEGINNING, sre.AT_BEGINNING_STRING), (sre.AT_END, sre.A
 def regex_rule(pattern: str) -> Rule:
     if not isinstance(pattern, str):
         raise InputError(f"a regular expression is given as a str, not {type(pattern).__name__}")
+    pattern = composed(pattern)
     place, loader = Place("<pattern>", 1, 1, len(pattern), pattern), Loader()
     loader.count(len(pattern))
     return Rule(Nonterminal("pattern"), RegexTranslator(loader).items(pattern, place), place=place)

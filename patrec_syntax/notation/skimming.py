@@ -13,7 +13,7 @@ from lark import Token
 
 from patrec_syntax.notation.builder import RuleBuilder, Unexpected
 from patrec_syntax.notation.slips import could_be_slips
-from patrec_syntax.notation.tokens import DIRECTIVE_LINE, LABELS, Source, lexer
+from patrec_syntax.notation.tokens import DIRECTIVE_LINE, LABELS, QUOTES, Source, lexer
 from patrec_syntax.notation.vocabulary import Vocabulary, Word
 from patrec_syntax.rules.diagnostics import Place
 from patrec_syntax.rules.rule import Rule
@@ -58,9 +58,11 @@ def _bare_primitives(source: Source) -> set[str] | None:
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """One that finds each word with the spaces before it, and one that names a word's terminal."""
     terminals = sorted(lexer().terminals, key=lambda one: (-one.priority, -one.pattern.max_width))
-    used = {one.name: one.pattern.to_regexp() for one in terminals if not one.name.startswith("__")}
+    plain = [one for one in terminals if not one.name.startswith(("__", "SIGN", "OPERATORS"))]
+    used = {one.name: one.pattern.to_regexp() for one in plain}
     named = "|".join(f"(?P<{name}>{pattern})" for name, pattern in used.items())
-    return re.compile(f" *+(?:{'|'.join(used.values())})|.+"), re.compile(named)
+    # A quote that is never closed takes its whole line, which would otherwise be scanned again and again.
+    return re.compile(f" *+(?:{'|'.join(used.values())})|[{QUOTES}].*|."), re.compile(named)
 
 
 class _Skimmer:
@@ -99,8 +101,7 @@ class _Skimmer:
     def _learn(self, index: int) -> Word:
         spaced = self._texts[index]
         text = spaced.lstrip(" ")
-        match = _patterns()[1].fullmatch(text)
-        if not match or match.lastgroup in ("SIGN", "OPERATORS"):
+        if not (match := _patterns()[1].fullmatch(text)):
             raise Unexpected(index)
         terminal = "TOUCHING" if spaced == "(" and self._vocabulary.kind != "string" else str(match.lastgroup)
         self.is_standard |= terminal in ("QUOTED", "REGEX")

@@ -1,4 +1,4 @@
-"""Reading the rules of any file from Lark's tokens, and saying in the author's terms what is wrong with them."""
+"""Reading the rules of any file from Lark's tokens, and saying what is wrong in the author's terms."""
 
 from collections.abc import Iterable
 

@@ -17,7 +17,7 @@ TYPESET = {
 }
 """For a notation whose signs are all ASCII."""
 
-_LITERAL = r"""(?<!\w)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')|/(?:\\.|[^/\\\n])++/"""
+_LITERAL = r"""(?<!\w)(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|/(?:\\.|[^/\\\n])++/"""
 _CURLY = r"""[“”„](?:\\.|[^“”„"\\\n])*+[“”"]|[‘’‚](?:\\.|[^‘’‚'\\\n])*+[‘’']"""
 
 
@@ -33,14 +33,14 @@ def tidied(text: str, signs: Mapping[str, str]) -> str:
     def replaced(match: re.Match[str]) -> str:
         found = match[0]
         if len(found) == 1:
-            return signs[found]
+            return signs.get(found, found)
         return signs.get(found[0], found[0]) + found[1:-1] + signs.get(found[-1], found[-1])
 
     return re.sub(rf"{_LITERAL}|(?<!\w){_CURLY}|[{''.join(signs)}]", replaced, text)
 
 
 def composed(text: str) -> str:
-    """Letters joined with their accents, as in NFC. But no single character is replaced, as the ohm sign is there.
+    """Letters joined with their accents, as in NFC. But a single character, such as the ohm sign, stays.
 
     >>> composed("e\\u0301 \\u2126") == "\\xe9 \\u2126"
     True

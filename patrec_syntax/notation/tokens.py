@@ -17,6 +17,7 @@ from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 from patrec_syntax.rules.kinds import KINDS, Kind
 
 LABELS = frozenset({"NAME", "ANGLED", "QUOTED", "REGEX", "SIGN"})
+QUOTES = "\"'“”„‘’‚"
 DIRECTIVE_LINE = re.compile(r"\s*%[a-z]")
 
 _OPERATORS = {"LPAR", "RPAR", "REPEAT", "COUNT", "OPERATORS"}
@@ -33,7 +34,6 @@ _FOREIGN = {
     "{": 'write `(x)*` for a repetition, or "{" for the primitive',
 }
 """Hints for the signs of EBNF and yacc."""
-_QUOTES = "\"'“”„‘’‚"
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _unquoted(token: str) -> str:
     """
     if token[0] == "$":
         return _ESCAPE.sub(lambda match: match[1] or match[0].encode().decode("unicode_escape"), token[2:-1])
-    escaped = "<>" if token[0] == "<" else _QUOTES
+    escaped = "<>" if token[0] == "<" else QUOTES
     return re.sub(rf"\\([\\{escaped}])", r"\1", token[1:-1]) if "\\" in token else token[1:-1]
 
 
@@ -115,7 +115,7 @@ class Lines:
         """Each ends with its newline. A line that starts with `|` goes on with the one above."""
         statement: list[Token] = []
         for token in lexer().lex(self._source.text + "\n"):
-            if token.type == "SIGN" and token in _QUOTES:
+            if token.type == "SIGN" and token in QUOTES:
                 raise self._source.error("syntax", "this quote is never closed", token)
             if statement and statement[-1].type == "_NEWLINE" and token.type != "_NEWLINE":
                 if token.type == "_BAR" and statement[0].type != "DIRECTIVE":

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -117,16 +117,17 @@ def _nodes(nodes: tuple[str, ...]) -> str:
     return f"({' '.join(nodes)})" if nodes else ""
 
 
-def _regex(names: Collection[str]) -> str:
+def _regex(names: Sequence[str]) -> str:
     return f"/{character_class(names)}/"
 
 
-def character_class(names: Collection[str]) -> str:
+@lru_cache(1 << 8)
+def character_class(names: Sequence[str]) -> str:
     """A regex for any one of some sorted characters."""
     parts = []
-    for _, run in groupby(enumerate(names), key=lambda pair: ord(pair[1]) - pair[0]):
-        characters = [_escaped(name) for _, name in run]
-        parts += characters if len(characters) < 3 else [characters[0], "-", characters[-1]]
+    for _, pairs in groupby(enumerate(names), key=lambda pair: ord(pair[1]) - pair[0]):
+        run = [name for _, name in pairs]
+        parts += [*map(_escaped, run)] if len(run) < 3 else [_escaped(run[0]), "-", _escaped(run[-1])]
     return f"[{''.join(parts)}]" if parts else r"[^\s\S]"
 
 

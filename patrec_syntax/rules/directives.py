@@ -29,7 +29,11 @@ class Check:
 
     def passes(self, symbols: Sequence[str]) -> bool:
         """Whether the symbols, written together, have the right check digit."""
-        return bool(self._module().is_valid("".join(symbols)))
+        is_valid = self._module().is_valid
+        try:
+            return bool(is_valid("".join(symbols)))
+        except ValueError:  # Some checks give thousands of digits to `int`, which refuses them.
+            return False
 
     def _module(self) -> Any:
         module = None

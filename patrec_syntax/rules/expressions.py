@@ -73,7 +73,7 @@ class Repeat:
 
     @property
     def copies(self) -> int:
-        """How often the item stands when the repetition is written out, with a loop on the last if unbounded."""
+        """How often the item stands when this is written out. If there is no bound, the last copy loops."""
         return max(self.low, 1) if self.high is None else self.high
 
 

@@ -58,3 +58,8 @@ def test_what_cannot_be_sampled_says_why():
     with pytest.raises(InputError, match="has 3 symbols"):
         Grammar.from_text("S -> a a a").sample(1, max_length=2)
     assert Grammar.from_text("S -> a S").shortest(1) == []
+
+
+def test_extreme_weights_and_counts_are_sampled():
+    assert set(joined(Grammar.from_text("S -> a [1e308] | b [1e308] | c [1e-320]").sample(20))) == {"a", "b"}
+    assert set(joined(Grammar.from_text('S -> "a"{0,400000}').sample(30, max_length=2))) == {"", "a", "aa"}

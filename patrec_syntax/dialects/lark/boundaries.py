@@ -43,19 +43,21 @@ class Boundaries:
         self._users: dict[_Entry, dict[_Entry, None]] = {}
         self._helpers: dict[tuple[Option, ...], Version] = {}
         self._agenda = {(root, 0): None}
+        self._stale: dict[_Entry, None] = {}
+        """Entries to define again. They wait, or a rule would be defined once for each symbol in it."""
 
     def build(self, most: float) -> bool:
         """Find the versions by iterating to a fixpoint. Give up, with False, past `most` of them."""
-        while self._agenda and len(self.rules) <= most:
-            entry, _ = self._agenda.popitem()
+        while (self._agenda or self._stale) and len(self.rules) <= most:
+            entry, _ = (self._agenda or self._stale).popitem()
             known = self._afters.setdefault(entry, {})
             found = (
                 self._define_terminal(*entry) if entry[0] in self._matchers else self._define_rules(*entry)
             )
             if found.keys() - known.keys():
                 known |= found
-                self._agenda |= self._users.get(entry, {})
-        return not self._agenda
+                self._stale |= self._users.get(entry, {})
+        return not (self._agenda or self._stale)
 
     @property
     def exact(self) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lark.exceptions import LarkError, UnexpectedInput, UnexpectedToken
+from lark.exceptions import LarkError, UnexpectedInput, UnexpectedToken, VisitError
 from lark.grammar import Rule as LarkRule
 from lark.lexer import TerminalDef
 from lark.load_grammar import load_grammar
@@ -21,7 +21,9 @@ from patrec_syntax.trees.text import shown
 
 _DEFINING = re.compile(r"^[ \t]*[?!]*(\w+)(?:\{.*?\})?(?:\.[-+]?\d+)?[ \t]*:", re.MULTILINE)
 # How Lark's messages set off the name or the pattern that they are about.
-_MENTION = re.compile(r"'([^']+)'|`([^`]+)`|\(([^ ()]+)\)|: (\w+)$|<(\w+) :", re.MULTILINE)
+_MENTION = re.compile(
+    r"'([^']+)'|`([^`]+)`|\(([^ ()]+)\)|: (\w+)$|<(\w+) :|(?:rule|terminal|for) (\w+)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,8 @@ class Definition:
         return [name for name in names if name in self.terminals]
 
     def place(self, name: str) -> Place | None:
-        """Where this file defines a name."""
-        return self._places.get(name)
+        """Where this file defines a name, or the template of which it is a use."""
+        return self._places.get(name.partition("{")[0])
 
     @cached_property
     def _places(self) -> dict[str, Place]:
@@ -102,7 +104,9 @@ def read_definition(text: str, path: Path, loader: Loader) -> Definition:
     skipped = [str(name) for name in dict.fromkeys(ignored) if name in named]
     definition = Definition(text, path, start, rules, named, skipped)
     for terminal in terminals:
-        _check_regex(terminal, definition.place(terminal.name) or files.mention(terminal.pattern.raw or ""))
+        _check_regex(
+            terminal, definition.place(terminal.name) or files.mention(terminal.pattern.raw or terminal.name)
+        )
     return definition
 
 
@@ -116,7 +120,7 @@ def _start(definitions: list[Any], text: str) -> str:
 def _check_regex(terminal: TerminalDef, place: Place | None) -> None:
     try:
         re.compile(terminal.pattern.to_regexp())
-    except (re.error, OverflowError) as fault:
+    except (re.error, OverflowError, RecursionError, ValueError) as fault:
         raise error("bad-regex", f"bad regex in `{terminal.user_repr()}`: {fault}", place) from None
     if terminal.pattern.min_width == 0:
         message = f"`{terminal.user_repr()}` can match the empty string, which Lark forbids"
@@ -140,7 +144,9 @@ class _Files:
 
     def mention(self, words: str) -> Place | None:
         """Where some words first stand, outside a comment."""
-        pattern = re.compile(rf"^(?![ \t]*(?://|#)).*?(?<!\w)({re.escape(words)})(?!\w)", re.MULTILINE)
+        words = "%ignore" if words.startswith("__IGNORE") else words
+        whole = rf"(?:(?<!\w)|(?!\w))({re.escape(words)})(?:(?!\w)|(?<!\w))"
+        pattern = re.compile(rf"^(?![ \t]*(?://|#)).*?{whole}", re.MULTILINE)
         for file, text in self._texts.items():
             if words and (match := pattern.search(text)):
                 return Place.in_text(file, text, match.start(1), len(words))
@@ -157,11 +163,10 @@ class _Files:
             return error(
                 "syntax", message, Place.in_text(file, text, min(cause.pos_in_stream or 0, len(text)))
             )
-        places = (self.mention(match[match.lastindex or 0]) for match in _MENTION.finditer(str(fault)))
-        code = "undefined-name" if "not defined" in str(fault) else "syntax"
-        message = (
-            " ".join(str(fault).split())
-            if isinstance(fault, LarkError)
-            else f"Lark cannot load it: {fault!r}"
-        )
-        return error(code, message, next(filter(None, places), None))
+        fault = fault.orig_exc if isinstance(fault, VisitError) else fault
+        said, file = " ".join(str(fault).split()), next(iter(self._texts))
+        places = (self.mention(match[match.lastindex or 0]) for match in _MENTION.finditer(said))
+        place = next(filter(None, places), None)
+        if not (place and isinstance(fault, LarkError)):
+            said = f"Lark cannot load {file}: {said or 'a range, a literal or a directive is malformed'}"
+        return error("undefined-name" if "not defined" in said else "syntax", said, place)

@@ -1,6 +1,7 @@
 """A grammar loaded from a `.lark` file."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from patrec_syntax.dialects.lark.tokens import TokenParser
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.inputs.spelling import respelled
 from patrec_syntax.notation.files import Loader
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate
@@ -55,6 +57,9 @@ class LarkGrammar(Grammar):
         """As `Grammar.parse`. A symbol of several characters stands for those characters."""
         costs = self._costs(edits)
         lattice = characters_of(x)
+        other = respelled(x, self._characters) if isinstance(x, str) else None
+        if other and not self._token_parser.parse(x):  # What Lark accepts keeps its spelling.
+            lattice = replace(characters_of(other.text), spans=other.spans, text=x)
         if costs is None and not isinstance(x, Lattice):
             verbatim = VerbatimParser(self, lattice, self._token_parser)
             return Parse(self, LarkSearch(verbatim, verbatim.reading.arcs, where, budget))
@@ -77,6 +82,10 @@ class LarkGrammar(Grammar):
             message = "NLTK cannot express where this grammar's regexes end their matches"
             raise error("cannot-export", message, self.rules[0].place)
         return super().to_nltk(weights)
+
+    @cached_property
+    def _characters(self) -> frozenset[str]:
+        return frozenset(self.primitives)
 
     @cached_property
     def _token_parser(self) -> TokenParser:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from patrec_syntax.dialects.lark.alphabet import Alphabet, indices
 from patrec_syntax.dialects.lark.program import ACCEPT, Choose, Doubt, LookAhead, LookBehind, Program, Read
-from patrec_syntax.digraphs import close
 
 _MOST_STATES = 2_000
+_OWN_WORK, _SPARE_WORK = 2_000, 1_000_000
+"""In threads visited. Each regex may take its own, and half of what is still spare."""
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,24 @@ class _Thread(NamedTuple):
 _NEVER_SETTLED = _Condition(frozenset(), True)
 
 
-def matcher(program: Program, alphabet: Alphabet) -> Matcher:
-    machine = _Machine(program, alphabet)
+def matchers_of(programs: Mapping[str, Program], alphabet: Alphabet) -> dict[str, Matcher]:
+    """A regex whose automaton would cost too much gets one that matches any text."""
+    anything = Matcher([dict.fromkeys(range(len(alphabet.classes)), 1)] * 2, {1: 0}, exact=False)
+    found, spare = {}, _SPARE_WORK
+    for name, program in programs.items():
+        machine = _Machine(program, alphabet)
+        found[name] = _matcher(program, machine, _OWN_WORK + spare // 2) or anything
+        spare = max(0, spare - max(0, machine.work - _OWN_WORK))
+    return found
+
+
+def _matcher(program: Program, machine: "_Machine", most_work: int) -> Matcher | None:
     states = [machine.closure([_Thread(program.start)], None)]
     numbers: dict[tuple[_Thread, ...], int] = {}  # The start stays apart, because no match is empty.
     moves: list[dict[int, int]] = []
     for threads in states:
-        if len(states) > _MOST_STATES:
-            any_class = dict.fromkeys(range(len(alphabet.classes)), 1)
-            return Matcher([any_class, any_class], {1: 0}, exact=False)
+        if len(states) > _MOST_STATES or machine.work > most_work:
+            return None
         moves.append({})
         for label in machine.readable(threads):
             following = machine.advance(threads, label)
@@ -96,6 +106,7 @@ class _Machine:
     """Runs a program's threads in step."""
 
     def __init__(self, program: Program, alphabet: Alphabet) -> None:
+        self.work = 0
         self._steps = program.steps
         self._bits = alphabet.bits
         self._reads = {
@@ -127,6 +138,7 @@ class _Machine:
             if (thread := stack.pop()) not in seen:
                 seen[thread] = None
                 stack += reversed(self._next(thread, before))
+        self.work += len(seen)
         return tuple(thread for thread in seen if thread.step == ACCEPT or thread.step in self._reads)
 
     def _next(self, thread: _Thread, before: int | None) -> list[_Thread]:
@@ -161,13 +173,12 @@ class _Machine:
 
 def _minimal(moves: list[dict[int, int]], start: int, barriers: Mapping[int, int], exact: bool) -> Matcher:
     """Drop the states that lead to no match, and merge those that are alike (Moore's algorithm)."""
-    sources: list[list[int]] = [[] for _ in moves]
-    for state, leaving in enumerate(moves):
-        for target in set(leaving.values()):
-            sources[target].append(state)
-    live = close([int(state in barriers) for state in range(len(moves))], sources)
-    moves = [{label: target for label, target in leaving.items() if live[target]} for leaving in moves]
-    block, count = [barriers.get(state, -1) for state in range(len(moves))], 0
+    to_match = _distances(moves, barriers)
+    moves = [{label: target for label, target in row.items() if target in to_match} for row in moves]
+    # States that are alike are equally far from an end. That saves a round for each state of a chain.
+    to_end = _distances(moves, [state for state in barriers if not moves[state]])
+    block: list[object] = [(barriers.get(at), to_match.get(at), to_end.get(at)) for at in range(len(moves))]
+    count = 0
     while count < (count := len(set(block))):
         numbers: dict[object, int] = {}
         keys = [
@@ -184,3 +195,19 @@ def _minimal(moves: list[dict[int, int]], start: int, barriers: Mapping[int, int
         {index: barriers[state] for index, state in enumerate(kept) if state in barriers},
         exact,
     )
+
+
+def _distances(moves: list[dict[int, int]], goals: Iterable[int]) -> dict[int, int]:
+    """The fewest moves to a goal, from each state that can reach one."""
+    sources: list[list[int]] = [[] for _ in moves]
+    for state, leaving in enumerate(moves):
+        for target in set(leaving.values()):
+            sources[target].append(state)
+    distances = dict.fromkeys(goals, 0)
+    reached = list(distances)
+    for state in reached:
+        for source in sources[state]:
+            if source not in distances:
+                distances[source] = distances[state] + 1
+                reached.append(source)
+    return distances

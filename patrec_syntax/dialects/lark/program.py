@@ -70,7 +70,7 @@ class Program:
         parsed = sre.parse(pattern)
         try:
             self.start = self._sequence(parsed, parsed.state.flags, ACCEPT)
-        except TooLarge:
+        except (TooLarge, RecursionError):
             del self.steps[1:]
             self.start = self._anything(ACCEPT)
 
@@ -116,8 +116,9 @@ class Program:
         else:
             for _ in range(high - low):
                 start = self._add(Choose([self._sequence(body, flags, start), then][::order]))
-        for _ in range(min(low, _MOST_STEPS)):
-            start = self._sequence(body, flags, start)
+        for _ in range(low):
+            if start == (start := self._sequence(body, flags, start)):
+                break  # An empty body adds no step, so nothing else would stop a huge count.
         return start
 
     def _assertion(self, assertion: Any, wanted: bool, flags: int, then: int) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from patrec_base import Array, InputError
 from patrec_syntax.dialects.lark.readings import Reading
+from patrec_syntax.forest.ranking import ranked
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.events import KIND_MASK, READ
 from patrec_syntax.parsing.search import Search
@@ -50,9 +51,8 @@ class LarkSearch(Search):
             yield from [cast(Reading, self.best)] if self.best else []
             return
         budget, tags = self._budget(), self._forest.tags
-        for path in cast(
-            Iterator[Reading], self._ranked(budget, np.where(tags & KIND_MASK >= READ, tags, 0))
-        ):
+        for found in ranked(self._forest, budget, np.where(tags & KIND_MASK >= READ, tags, 0)):
+            path = cast(Reading, self.parser.derivation(self.arcs, *found))
             if not self._fault(self.parser.confirm(path, budget)):
                 budget.spend(path.effort)
                 yield path

@@ -10,7 +10,7 @@ from patrec_syntax.dialects.lark.alphabet import Alphabet
 from patrec_syntax.dialects.lark.boundaries import Boundaries
 from patrec_syntax.dialects.lark.definition import Definition
 from patrec_syntax.dialects.lark.lookahead import Production
-from patrec_syntax.dialects.lark.matching import Matcher, can_both_match, matcher
+from patrec_syntax.dialects.lark.matching import Matcher, can_both_match, matchers_of
 from patrec_syntax.dialects.lark.program import Program
 from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive, Repeat
 from patrec_syntax.rules.rule import Rule
@@ -30,7 +30,7 @@ class Spelling:
         programs = {name: Program(pattern.pattern) for name, pattern in definition.patterns.items()}
         self._definition = definition
         self._alphabet = Alphabet([one for own in programs.values() for one in own.sets()], extra, widest)
-        matchers = {name: matcher(program, self._alphabet) for name, program in programs.items()}
+        matchers = matchers_of(programs, self._alphabet)
         boundaries = _boundaries(definition, matchers)
         ignored = [matchers[name] for name in definition.ignored]
         self.exact = boundaries.exact and not any(can_both_match(*pair) for pair in combinations(ignored, 2))

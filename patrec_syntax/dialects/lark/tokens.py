@@ -25,7 +25,7 @@ from patrec_syntax.rules.rule import Rule
 from patrec_syntax.trees.tree import ParseTree
 
 _FOUND = re.compile(r"\w{1,40}|.", re.DOTALL)
-_REPETITION = re.compile(r"^__(\w+)_(?:star|plus)_\d+$")
+_REPETITION = re.compile(r"^__(.+)_(?:star|plus)_\d+$")
 """How Lark names the helper for a repetition, after the rule that has it."""
 
 

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from patrec_syntax import Grammar, Nonterminal, Primitive, Rule
-from patrec_syntax.lint.usefulness import productive_names, reachable_symbols
+from patrec_syntax.lint.reachability import reachable_symbols
+from patrec_syntax.rules.lengths import Lengths
 
 NAMES = "SABC"
 
@@ -47,7 +48,7 @@ def test_the_fixed_points_are_exact_for_context_free_rules(seed):
         Rule(rule.left, [item for item in rule.right if isinstance(item, Nonterminal)]) for rule in rules
     ]
     assert reachable_symbols(rules, "S") == {symbol for form in forms_from("S", rules) for symbol in form}
-    assert productive_names(rules) == {name for name in NAMES if () in forms_from(name, erased, longest=4)}
+    assert Lengths(rules).keys() == {name for name in NAMES if () in forms_from(name, erased, longest=4)}
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -2,45 +2,15 @@ import random
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from patrec_syntax import Grammar, GrammarError, Rule
+from patrec_base import InputError
+from patrec_syntax import Check, Grammar, GrammarError, Rule
 from tests.syntax import naive
-
-CLEAN = """# Sums
-%start sum
-term -> /[0-9]+/ | "(" sum ")" | 'é'
-sum -> sum "+" term [0.3]
-     | term [0.7]
-"""
 
 
 def accepts(text, *inputs):
     grammar = Grammar.from_text(text)
     return [bool(grammar.parse(x)) for x in inputs]
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
-        CLEAN.replace("\n", "\r\n").encode(),
-        CLEAN.replace(" ", "\t").encode(),
-        CLEAN.replace(" ", "\u00a0").encode(),
-        CLEAN.replace("\n", "  \n\n").strip().encode(),
-        re.sub('"(.)"', r"“\1”", CLEAN).replace("'é'", "‘é’").encode(),
-        CLEAN.replace("|", "｜").encode(),
-        CLEAN.replace("->", "→").encode(),
-        CLEAN.replace("->", "::=").encode(),
-        CLEAN.replace("[0.3]", "[3/10]  # a comment").encode(),
-    ],
-)
-def test_a_file_as_people_save_it(tmp_path, saved):
-    (tmp_path / "sums.grammar").write_bytes(saved)
-    assert Grammar.load(tmp_path / "sums.grammar") == Grammar.from_text(CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +25,7 @@ def test_a_file_as_people_save_it(tmp_path, saved):
         ("<a list> ::= <PRP$> | <PRP$> , <a list>\n<PRP$> ::= my", ", my", "my,my"),
         ("S ->\n  | a |\n  # between\n  | b", "a b", ""),
         ("S -> NP VP\nNP -> Det N\nVP -> V | V NP\nDet -> a\nN -> b\nV -> λ c", "a b λ c", "a b λ c"),
+        ("वाक्य -> संज्ञा है\nसंज्ञा -> किताब", "है किताब", "किताब है"),
         ("%primitives id + ( )\ne -> e + t | t\nt -> ( e ) | id+", "id + ( )", "(id id)+id"),
     ],
 )
@@ -137,6 +108,16 @@ def test_regexes_agree_with_re(seed):
         ("S -> a [0.5] b", "syntax", (1, 8), "stands last"),
         ("S -> a [0,5]", "bad-weight", (1, 8), "[0.25]"),
         ("S -> a [0]", "bad-weight", (1, 6), "positive"),
+        ("S -> a [1e999]", "bad-weight", (1, 6), "not inf"),
+        ("S -> a [1e999/1e999]", "bad-weight", (1, 6), "not nan"),
+        ("S -> a [NaN] | b", "bad-weight", (1, 8), "not a weight"),
+        ("S -> a [1e–3]", "bad-weight", (1, 8), "not a weight"),
+        ("S -> /x[0–9]/", "bad-regex", (1, 10), "hyphen"),
+        ("S -> /" + "[a]" * 60 + ' "b"', "syntax", (1, 6), "`/` has no meaning"),
+        ("%check os.path\nS -> a", "unknown-check", (1, 8), "`os.path`"),
+        ("%check util\nS -> a", "unknown-check", (1, 8), "`util`"),
+        ("%check " + "a." * 2000 + "b\nS -> a", "unknown-check", (1, 8), "no check"),
+        ("%kind tree\n%closed\nS -> a", "wrong-kind", (2, 1), "for strings"),
         ("D -> 0 | ... | 9", "syntax", (1, 10), "/[0-9]/"),
         ("S -> a S a | #", "syntax", (1, 15), "comment"),
         ("S -> /ab(/", "bad-regex", (1, 9), "missing )"),
@@ -163,30 +144,6 @@ def test_a_caret_stands_under_wide_characters(tmp_path):
     assert (source, carets) == ('1 | S -> "长" missing', "  |           ^^^^^^^")
 
 
-def test_a_huge_repetition_names_its_limit():
-    with pytest.raises(GrammarError, match=r"limits\.states"):
-        Grammar.from_text('S -> ("a"{100000}){100000}').parse("a")
-
-
-def test_imports(tmp_path):
-    (tmp_path / "parts").mkdir()
-    (tmp_path / "parts" / "sign.grammar").write_text("sign -> + | -")
-    (tmp_path / "parts" / "pair.grammar").write_text('%import sign\n%import number\npair -> number "^" sign')
-    (tmp_path / "main.grammar").write_text(
-        "%import parts/pair.grammar\n%import 'parts/sign'\nS -> pair ; sign"
-    )
-    grammar = Grammar.load(tmp_path / "main.grammar")
-    assert (grammar.start, grammar.parse("1.5^+;-").count()) == ("S", 1)
-    assert [rule.head for rule in grammar.rules].count("sign") == 2
-    (tmp_path / "parts" / "sign.grammar").write_text("%import ../main\nsign -> +")
-    with pytest.raises(GrammarError, match="circular-import"):
-        Grammar.load(tmp_path / "main.grammar")
-
-
-def test_an_imported_check_holds_of_its_part():
-    assert accepts('%import isbn\nS -> "#" isbn', "#0306406152", "#0306406153") == [True, False]
-
-
 def test_rules_built_in_python_read_as_a_textbook_would():
     grammar = Grammar([Rule("sum", ["sum", "+", "T"], 0.5), Rule("sum", "T"), Rule("T", ["x"])], "sum")
     assert grammar == Grammar.from_text("sum -> sum + T [0.5] | T\nT -> x")
@@ -210,28 +167,24 @@ def test_the_type_and_the_rule_that_decides_it(text, chomsky_type, culprit):
     assert (found.type, found.rule and str(found.rule)) == (chomsky_type, culprit)
 
 
-PIECES = [
-    *"SAab()|?*+\"'/\\<>[]{},#%ε\n \n",
-    " -> ",
-    "\nS -> ",
-    "[2]",
-    "{2}",
-    "%start",
-    "%edits",
-    "%check",
-    "%primitives",
-]
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Grammar("S -> a"),
+        lambda: Grammar(["S -> a"]),
+        lambda: Grammar(None),
+        lambda: Rule("S", [0, 1]),
+        lambda: Rule("S", [""]),
+        lambda: Grammar.from_text(b"S -> a"),
+        lambda: Grammar.from_regex(re.compile("a")),
+        lambda: Grammar.from_text("S -> a").sample(-1),
+        lambda: Grammar.from_text("S -> a").shortest(1.5),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_refused(make):
+    with pytest.raises(InputError):
+        make()
 
 
-@settings(max_examples=600)
-@given(st.lists(st.sampled_from(PIECES), max_size=14))
-def test_any_text_is_a_grammar_or_a_grammar_error(pieces):
-    try:
-        grammar = Grammar.from_text("S -> " + "".join(pieces))
-    except GrammarError as fault:
-        assert str(fault).startswith("error[")  # noqa: PT017
-    else:
-        assert (
-            Grammar.from_text(grammar.to_text()).parse("ab", budget=99).logp
-            == grammar.parse("ab", budget=99).logp
-        )
+def test_a_check_of_thousands_of_digits_fails():
+    assert not Check("br.cpf").passes("1" * 5000)

@@ -52,6 +52,7 @@ def test_damaged_files_are_read_alike(text, monkeypatch):
 
 def test_a_fault_is_located_where_it_is_and_not_at_the_first_use_of_its_symbol(monkeypatch):
     faults = ['%kind graph\nS -> "R"(a b)\nS -> "R"', '%kind graph\nS -> "R"(a b)\nS -> a']
+    faults += ["%primitives a\nS -> a/a/", 'S -> "a" "b | c']
     assert_read_alike([*faults, '%kind tree\nS -> "f"(S) | "x"\nS -> S("x")'], monkeypatch)
 
 
