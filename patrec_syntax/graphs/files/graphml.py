@@ -1,68 +1,91 @@
-"""GraphML, through networkx's reader, after spelling out what that reader would refuse or drop."""
+"""GraphML, with the labels and places of yEd.
 
-import warnings
+networkx's reader expands entities, drops keys' defaults and most nested graphs, and merges edges of one id.
+"""
+
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import networkx as nx
-from networkx.readwrite.graphml import GraphMLReader
 
-from patrec_base.markup import children, descendants, name_of, read_xml
-from patrec_syntax.graphs.files.assembly import check_ends, one_direction, reading, simplified
+from patrec_base.markup import children, name_of
+from patrec_syntax.graphs.files.assembly import Edge, assemble, reading, truth
+from patrec_syntax.graphs.files.elements import direction, members, root_of, typed
 
-_NAMESPACE = f"{{{GraphMLReader.NS_GRAPHML}}}"
-_TYPES = "boolean", "int", "integer", "long", "float", "double"
-"""Values of any other type, such as the lists that some tools write, stay text."""
+_MODE = "edgedefault"
 
 
 def read_graphml(path: Path) -> Iterator[nx.Graph]:
     """Keys' defaults are filled in, nested graphs are flattened, and ports and edges' ids are dropped."""
-    root = read_xml(path)
-    for element in root.iter():
-        if not element.tag.startswith("{") or "graphml.graphdrawing.org" in element.tag:
-            element.tag = _NAMESPACE + name_of(element)
     with reading(path, "GraphML"):
-        if name_of(root) != "graphml":
-            raise ValueError(f"its outermost element is <{name_of(root)}>, and not <graphml>")
-        for key in children(root, "key"):
-            key.attrib = {"attr.name": key.attrib["id"], "for": "all", **key.attrib}
-            if key.get("attr.type") not in _TYPES:
-                key.set("attr.type", "string")
-        reader = GraphMLReader(force_multigraph=True)
-        keys, defaults = reader.find_graphml_keys(root)
-        for element in children(root, "graph"):
-            with warnings.catch_warnings(action="ignore"):
-                graph = reader.make_graph(_flattened(element), keys, {})
-            del graph.graph["node_default"], graph.graph["edge_default"]
-            _fill_in(graph, keys, defaults)
-            yield simplified(graph)
+        root = root_of(path, "graphml")
+        graphs = children(root, "graph")
+        keys = _Keys([key for holder in (root, *graphs) for key in children(holder, "key")])
+        yield from (_graph(graph, keys) for graph in graphs)
 
 
-def _fill_in(graph: nx.Graph, keys: dict[str, Any], defaults: dict[str, Any]) -> None:
-    for scope, items in ("node", graph.nodes.values()), ("edge", graph.edges.values()):
-        given = {keys[key]["name"]: defaults[key] for key in defaults if keys[key]["for"] in (scope, "all")}
-        for data in items:
-            data.update(given | data)
+class _Keys:
+    def __init__(self, keys: list[Element]) -> None:
+        # Some tools give a key for nodes and one for edges the same id.
+        self._keys = {(key.attrib["id"], key.get("for", "all")): key for key in keys}
+        self._defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
+        for (_, scope), key in self._keys.items():
+            for default in children(key, "default"):
+                for kind in self._defaults.keys() & (self._defaults if scope == "all" else {scope}):
+                    self._defaults[kind] |= _values(key, default)
+
+    def attributes(self, element: Element) -> dict[str, Any]:
+        kind, found = name_of(element), dict[str, Any]()
+        for data in children(element, "data"):
+            found |= _values(self._key(data.attrib["key"], kind), data)
+        return self._defaults[kind] | found
+
+    def _key(self, name: str, kind: str) -> Element:
+        for scope in kind, "all", *self._defaults:
+            if (name, scope) in self._keys:
+                return self._keys[name, scope]
+        raise ValueError(f"it has no key {name}, which a <data> names")
 
 
-def _flattened(graph: Element) -> Element:
-    if descendants(graph, "hyperedge"):
-        raise ValueError("it has a hyperedge, which no networkx graph can hold")
-    nodes, edges = descendants(graph, "node"), descendants(graph, "edge")
-    check_ends(
-        [node.get("id") for node in nodes], [e.attrib[end] for e in edges for end in ("source", "target")]
+def _graph(graph: Element, keys: _Keys) -> nx.Graph:
+    is_directed = direction(graph, _MODE, False)
+    nodes, edges = members(graph, _MODE, is_directed)
+    links = [
+        Edge(
+            edge.attrib["source"],
+            edge.attrib["target"],
+            truth("directed", edge.get("directed", usual)),
+            keys.attributes(edge),
+        )
+        for edge, usual in edges
+    ]
+    return assemble(
+        [(node.get("id"), keys.attributes(node)) for node in nodes],
+        links,
+        is_directed,
+        keys.attributes(graph),
     )
-    default = graph.get("edgedefault") == "directed"
-    is_directed = one_direction(
-        (e.get("directed", str(default)).lower() in ("true", "1") for e in edges), default
-    )
-    for node in nodes:
-        node.attrib = {"id": node.attrib["id"]}
-    for number, edge in enumerate(edges):
-        # Parallel edges with one id, or with none and the same attribute `key`, would be merged.
-        edge.attrib = {"id": str(number), "source": edge.attrib["source"], "target": edge.attrib["target"]}
-    flat = Element(graph.tag, edgedefault="directed" if is_directed else "undirected")
-    flat.extend([*children(graph, "data"), *nodes, *edges])
-    return flat
+
+
+def _values(key: Element, data: Element) -> dict[str, Any]:
+    if len(data) and "attr.type" not in key.attrib:
+        return _drawn(data)
+    name = key.get("attr.name", key.attrib["id"])
+    value = typed(name, key.get("attr.type", "string").lower(), "".join(data.itertext()))
+    return {} if value is None else {name: value}
+
+
+def _drawn(data: Element) -> dict[str, Any]:
+    """What yEd shows. Of several labels, and of a group's open and closed looks, the first counts."""
+    found: dict[str, Any] = {}
+    for element in reversed(list(data.iter())):
+        match name_of(element):
+            case "nodelabel" | "edgelabel" | "label.text" if (element.text or "").strip():
+                found["label"] = element.text
+            case "geometry":
+                found |= {axis: typed(axis, "float", element.get(axis, "")) for axis in "xy"}
+            case "shape" | "genericnode":
+                found["shape_type"] = element.get("type", element.get("configuration"))
+    return found

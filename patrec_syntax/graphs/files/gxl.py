@@ -7,21 +7,18 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 
-from patrec_base import InputError
-from patrec_base.markup import children, descendants, name_of, read_xml
-from patrec_syntax.graphs.files.assembly import assemble, one_direction, reading
+from patrec_base import InputError, limits, past_limit
+from patrec_base.markup import children, name_of, read_xml
+from patrec_syntax.graphs.files.assembly import Edge, assemble, reading, truth
+from patrec_syntax.graphs.files.elements import direction, members, root_of, typed
 
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
-_LINK = "http://www.w3.org/1999/xlink}href"
+_MODE = "edgemode"
 
 
 def read_gxl(path: Path) -> Iterator[nx.Graph]:
     """Graphs nested in nodes are flattened into the graph at the top."""
-    root = read_xml(path)
     with reading(path, "GXL"):
-        if name_of(root) != "gxl":
-            raise ValueError(f"its outermost element is <{name_of(root)}>, and not <gxl>")
-        yield from map(_graph, children(root, "graph"))
+        yield from map(_graph, children(root_of(path, "gxl"), "graph"))
 
 
 def read_list(path: Path) -> list[tuple[Path, str | None]]:
@@ -43,44 +40,44 @@ def read_listed(path: Path) -> Iterator[nx.Graph]:
             yield graph
 
 
-def _graph(element: Element) -> nx.Graph:
-    if descendants(element, "rel"):
-        raise ValueError("it has a hyperedge (`rel`), which no networkx graph can hold")
-    edges = descendants(element, "edge")
-    default = not element.get("edgemode", "directed").strip().lower().endswith("undirected")
-    directions = (_TRUTH[edge.get("isdirected", str(default)).lower()] for edge in edges)
-    return assemble(
-        [(node.get("id"), _attributes(node)) for node in descendants(element, "node")],
-        [(edge.attrib["from"], edge.attrib["to"], _attributes(edge)) for edge in edges],
-        one_direction(directions, default),
-        {"name": element.get("id", ""), **_attributes(element)},
-    )
+def _graph(graph: Element) -> nx.Graph:
+    is_directed = direction(graph, _MODE, True)
+    nodes, edges = members(graph, _MODE, is_directed)
+    # In a tree, this is the order of a node's children.
+    edges.sort(key=lambda edge: typed("fromorder", "int", edge[0].get("fromorder", "")) or 0)
+    links = [
+        Edge(
+            edge.attrib["from"],
+            edge.attrib["to"],
+            truth("isdirected", edge.get("isdirected", usual)),
+            _attributes(edge),
+        )
+        for edge, usual in edges
+    ]
+    own = {"name": graph.get("id", ""), **_attributes(graph)}
+    return assemble([(node.get("id"), _attributes(node)) for node in nodes], links, is_directed, own)
 
 
 def _attributes(element: Element) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for child in element:
-        if name_of(child) == "type":
-            found["type"] = child.get(_LINK, "").rpartition("#")[2]
-        elif name_of(child) == "attr":
+        if (kind := name_of(child)) == "type":
+            found["type"] = _link(child).rpartition("#")[2]
+        elif kind == "attr":
+            name = child.attrib["name"].strip()
             # An attribute may have a type and attributes of its own, which come before its value.
-            found[child.attrib["name"].strip()] = (
-                _value(child[-1]) if len(child) else child.get("value", child.text)
-            )
+            found[name] = _value(name, child[-1], 0) if len(child) else child.get("value", child.text)
     return found
 
 
-def _value(element: Element) -> Any:
-    text = element.text or ""
-    match name_of(element):
-        case "int" | "integer" | "long":
-            return int(text) if text.strip().lstrip("+-").isdigit() else float(text)
-        case "float" | "double":
-            return float(text)
-        case "bool" | "boolean":
-            return _TRUTH[text.strip().lower()]
-        case "seq" | "tup" | "set" | "bag":
-            return tuple(map(_value, element))
-        case "locator":
-            return element.get(_LINK)
-    return text
+def _value(name: str, element: Element, depth: int) -> Any:
+    kind = name_of(element)
+    if kind not in ("seq", "tup", "set", "bag"):
+        return _link(element) if kind == "locator" else typed(name, kind, element.text or "")
+    if depth >= limits.nesting:
+        raise past_limit(f"the attribute `{name}` is nested too deeply", "nesting")
+    return tuple([_value(name, part, depth + 1) for part in element])
+
+
+def _link(element: Element) -> str:
+    return next((value for name, value in element.items() if name.endswith("href")), "")

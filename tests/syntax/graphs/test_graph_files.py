@@ -1,10 +1,15 @@
 import json
+import math
+import random
+import re
 
 import networkx as nx
 import pytest
 
-from patrec_base import InputError
+from patrec_base import InputError, LimitError, limits
+from patrec_syntax import Grammar
 from patrec_syntax.graphs.files import read_graph, read_graphs
+from patrec_syntax.inputs.trees import as_tree
 
 GXL = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE gxl SYSTEM "gxl-1.0.dtd">
@@ -14,6 +19,27 @@ GXL = """<?xml version="1.0" encoding="UTF-8"?>
 <attr name="pos"><tup><float>.5</float><Double>2</Double></tup></attr></node>
 <edge from="a" to="b"><attr name="code"><string>007</string></attr></edge>
 </graph></gxl>"""
+YED = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">
+<key for="node" id="d0" yfiles.type="nodegraphics"/><key for="edge" id="d1" yfiles.type="edgegraphics"/>
+<key for="node" id="d2" attr.name="n" attr.type="int"><default> 4 </default></key>
+<graph edgedefault="directed">
+<node id="007" yfiles.foldertype="group"><data key="d2"/><data key="d0"><y:ProxyAutoBoundsNode><y:Realizers>
+  <y:GroupNode><y:Geometry x="1.5" y="2"/><y:NodeLabel>open</y:NodeLabel></y:GroupNode>
+  <y:GroupNode><y:Geometry x="0" y="0"/><y:NodeLabel>closed</y:NodeLabel></y:GroupNode>
+  </y:Realizers></y:ProxyAutoBoundsNode></data>
+  <graph edgedefault="directed"><node id="7"><port name="north"/><data key="d2">5</data></node></graph></node>
+<edge source="007" target="7" targetport="north"><data key="d1">
+  <y:GenericEdge><y:EdgeLabel>R<y:LabelModel/></y:EdgeLabel></y:GenericEdge></data></edge>
+</graph></graphml>"""
+GML = """Creator "a tool" # it's a 5" disk
+graph [ directed 0
+  node [ id A label 007 w Inf graphics [ x 1.0 ] ]
+  node [ id 2 label "a
+&amp; &#233;" tag "[]" tag 2 ]
+  node [ ]
+  edge [ source A target 2 directed 1 ] ]"""
+JSON = """{"Directed": true, "nodes": [{"id": "a", "Label": "C"}, {"id": "b"}],
+"links": [{"source": 1, "target": 0}]}"""
 WRITERS = {
     ".graphml": nx.write_graphml,
     ".gml": nx.write_gml,
@@ -117,7 +143,8 @@ def test_json_may_list_graphs_and_give_probabilities(read):
     [
         ("g.gxl", '<!DOCTYPE gxl [<!ENTITY a "aa">]><gxl><graph id="&a;"/></gxl>', "entity `a`"),
         ("g.graphml", '<!DOCTYPE g [<!ENTITY e SYSTEM "other.txt">]><graphml>&e;</graphml>', "entity `e`"),
-        ("g.gxl", GXL.replace("007", "&unknown;"), "entity `unknown`"),
+        ("g.gxl", GXL.replace("007", "&unknown;"), "undefined entity"),
+        ("g.gxl", GXL.replace('id="g"', 'id="&unknown;"'), "undefined entity"),
         ("g.gxl", GXL[:-30], "not well-formed"),
         ("g.gxl", "", "not well-formed"),
         ("g.gxl", "<gxl/>", "holds no graph"),
@@ -130,11 +157,18 @@ def test_json_may_list_graphs_and_give_probabilities(read):
         ("g.graphml", '<graphml><graph><node id="a"><data key="k"/></node></graph></graphml>', "no key k"),
         ("g.cxl", "<GraphCollection/>", "lists no graphs"),
         ("g.gml", "graph [ node [ id 1 ", "expected"),
-        ("g.gml", "graph [ " + "a [ " * 5000, "nested too deeply"),
+        ("g.gml", 'graph [ node [ id 1 label "a ] ]', "quoted text"),
+        ("g.gml", "graph [ node [ id 1 id 2 ] ]", "one plain value"),
+        ("g.gml", "graph [ node [ id 1 node [ id 2 ] ] ]", "within a node"),
+        ("g.gml", "graph [ node 1 ]", "must be a list"),
+        ("g.gml", "graph [ directed 2 ]", "`directed` is 2"),
+        ("g.gxl", GXL.replace('"undirected"', '"both"'), "`edgemode` is 'both'"),
+        ("g.graphml", '<graphml><graph><locator href="other"/></graph></graphml>', "locator"),
+        ("g.json", '{"nodes": [{}], "edges": [{"source": 0, "target": {}}]}', "text or a number"),
         ("g.json", "[" * 100_000, "nested too deeply"),
         ("g.json", '{"nodes": [1]}', "each node must be an object"),
         ("g.json", '{"nodes": [{}], "edges": [[0, 0]]}', "each edge must be an object"),
-        ("g.json", '{"nodes": [], "directed": "false"}', "true or false"),
+        ("g.json", '{"nodes": [], "directed": "no"}', "not one of true, false"),
         ("g.json", json.dumps(nx.adjacency_data(nx.path_graph(2))), "`adjacency`"),
         ("g.gxl", '<graphml><graph><node id="a"/></graph></graphml>', "not <gxl>"),
         ("g.graphml", GXL, "not <graphml>"),
@@ -146,3 +180,83 @@ def test_json_may_list_graphs_and_give_probabilities(read):
 def test_a_bad_file_gets_a_message(read, name, text, message):
     with pytest.raises(InputError, match=message):
         read(name, text)
+
+
+def test_graphml_from_yed_and_gephi(read):
+    (graph,) = read("g.graphml", YED)
+    assert dict(graph.nodes(data=True)) == {"007": {"n": 4, "label": "open", "x": 1.5, "y": 2}, "7": {"n": 5}}
+    assert list(graph.edges(data="label")) == [("007", "7", "R")]
+    (graph,) = read(
+        "g.graphml",
+        """<graphml><graph><key attr.name="Edge Label" attr.type="string" for="edge" id="edgelabel"/>
+        <node id="a"/><edge source="a" target="a"><data key="edgelabel">R</data></edge></graph></graphml>""",
+    )
+    assert list(graph.edges(data="label")) == [("a", "a", "R")]
+
+
+def test_an_edge_takes_the_direction_of_its_own_graph(read):
+    text = """<graphml><graph edgedefault="undirected"><node id="a">
+    <graph edgedefault="directed"><edge source="a" target="a"/></graph></node></graph></graphml>"""
+    assert read("g.graphml", text)[0].is_directed()
+
+
+def test_gxl_orders_children_and_leaves_the_xlink_prefix_to_its_dtd(read):
+    (graph,) = read(
+        "g.gxl",
+        """<gxl><graph edgemode="defaultundirected"><node id="f"><type xlink:href="#T"/></node><node id="x"/>
+        <node id="y"/><edge from="f" to="y" fromorder="10" isdirected="true"/>
+        <edge from="f" to="x" fromorder="9" isdirected="true"/></graph></gxl>""",
+    )
+    assert (str(as_tree(graph)), graph.is_directed(), graph.nodes["f"]) == ("(f x y)", True, {"type": "T"})
+
+
+def test_gml_from_igraph_and_gephi(read):
+    graph, empty = read("g.gml", GML + "graph []")
+    assert list(graph.nodes.values()) == [
+        {"label": "007", "w": math.inf, "graphics": {"x": 1.0}},
+        {"label": "a\n& é", "tag": ["[]", 2]},
+        {},
+    ]
+    assert (list(graph.edges(data=True)), graph.is_directed(), len(empty)) == ([("A", 2, {})], True, 0)
+
+
+def test_the_grammar_decides_whether_networkx_wrote_names_or_labels(tmp_path):
+    nx.write_gml(nx.DiGraph([("H", "Cl", {"one": [1]})]), tmp_path / "g.gml")
+    graph = read_graph(tmp_path / "g.gml")
+    assert graph.edges[0, 1] == {"one": [1]}
+    assert Grammar.from_text('%kind graph\nS -> "edge"(a b)').parse(graph).text == "(H Cl)"
+    assert Grammar.from_text('%kind graph\nS -> "H"(a) "Cl"(b) "edge"(a b)').parse(graph)
+
+
+def test_json_may_give_nodes_by_their_places(read):
+    (graph,) = read("g.json", JSON)
+    assert (list(graph.edges), graph.nodes["a"]) == ([("b", "a")], {"label": "C"})
+
+
+def test_graphs_nest_to_any_depth_and_values_to_the_limit(read):
+    inner = "".join(f'<node id="{name}"><graph>' for name in range(5000)) + "</graph></node>" * 5000
+    assert len(read("g.graphml", f"<graphml><graph>{inner}</graph></graphml>")[0]) == 5000
+    deep = "<seq>" * 2 * limits.nesting + "</seq>" * 2 * limits.nesting
+    for name, text in (
+        ("g.gml", "graph [ " + "a [ " * 5000),
+        ("g.gxl", GXL.replace("<bool>true</bool>", deep)),
+    ):
+        with pytest.raises(LimitError, match="`nesting`"):
+            read(name, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    {"g.gxl": GXL, "g.graphml": YED, "g.gml": GML, "g.json": JSON}.items(),
+    ids=lambda value: value[:9],
+)
+def test_a_damaged_file_is_read_or_refused(read, name, text):
+    chance, refused = random.Random(0), 0
+    for _ in range(150):
+        pieces = re.findall(r'"[^"]*"|<[^<>]*/>|\w+|.', text, re.S)
+        pieces[chance.randrange(len(pieces))] = chance.choice(["", "[]", "{}", "null", '""', *pieces])
+        try:
+            assert all(isinstance(graph, nx.Graph) for graph in read(name, "".join(pieces)))
+        except InputError:
+            refused += 1
+    assert 0 < refused < 150
