@@ -1,7 +1,6 @@
 """Files of samples: one string or tree a line, graph formats, and those of Abbadingo and PAutomaC."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +14,9 @@ from patrec_syntax.inputs.trees import is_bracketed
 
 _TOO_MANY_FOR_CHANCE = 5
 _TITLE_LINES = 3
+_SHEETS = ".csv", ".tsv"
+_EMPTY = tuple("εϵɛ𝜀")
+"""The letters that keyboards and equation editors give for epsilon."""
 
 
 @dataclass(frozen=True)
@@ -30,29 +32,28 @@ class Entry:
 
 def read_samples(path: str | os.PathLike[str]) -> tuple[list[Any], list[Any]]:
     """The positive samples in a file, and the negative ones, which only Abbadingo's format has."""
-    entries = read_entries(path)
-    if Path(path).suffix.lower() in (".csv", ".tsv") and any(map(_names_labels, entries[:_TITLE_LINES])):
-        raise InputError(
-            f"{path} is a table with labels, and not one sample a line; "
-            "`patrec train` learns a grammar for each label"
-        )
+    entries = read_entries(path, may_have_labels=False)
     negatives = [entry.pattern for entry in entries if entry.label == "0"]
     return [entry.pattern for entry in entries if entry.label in (None, "1")], negatives
 
 
-def _names_labels(entry: Entry) -> bool:
-    cells = [cell.strip(' "').lower() for cell in re.split("[,;\t]", str(entry.pattern).strip())]
-    return len(cells) > 1 and "label" in cells
-
-
-def read_entries(path: str | os.PathLike[str]) -> list[Entry]:
-    """Every pattern in a file, in order. `-` is standard input."""
-    name = os.fspath(path)
+def read_entries(path: str | os.PathLike[str], may_have_labels: bool = True) -> list[Entry]:
+    """Every pattern in a file, in order. `-` is standard input. The labels of a table are not read."""
+    name, suffix = os.fspath(path), Path(path).suffix.lower()
     if name == "-":
         return entries_in(decode(sys.stdin.buffer.read(), "standard input"), "standard input")
-    if Path(name).suffix.lower() in SUFFIXES:
+    if suffix in SUFFIXES:
         return [Entry(graph, number) for number, graph in enumerate(read_graphs(path), 1)]
+    if suffix in _SHEETS:
+        from patrec_syntax.inputs.sheets import column_of
+
+        return plain_entries(column_of(_lines(read_text(path), name), name, may_have_labels))
     return entries_in(read_text(path), name)
+
+
+def is_read_whole(path: str | os.PathLike[str]) -> bool:
+    """Whether a file's name shows that its lines cannot be read one by one."""
+    return Path(path).suffix.lower() in (*SUFFIXES, *_SHEETS)
 
 
 def entries_in(text: str, name: str) -> list[Entry]:
@@ -63,15 +64,13 @@ def entries_in(text: str, name: str) -> list[Entry]:
     >>> [(entry.pattern, entry.label) for entry in entries_in("2 2\\n1 2 0 1\\n0 0\\n", "Abbadingo")]
     [(['0', '1'], '1'), ([], '0')]
     """
-    if "\0" in text:
-        raise InputError(f"{name} is not a text file")
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = _lines(text, name)
     return _competition_entries(lines, name) or plain_entries(lines)
 
 
 def plain_entries(lines: list[tuple[int, str]]) -> list[Entry]:
     """From numbered lines, of which none is blank."""
-    return [Entry("" if line.strip() == "ε" else line, number) for number, line in _whole_trees(lines)]
+    return [Entry("" if line.strip() in _EMPTY else line, number) for number, line in _whole_trees(lines)]
 
 
 def starts_entry(line: str) -> bool:
@@ -85,6 +84,14 @@ def is_header(line: str) -> bool:
     return len(words) == 2 and all(map(str.isdecimal, words)) and len(words[0]) <= 15
 
 
+def _lines(text: str, name: str) -> list[tuple[int, str]]:
+    """Those that are not blank, with their numbers. Files that were joined keep their byte-order marks."""
+    if "\0" in text:
+        raise InputError(f"{name} is not a text file")
+    lines = enumerate(text.replace("\n\ufeff", "\n").split("\n"), 1)
+    return [(number, line) for number, line in lines if line.strip()]
+
+
 def _whole_trees(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """A tree may go on over further lines, if those are indented or only close it."""
     starts = [at for at, (_, line) in enumerate(lines) if not at or starts_entry(line)]
@@ -94,14 +101,15 @@ def _whole_trees(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 
 def _competition_entries(lines: list[tuple[int, str]], name: str) -> list[Entry] | None:
-    """None unless the lines are a header `count alphabet`, then rows `[label] length symbol...`."""
-    if not lines or not is_header(lines[0][1]):
+    """None unless any title is followed by `count alphabet`, and then by rows `[label] length symbol...`."""
+    numbered = (at for at, (_, line) in enumerate(lines[: _TITLE_LINES + 1]) if line.lstrip()[0].isdigit())
+    if (start := next(numbered, None)) is None or not is_header(lines[start][1]):
         return None
-    header = lines[0][1].split()
-    rows = [(number, line.split()) for number, line in lines[1:]]
+    header = lines[start][1].split()
+    rows = [(number, line.split()) for number, line in lines[start + 1 :]]
     readings = [[read(*row) for row in rows] for read in (_abbadingo_row, _pautomac_row)]
     entries = max(([entry for entry in reading if entry] for reading in readings), key=len)
-    if len(entries) == len(rows) == int(header[0]):
+    if len(entries) == len(rows) == int(header[0]) and (not start or len(rows) > 1):
         return entries
     if len(entries) < max(_TOO_MANY_FOR_CHANCE, 0.9 * len(rows)):
         return None
