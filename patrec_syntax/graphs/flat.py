@@ -1,14 +1,21 @@
-"""A networkx graph of any class as the parser reads it: numbered nodes, and what must be covered."""
+"""A networkx graph of any class as it is parsed: numbered nodes, and what must be covered or edited."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
+from numbers import Real
 from typing import Any
 
 from patrec_base import InputError
+from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.inputs.labels import Label, as_label
 
 EDGE = "edge"
 """The primitive of an edge that has no label."""
+NODE = "node"
+"""In tables of costs and in edits, the label of a node that has none."""
+LABELS_MAY_BE_NAMES = "labels may be names"
+"""A graph's attribute, where its file does not tell the names of nodes from their labels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,20 @@ class FlatGraph:
         return bool(self.source.is_directed())
 
 
+@dataclass(frozen=True)
+class GraphEdit(Edit):
+    """`position` counts the nodes, then the edges of the input, or for an insertion of the other graph."""
+
+    nodes: tuple[Hashable, ...] = ()
+    """The node, or the two ends of the edge, in that graph."""
+
+    def __str__(self) -> str:
+        where = ("node " if len(self.nodes) == 1 else "edge ") + "-".join(map(str, self.nodes))
+        if self.seen == self.meant:
+            return f"change the attributes of {where}"
+        return super().__str__().removesuffix(str(self.position)) + where
+
+
 def flatten(graph: Any) -> FlatGraph:
     """Raises `InputError` for anything but a networkx graph with usable labels."""
     if not hasattr(graph, "is_multigraph"):
@@ -36,10 +57,10 @@ def flatten(graph: Any) -> FlatGraph:
     found: list[tuple[tuple[int, ...], Label, Hashable]] = [
         ((number[node],), as_label(label), node)
         for node, label in graph.nodes(data="label")
-        if _is_given(label)
+        if is_given(label)
     ]
     for edge in graph.edges(data="label", **({"keys": True} if graph.is_multigraph() else {})):
-        label = as_label(edge[-1]) if _is_given(edge[-1]) else EDGE
+        label = as_label(edge[-1]) if is_given(edge[-1]) else EDGE
         found.append(((number[edge[0]], number[edge[1]]), label, edge[:-1]))
     ends, labels, keys = zip(*found, strict=True) if found else ((), (), ())
     return FlatGraph(graph, tuple(number), ends, labels, keys)
@@ -61,6 +82,14 @@ def assemble(
     return graph
 
 
-def _is_given(label: object) -> bool:
-    # Files that give one node a label often give the others an empty one.
-    return label is not None and not (isinstance(label, str) and not label)
+def new_names(nodes: Iterable[Hashable]) -> Iterator[str]:
+    """For the nodes that a repair inserts beside these."""
+    taken = set(nodes)
+    return (name for number in count(1) if (name := f"new{number}") not in taken)
+
+
+def is_given(label: object) -> bool:
+    """Files that give one node a label often give the others an empty one, and tables give them NaN."""
+    if isinstance(label, str):
+        return bool(label)
+    return label is not None and not (isinstance(label, Real) and label != label)

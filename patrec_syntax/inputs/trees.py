@@ -12,7 +12,8 @@ from typing import Any
 
 from lark import Tree
 
-from patrec_base import InputError
+from patrec_base import InputError, limits, past_limit
+from patrec_syntax.graphs.flat import is_given
 from patrec_syntax.inputs.labels import Label, as_label, likeliest
 from patrec_syntax.trees.tree import ParseTree
 
@@ -21,6 +22,8 @@ _TERM = re.compile(r"\s*(?:[^\s()\\]|\\.)+\(")
 _SEPARATOR = re.compile(r"(?<=[^\s(,]),")
 _ESCAPED = re.compile(r"\\([\s()\\])")
 _SPECIAL = re.compile(r"[\s()]|\\(?=[\s()\\]|\Z)")
+_ENTRIES_A_NODE = 32
+"""About the least that a chart holds for one node."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -178,6 +181,8 @@ def _flattened(root: Any, opened: Callable[[Any], tuple[object, list[Any]]]) -> 
         labels.append(as_label(label))
         arities.append(len(children))
         stack += reversed(children)
+        if _ENTRIES_A_NODE * (len(labels) + len(stack)) > limits.chart:
+            raise past_limit("the tree is too large, or holds itself", "chart")
     return FlatTree(tuple(labels), tuple(arities))
 
 
@@ -203,7 +208,8 @@ def _from_graph(graph: Any) -> FlatTree:
 
     def opened(node: Any) -> tuple[object, list[Any]]:
         seen.add(node)
-        return graph.nodes[node].get("label", node), [child for child in graph.adj[node] if child not in seen]
+        label = graph.nodes[node].get("label")
+        return label if is_given(label) else node, [child for child in graph.adj[node] if child not in seen]
 
     return _flattened(root, opened)
 

@@ -52,6 +52,11 @@ class ParseTree(Tree[Any]):
     def __repr__(self) -> str:
         return nested(self, lambda node: f"Tree({node.data!r}, [", repr, "])", ", ")
 
+    def __str__(self) -> str:
+        from patrec_syntax.trees.text import to_outline
+
+        return to_outline(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Lark's own pickling of a token drops where it ends, and what a subclass adds.
         rows = [

@@ -5,25 +5,17 @@ from patrec.classes.graphs.learning import learn_prototypes
 from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.replacement import learn_replacements
 from patrec.classes.matcher import Course, Lesson
-from patrec_base import InputError
 from patrec_syntax.graphs.files import as_graph
-from patrec_syntax.inference.registry import learner
+from patrec_syntax.inference.registry import check_options, chosen_name, learner, methods
 
 MATCHERS = (GraphMatcher,)
 
 
 def learn(course: Course) -> Lesson:
     """The method is "prototypes", which "auto" means too, or one of those that `infer` has for graphs."""
-    by_prototypes = course.method.lower() in ("auto", "prototypes")
-    if by_prototypes and course.options:
-        raise InputError(
-            f"the method `prototypes` has no option `{next(iter(course.options))}`; it takes none"
-        )
-    if not by_prototypes:
-        try:
-            learner("graph", course.method, course.options)
-        except InputError as error:
-            raise InputError(f"{error}{', prototypes' * ('choose from' in str(error))}") from None
+    method = chosen_name(course.method, [*methods("graph"), "prototypes"], "graphs")
+    by_prototypes = method in ("auto", "prototypes")
+    check_options(method, course.options, () if by_prototypes else learner("graph", method).options)
     graphs = [as_graph(pattern) for pattern in course.patterns]
     labellers = Labellers({}) if course.detector is None else Labellers.fitted(course.detector, graphs)
     graphs = [labellers.applied(graph) for graph in graphs]

@@ -8,7 +8,8 @@ from zlib import crc32
 
 import numpy as np
 
-from patrec_base import Array
+from patrec.models.contents import checked_number, checked_texts, require
+from patrec_base import Array, limits, past_limit
 from patrec_syntax.inputs.labels import as_label, likeliest
 
 Row = Mapping[str, Any]
@@ -16,14 +17,15 @@ Row = Mapping[str, Any]
 _MOST_COUNTS = 32
 """Whole numbers that take no more values than this, each several times, may be codes."""
 _FARTHEST = 1e6
+_LARGEST = 1e100
 
 
 def flat_row(attributes: Mapping[Any, Any]) -> Row:
     """One value a name: `pos=(1, 2)` gives `pos.0` and `pos.1`. An uncertain label gives its likeliest."""
     row: dict[str, Any] = {}
-    pending = [(str(name), value) for name, value in reversed(list(attributes.items()))]
+    pending = [(str(name), value, 0) for name, value in reversed(list(attributes.items()))]
     while pending:
-        name, value = pending.pop()
+        name, value, depth = pending.pop()
         if isinstance(value, float | np.floating) and math.isnan(value):
             continue  # Tables mark a missing category with NaN, too.
         if isinstance(value, str | int | float):
@@ -31,8 +33,10 @@ def flat_row(attributes: Mapping[Any, Any]) -> Row:
         elif isinstance(value, Mapping) and name == "label":
             row[name] = likeliest(as_label(value))
         elif isinstance(value, Mapping | list | tuple) or np.ndim(value):
+            if depth >= limits.nesting:
+                raise past_limit(f"the attribute `{name:.40}` is nested too deeply", "nesting")
             parts = value.items() if isinstance(value, Mapping) else enumerate(value)
-            pending += reversed([(f"{name}.{key}", part) for key, part in parts])
+            pending += reversed([(f"{name}.{key}", part, depth + 1) for key, part in parts])
         elif value is not None:
             row[name] = sorted(map(str, value)) if isinstance(value, set | frozenset) else value
     return row
@@ -44,7 +48,7 @@ def number(value: Any) -> float:
         found = float(value)
     except (TypeError, ValueError, OverflowError):
         return math.nan
-    return found if abs(found) < 1e100 else math.nan
+    return found if abs(found) < _LARGEST else math.nan
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,16 @@ class Schema:
             spreads = [max(spreads)] * len(spreads)  # They may well be coordinates, whose proportions matter.
         measures, counts, categories = map(list, kinds.values())
         return cls(measures, counts, categories, centres, spreads + [1.0] * len(counts))
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Any]) -> Self:
+        measures, counts, categories = (
+            checked_texts(stored[kind]) for kind in ("measures", "counts", "categories")
+        )
+        centres = [checked_number(centre, -_LARGEST, _LARGEST) for centre in stored["centres"]]
+        spreads = [checked_number(spread, 1e-200, 2 * _LARGEST) for spread in stored["spreads"]]
+        require(len(centres) == len(spreads) == len(measures) + len(counts), "an attribute has no scale")
+        return cls(measures, counts, categories, centres, spreads)
 
     def numbers(self, rows: Sequence[Row]) -> Array:
         """Shape (rows, measures and counts), standardised. NaN where one is missing."""

@@ -3,7 +3,7 @@
 Every cost is a sum of weighted terms, so the weights can be fitted once the correspondences are known.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -11,11 +11,17 @@ from typing import Any
 import numpy as np
 
 from patrec.classes.graphs.views import View
+from patrec.models.contents import checked_arrays
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.graphs.distance.comparison import Prices, check_size
 
 # The last weights, after two for each comparison.
 _MATCH, _RARITY, _DELETE, _INSERT, _SUPPORT = range(-5, 0)
+_LAYOUTS = {
+    "vectors": "float64[rows, symbols]",
+    "support": "float64[symbols] > 0 <= 1",
+    "weights": "float64[weights] >= 0",
+}
 _FAR = 25
 """A greater squared distance counts as this."""
 _DEAREST = 500.0
@@ -86,19 +92,17 @@ class Detector:
         unmatched[:, _SUPPORT] = self._running_support[stops] - self._running_support[starts]
         return np.array([unmatched, (prototype == np.arange(len(images))[:, None]) @ each.T])
 
-    def suits(self, items: Array, symbols: int) -> bool:
-        """Whether the arrays are sound, for so many symbols and for vectors like these."""
-        blank = Detector.untrained(self.views, np.zeros((0, items.shape[1])))
-        shapes = self.vectors.shape, self.support.shape, self.weights.shape
-        return bool(
-            items.shape[1] == self.width
-            and all(view.width > 0 for view in self.views)
-            and shapes == ((len(blank.vectors), symbols), (symbols,), blank.weights.shape)
-            and (self._plan[:, 1] + self._plan[:, 2] <= len(self.vectors)).all()
-            and all(np.isfinite(array).all() for array in (items, self.vectors, self.weights))
-            and ((self.support > 0) & (self.support <= 1)).all()
-            and (self.weights >= 0).all()
-        )
+    def stored(self, side: str) -> dict[str, Array]:
+        return {f"{side}-{part}": getattr(self, part) for part in _LAYOUTS}
+
+    @classmethod
+    def restored(
+        cls, arrays: Mapping[str, Array], side: str, views: Sequence[View], symbols: int
+    ) -> "Detector":
+        blank = cls.untrained(views, np.zeros((0, sum(view.width for view in views))))
+        layouts = {f"{side}-{part}": layout for part, layout in _LAYOUTS.items()}
+        sizes = {"rows": len(blank.vectors), "symbols": symbols, "weights": len(blank.weights)}
+        return cls(views, *checked_arrays(arrays, layouts, **sizes).values())
 
     def importance(self) -> dict[str, float]:
         """For each view, what it charges at its usual distance."""

@@ -14,6 +14,7 @@ from patrec.classes.matcher import Stored
 from patrec_base import Array, InputError
 from patrec_stat import pack, scorer_of, unpack
 from patrec_syntax.graphs.files import as_graph
+from patrec_syntax.graphs.flat import is_given
 
 _LEAST = 1e-6
 """One zero would kill a parse."""
@@ -62,7 +63,7 @@ class Labellers:
         sides: dict[str, tuple[list[str], Any]] = {}
         for on in "nodes", "edges":
             rows = [flat_row(data) for graph in graphs for data in getattr(graph, on).values()]
-            rows = [row for row in rows if row.get("label", "") != ""]
+            rows = [row for row in rows if is_given(row.get("label"))]
             columns = _columns(rows, None)
             features = _features(rows, columns)
             is_usual = (2 * np.isnan(features).sum(axis=0) < len(rows)).tolist()
@@ -84,7 +85,7 @@ class Labellers:
         copy = graph.copy() if self.sides else graph
         for on, (columns, scorer) in self.sides.items():
             items = getattr(copy, on).items()
-            bare = {key: data for key, data in items if data.get("label") in ("", None)}
+            bare = {key: data for key, data in items if not is_given(data.get("label"))}
             _label(bare, scorer, columns, on)
         return copy
 

@@ -28,7 +28,7 @@ _MOST_HELD_OUT = 1000
 
 def learn_prototypes(course: Course, graphs: Sequence[Any], labellers: Labellers) -> Lesson:
     rng = np.random.default_rng(course.seed)
-    names, classes = np.unique(np.array(course.labels, object), return_inverse=True)
+    names, classes = course.numbered()
     structures = [Structure.of(graph) for graph in graphs]
     encoder = Encoder.of(structures, rng)
     encoded = [encoder.encode(structure) for structure in structures]

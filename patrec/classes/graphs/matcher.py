@@ -14,6 +14,7 @@ from patrec.classes.graphs.symbols import SEEN, UNSEEN, detected, seen_as, with_
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored, best_score
 from patrec.classes.prototypes.texts import Originals
+from patrec.models.contents import checked_texts, require
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found
 from patrec_base import Array, InputError
@@ -127,10 +128,11 @@ class GraphMatcher(Matcher[Description]):
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
         settings, arrays = stored
         labellers = Labellers.restored((settings["labellers"], arrays))
-        learned = list(map(str, settings["learned"]))
+        learned = checked_texts(settings["learned"])
         prototypes = settings["prototypes"] and Prototypes.restored((settings["prototypes"], arrays))
-        if len(learned) != (len(prototypes.rule_weights) if prototypes else 0):
-            raise InputError("the classifier is damaged: it does not have prototypes for each class")
+        require(
+            len(learned) == (len(prototypes.rule_weights) if prototypes else 0), "a class has no prototypes"
+        )
         return cls(grammars, labellers, prototypes or None, learned)
 
     def _primitives(self, parse: Parse) -> Iterator[Found]:

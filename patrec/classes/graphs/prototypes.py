@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from patrec.classes.graphs.detector import Detector
-from patrec.classes.graphs.views import Encoded, Encoder, Structure
+from patrec.classes.graphs.views import Encoded, Encoder
 from patrec.classes.matcher import Stored
+from patrec.models.contents import checked_arrays, require
 from patrec_base import Array
 from patrec_syntax.graphs.distance.comparison import Comparison
 from patrec_syntax.graphs.distance.layout import Layout, Shape, lay_out
 
 _BATCH = 4000
 """The nodes and edges of the prototypes that are matched at once. Their tables of costs stay small."""
-_PARTS = "vectors", "support", "weights"
+_LAYOUTS = {"starts": "int64[2, starts]", "ends": "int64[edges, 2] >= 0", "classes": "int64[classes]"}
 _SIDES = "node", "edge"
 
 
@@ -114,35 +115,26 @@ class Prototypes:
     def stored(self) -> Stored:
         arrays = {"starts": self.starts, "ends": self.ends, "classes": self.class_starts}
         for side, detector in zip(_SIDES, self.detectors, strict=True):
-            arrays |= {f"{side}-{part}": getattr(detector, part) for part in _PARTS}
+            arrays |= detector.stored(side)
         return self.encoder.stored() | {"directed": self.is_directed}, arrays
 
     @classmethod
     def restored(cls, stored: Stored) -> Self:
-        """Raises KeyError, TypeError or ValueError if it is damaged: the kernels check no index."""
-        settings, arrays = stored
+        settings, given = stored
         encoder = Encoder.restored(settings)
+        starts, ends, classes = checked_arrays(given, _LAYOUTS).values()
+        nodes, edges = np.diff(starts)
+        require(
+            not starts[:, 0].any()
+            and min(nodes.min(), edges.min(), np.diff(classes).min() - 1) >= 0
+            and (classes[0], classes[-1], len(ends)) == (0, len(nodes), edges.sum())
+            and (ends < nodes.repeat(edges)[:, None]).all(),
+            "the arrays of its prototypes do not fit together",
+        )
         detectors = tuple(
-            Detector(views, *(np.ascontiguousarray(arrays[f"{side}-{part}"], float) for part in _PARTS))
-            for side, views in zip(_SIDES, encoder.views, strict=True)
+            map(partial(Detector.restored, given), _SIDES, encoder.views, starts[:, -1].tolist())
         )
-        starts, ends, classes = (arrays[name].astype(np.int64) for name in ("starts", "ends", "classes"))
-        found = cls(encoder, detectors, starts, ends, classes, bool(settings["directed"]))
-        if not found._is_sound():
-            raise ValueError("the arrays of its prototypes do not fit together")
-        return found
-
-    def _is_sound(self) -> bool:
-        nodes, edges = np.diff(self.starts)
-        probe = self.encoder.encode(Structure(([{}], [{}]), np.zeros((1, 2), int), False))
-        return bool(
-            all(map(Detector.suits, self.detectors, probe.vectors, self.starts[:, -1]))
-            and not self.starts[:, 0].any()
-            and min(nodes.min(), edges.min(), np.diff(self.class_starts).min() - 1) >= 0
-            and (self.class_starts[0], self.class_starts[-1]) == (0, len(self))
-            and self.ends.shape == (edges.sum(), 2)
-            and ((self.ends >= 0) & (self.ends < nodes.repeat(edges)[:, None])).all()
-        )
+        return cls(encoder, detectors, starts, ends, classes, bool(settings["directed"]))
 
     def _batches(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         marks = self.starts[:, first:last].sum(axis=0)

@@ -22,8 +22,8 @@ _MOST_HELD_OUT = 200
 
 def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labellers) -> Lesson:
     """A fifth of each class is held out at first, and the grammars are then learned again from all."""
-    names, rng = sorted(set(course.labels)), np.random.default_rng(course.seed)
-    members = [[index for index, label in enumerate(course.labels) if label == name] for name in names]
+    (names, truth), rng = course.numbered(), np.random.default_rng(course.seed)
+    members = [(truth == column).nonzero()[0].tolist() for column in range(len(names))]
     spare = [index for own in members for index in rng.permutation(own)[_EVERY - 1 :: _EVERY].tolist()]
     held = rng.permutation(np.array(spare, int))[:_MOST_HELD_OUT].tolist()
 
@@ -41,9 +41,8 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
     fits = [
         trial.fit(one, int(row.argmax()), row.max()) for one, row in zip(descriptions, scores, strict=True)
     ]
-    truth = np.array([names.index(course.labels[index]) for index in held], int)
     summary = f"a replacement grammar a class, by {course.method}"
-    return Lesson(learned(set()) if held else trial, summary, scores, truth, np.array(fits))
+    return Lesson(learned(set()) if held else trial, summary, scores, truth[held], np.array(fits))
 
 
 def _inferred(samples: Sequence[Any], course: Course) -> Grammar:

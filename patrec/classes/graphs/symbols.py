@@ -16,8 +16,7 @@ from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec_base import Array
 from patrec_syntax import Edits, Grammar, Nonterminal, Primitive, Rule
-from patrec_syntax.graphs.distance.labelled import NODE
-from patrec_syntax.graphs.flat import EDGE, FlatGraph, flatten
+from patrec_syntax.graphs.flat import EDGE, NODE, FlatGraph, flatten, is_given
 from patrec_syntax.inputs.labels import as_label
 from patrec_syntax.rules.expressions import Hyperedge
 
@@ -113,7 +112,7 @@ def detected(prototypes: Prototypes, graph: Any, encoded: Encoded, names: Collec
     for side, (kind, items) in enumerate(zip(_KINDS, (copy.nodes, copy.edges), strict=True)):
         own, shares = _shares(prototypes, side, encoded.vectors[side], numbered)
         for data, row in zip(items.values(), shares.tolist(), strict=True):
-            has_label = data.get("label") is not None and str(data["label"]) != ""
+            has_label = is_given(data.get("label"))
             # A parse must cover every label, so a node gets none that the grammar has no use for.
             if has_label or own or kind in names:
                 read = as_label(data["label"] if has_label else kind)

@@ -11,11 +11,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from patrec.classes.graphs.attributes import Row, Schema, flat_row
+from patrec.models.contents import checked_number, require
 from patrec_base import Array
 
 _MOST_COORDINATES = 3
 _MOST_SEPARATE = 12
 """More measurements than this are compared only as one vector."""
+_FARTHEST = 1e12
+"""In a view's units. The codes of categories are below it."""
 _PRIME = 2**31 - 1
 
 
@@ -85,7 +88,9 @@ class Encoder:
             np.hstack([np.zeros((len(rows), 0)), *(seen[view.name] / view.unit for view in views)])
             for rows, seen, views in zip(graph.rows, _views(graph, self.schemas), self.views, strict=True)
         )
-        return Encoded(tuple(vectors), graph.ends, graph.is_directed)
+        return Encoded(
+            tuple(side.clip(-_FARTHEST, _FARTHEST) for side in vectors), graph.ends, graph.is_directed
+        )
 
     def stored(self) -> dict[str, Any]:
         return {"schemas": [asdict(schema) for schema in self.schemas], "views": self.views}
@@ -93,7 +98,19 @@ class Encoder:
     @classmethod
     def restored(cls, stored: Any) -> Self:
         views = [[View(*view) for view in side] for side in stored["views"]]
-        return cls([Schema(**schema) for schema in stored["schemas"]], views)
+        schemas = [Schema.restored(schema) for schema in stored["schemas"]]
+        for side, seen in zip(
+            views, _views(Structure(([{}], [{}]), np.zeros((1, 2), int), False), schemas), strict=True
+        ):
+            for view in side:
+                checked_number(view.unit, 1e-15, 1e15)
+                is_alike = (view.is_category, view.width) == (
+                    seen[view.name].dtype.kind == "i",
+                    seen[view.name].shape[1],
+                )
+                require(is_alike and type(view.width) is int, "a view does not fit its attributes")
+            require(side == sorted(side, key=lambda view: view.is_category), "its views are out of order")
+        return cls(schemas, views)
 
 
 def _unit(values: Array, rng: np.random.Generator) -> float:

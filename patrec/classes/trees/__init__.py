@@ -9,7 +9,7 @@ MATCHERS = (TreeMatcher,)
 
 
 def learn(course: Course) -> Lesson:
-    """The method is `auto`, `discriminative`, `generative`, `stochastic` or `k-testable`."""
+    """The method is `auto`, `discriminative`, `generative`, or one that `infer` has for trees."""
     from patrec.classes.trees.learning import lesson_from
 
     return lesson_from(course)

@@ -30,9 +30,7 @@ class Corpus:
                 trees.append(described(pattern))
             except InputError as error:
                 raise InputError(f"example {number}: {error}") from error
-        columns = {name: column for column, name in enumerate(sorted(set(course.labels)))}
-        truth = np.array([columns[name] for name in course.labels])
-        return cls(trees, list(columns), truth, course.seed, course.effort)
+        return cls(trees, *course.numbered(), course.seed, course.effort)
 
     @cached_property
     def sizes(self) -> Array:

@@ -10,12 +10,14 @@ import numpy as np
 from patrec.classes.matcher import Stored
 from patrec.classes.trees.fragments import FAMILIES, Fragment, count_fragments, log_mass
 from patrec.classes.trees.writing import NODE_WEIGHT, evidence_text
-from patrec_base import Array, InputError
+from patrec.models.contents import checked_arrays, checked_texts, require
+from patrec_base import Array
 from patrec_syntax import Grammar
 from patrec_syntax.inputs.trees import FlatTree
 
 _MOST_LABELS = 3
 _LARGEST_NUMBER = 100
+_LAYOUTS = {"fragments": f"int32[rows, {2 + _MOST_LABELS}]", "weights": "int32[rows, classes] >= 0"}
 
 
 @dataclass(frozen=True)
@@ -68,18 +70,14 @@ class Evidence:
 
     @classmethod
     def restored(cls, stored: Stored) -> Self:
-        words = [str(word) for word in stored[0]["words"]]
-        table, weights = stored[1]["fragments"], stored[1]["weights"]
+        words = checked_texts(stored[0]["words"])
+        table, weights = checked_arrays(stored[1], _LAYOUTS).values()
         fragments = [
             (words[family], number, *[words[code] for code in codes if code >= 0])
             for number, family, *codes in table.tolist()
         ]
-        is_whole = weights.ndim == 2 and weights.dtype.kind == "i" and len(weights) == len(fragments)
-        is_known = all(
-            family in FAMILIES and 0 <= number < _LARGEST_NUMBER for family, number, *_ in fragments
-        )
-        if not (is_whole and is_known and (weights >= 0).all()):
-            raise InputError("the classifier's table of fragments is damaged")
+        is_known = (family in FAMILIES and 0 <= number < _LARGEST_NUMBER for family, number, *_ in fragments)
+        require(all(is_known), "a fragment is of no known family")
         return cls(fragments, weights)
 
     def _text(self, rows: Array, column: int) -> str:

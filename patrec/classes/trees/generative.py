@@ -21,9 +21,11 @@ _PARSED_NODES = 50_000
 
 def learn(corpus: Corpus, method: str, **options: Any) -> Lesson:
     """`method` is one of tree inference. Only so many trees are held out as are soon parsed."""
-    # Every class shares out what it leaves for unseen labels over the same alphabet.
-    options.setdefault("open_alphabet", len({label for tree in corpus.trees for label in tree.names}))
-    infer = partial(learner("tree", method, options), **options)
+    found = learner("tree", method, options)
+    if "open_alphabet" in found.options:
+        # Every class shares out what it leaves for unseen labels over the same alphabet.
+        options.setdefault("open_alphabet", len({label for tree in corpus.trees for label in tree.names}))
+    infer = partial(found, **options)
     share = _PARSED_NODES * corpus.effort / (corpus.sizes.sum() * len(corpus.classes))
     left, parts = max(1, round(share * len(corpus.trees))), []
     for held in track(corpus.folds, "Validating grammars"):

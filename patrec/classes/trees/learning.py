@@ -8,17 +8,17 @@ from patrec.classes.matcher import Course, Lesson
 from patrec.classes.trees import discriminative, generative
 from patrec.classes.trees.corpus import Corpus
 from patrec_base import InputError
+from patrec_syntax.inference.registry import check_options, chosen_name, methods
 
 _GENERATIVE = ("stochastic", "k-testable")
-_METHODS = ("auto", "discriminative", "generative", *_GENERATIVE)
+_OWN = ("auto", "discriminative", "generative")
 _SMALL_CORPUS = 40_000
 """In nodes times classes. On more, generative grammars are slow to validate and seldom win."""
 
 
 def lesson_from(course: Course) -> Lesson:
-    method = course.method.lower().replace("_", "-")
-    if method not in _METHODS:
-        raise InputError(f"there is no method `{course.method}` for trees; choose from {', '.join(_METHODS)}")
+    inferred = [name for name in methods("tree") if name != "treebank"]  # That gives a grammar of strings.
+    method = chosen_name(course.method, [*_OWN, *inferred], "trees")
     if course.detector is not None:
         raise InputError("trees need no detector; give a node its probabilities as its label")
     corpus = Corpus.of(course)
@@ -34,11 +34,10 @@ def lesson_from(course: Course) -> Lesson:
 
 def _lessons(corpus: Corpus, method: str, options: Mapping[str, Any]) -> Iterator[Lesson]:
     """The first wins a tie."""
-    if method in _GENERATIVE:
+    if method not in _OWN:
         yield generative.learn(corpus, method, **options)
         return
-    if unknown := sorted(options.keys() - ({"sparsity"} if method != "generative" else set())):
-        raise InputError(f"the method `{method}` for trees has no option `{unknown[0]}`")
+    check_options(method, options, () if method == "generative" else ["sparsity"])
     if method != "generative":
         yield discriminative.learn(corpus, **options)
     is_small = corpus.sizes.sum() * len(corpus.classes) <= _SMALL_CORPUS * corpus.effort

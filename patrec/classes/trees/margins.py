@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from patrec_base import Array, Kernel
+from patrec_syntax.budget import slices
 
 ROUNDS = 12
 _COST_OF_ERROR = 3.0
-_STEPS_A_CALL = 100_000_000
 
 
 class _Rows(NamedTuple):
@@ -33,8 +33,9 @@ def fit_weights(
     duals, sums = np.zeros((len(truth), classes)), np.full((len(relevance), classes), -sparsity, float)
     random, work = np.random.default_rng(seed), len(rows.values) * classes
     for _ in range(ROUNDS):
-        for order in np.array_split(random.permutation(len(truth)), 1 + work // _STEPS_A_CALL):
-            _ascend(rows, order, duals, sums, work=ROUNDS * work)
+        order = random.permutation(len(truth))
+        for start, stop in slices(len(order), work):
+            _ascend(rows, order[start:stop], duals, sums, work=ROUNDS * work)
     weights: Array = np.maximum(sums, 0) * relevance[:, None]
     return weights
 

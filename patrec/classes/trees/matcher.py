@@ -9,6 +9,7 @@ import numpy as np
 from patrec.classes.matcher import Matcher, Stored
 from patrec.classes.trees.evidence import Evidence
 from patrec.classes.trees.fragments import described
+from patrec.models.contents import checked_texts, require
 from patrec.models.grammars import StoredGrammars, digests
 from patrec.recognition.primitives import Found
 from patrec_base import Array, InputError
@@ -69,11 +70,9 @@ class TreeMatcher(Matcher[FlatTree]):
         else:
             grammar = self.grammars[label]
         parse = grammar.parse(description)
-        nodes = zip(parse.symbols, description.spans, description.labels, description.names, strict=False)
-        return parse, tuple(
-            Found(symbol, span, 1.0 if isinstance(given, str) else dict(given)[symbol], likeliest)
-            for symbol, span, given, likeliest in nodes
-        )
+        shares = np.exp(parse.lattice.logps).tolist()
+        nodes = zip(parse.leaves, description.spans, description.names, strict=False)
+        return parse, tuple(Found(leaf.symbol, span, shares[leaf.arc], seen) for leaf, span, seen in nodes)
 
     def texts(self, parse: Parse, primitives: Sequence[Found], label: str) -> tuple[str, str]:
         seen = tuple(str(found.detected) for found in primitives)
@@ -98,9 +97,8 @@ class TreeMatcher(Matcher[FlatTree]):
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
         if not stored[0]:
             return cls(grammars)
-        evidence, columns = Evidence.restored(stored), [str(digest) for digest in stored[0]["columns"]]
-        if len(columns) != evidence.weights.shape[1]:
-            raise InputError("the classifier's table of fragments does not have a column for each class")
+        evidence, columns = Evidence.restored(stored), checked_texts(stored[0]["columns"])
+        require(len(columns) == evidence.weights.shape[1], "its table of fragments lacks a class")
         return cls(grammars, evidence, columns)
 
     def _total(self, tree: FlatTree, name: str) -> float:

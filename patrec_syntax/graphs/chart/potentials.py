@@ -19,9 +19,9 @@ from patrec_syntax.digraphs import close, components_of
 from patrec_syntax.graphs.productions import Production, children_of
 
 ROUNDING = 1e-9
-NODE = None
+NEW_NODE = None
 Term = int | tuple[str, int] | None
-"""A nonterminal, a primitive with the number of its ends, or `NODE`."""
+"""A nonterminal, a primitive with the number of its ends, or `NEW_NODE`."""
 
 _MOST_CELLS = 500_000
 _MOST_CYCLES = 8
@@ -89,7 +89,7 @@ def _system(productions: Sequence[Production]) -> tuple[dict[Term, int], Array]:
 
 
 def _terms(production: Production) -> Counter[Term]:
-    terms = Counter[Term]({production.head: 1, NODE: len(production.names) - production.rank})
+    terms = Counter[Term]({production.head: 1, NEW_NODE: len(production.names) - production.rank})
     for symbol, nodes in production.parts:
         if isinstance(symbol, int):
             terms[symbol] -= 1

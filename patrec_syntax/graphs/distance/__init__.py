@@ -2,6 +2,6 @@
 
 from patrec_syntax.graphs.distance.labelled import GraphSet
 from patrec_syntax.graphs.distance.measure import graph_distance, graph_distances
-from patrec_syntax.graphs.distance.result import GraphDistance, GraphEdit
+from patrec_syntax.graphs.distance.result import GraphDistance
 
-__all__ = ["GraphDistance", "GraphEdit", "GraphSet", "graph_distance", "graph_distances"]
+__all__ = ["GraphDistance", "GraphSet", "graph_distance", "graph_distances"]

@@ -1,6 +1,7 @@
 """One graph against many, under tables of costs: bounds for all at once, and a search for any one."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from patrec_syntax.graphs.distance.matching import Problem, empty_matching
 
 _WORK_PER_STEP = 100
 _WORK_PER_CALL = 100_000_000
+_LONGEST_GROWTH = 2_000_000_000
+"""Growth is cubic in the nodes. Past this work, which is about a second, it is left out."""
 _DEAREST = 1e200
 """A greater cost forbids its edit, since sums of such costs would overflow."""
 _PRECISION = 1e-7
@@ -47,13 +50,17 @@ class Comparison:
         rows, columns = len(a.node_symbol), int(self._sizes.max(initial=0))
         check_size(rows, columns)
         check_size(len(a.example), len(b.example))
+        widest = [int(np.diff(side.member_start).max(initial=0)) for side in (a, b)]
+        check_size(*widest)
+        self._work = 6 * (rows + 1) * (self._sizes + 1) + a.first[-1] * np.diff(b.first[b.node_start])
+        """About how often the inner loops turn for one assignment."""
+        if (most := int(self._work.max(initial=0))) > limits.work:
+            raise past_limit(f"comparing two of these graphs takes {most:,} steps", "work")
         self._state, self._task = empty_matching(rows, columns), room_for(rows, columns)
-        self._bundle_task = room_for(*(int(np.diff(side.member_start).max(initial=0)) for side in (a, b)))
+        self._bundle_task = room_for(*widest)
         self.node_images = np.full((len(self._sizes), rows), NONE)
         """For each graph and each node of `a`: the node that it becomes, or -1 if it is deleted."""
         self._bounds = np.zeros((len(self._sizes), 2))
-        # About how often the inner loops turn for one assignment.
-        self._work = 6 * (rows + 1) * (self._sizes + 1) + a.first[-1] * np.diff(b.first[b.node_start])
         self._bound_all(_DEAREST)
         # An enormous cost drowns the others in rounding. One above every bound might as well be infinite.
         if self._blur(worst := float(self.costs.max(initial=0.0))):
@@ -94,7 +101,8 @@ class Comparison:
         self._forget("costs", "edge_images", "_margin")
         work = 2 * int(self._work.sum())
         for graphs in np.array_split(np.arange(len(self._sizes)), 1 + work // _WORK_PER_CALL):
-            bound_each(self._problem, self._state, self._task, graphs, *self._best, work=work)
+            step = partial(bound_each, self._problem, self._state, self._task, graphs, *self._best, work=work)
+            _interruptibly(step, int(self._work[graphs].max(initial=0)))
 
     def _forget(self, *cached: str) -> None:
         for name in cached:
@@ -140,18 +148,20 @@ class Comparison:
     def _grow(self, graph: int, budget: Budget) -> None:
         """Try several seeds. This finds what an assignment misses where many nodes look alike."""
         rows, size, work = len(self._state.image), int(self._sizes[graph]), int(self._work[graph])
+        growing = work + rows * rows * size // 4
+        if _SIGHT * work + growing > _LONGEST_GROWTH:
+            return
         likeness = np.zeros((rows, size))
         for _ in range(_SIGHT):
             look_further(self._problem, self._state, self._task, graph, likeness, work=work)
             likeness = self._task.cost[:, :size].copy()
         budget.spent += _SIGHT * work // _WORK_PER_STEP
         unlikeness = likeness - (likeness.min(axis=0) + likeness.min(axis=1, keepdims=True)) / 2
-        work += rows * rows * size // 4
-        tries = int(min(rows, 1 + max(0, budget.steps - budget.spent) * _WORK_PER_STEP / (4 * work)))
+        tries = int(min(rows, 1 + max(0, budget.steps - budget.spent) * _WORK_PER_STEP / (4 * growing)))
         for seed in unlikeness.min(axis=1).argsort(kind="stable")[:tries].tolist():
             if self._gap(graph):
-                grow(self._problem, self._state, graph, seed, unlikeness, *self._best, work=work)
-                budget.spent += 1 + work // _WORK_PER_STEP
+                grow(self._problem, self._state, graph, seed, unlikeness, *self._best, work=growing)
+                budget.spent += 1 + growing // _WORK_PER_STEP
 
     def _branch(self, graph: int, budget: Budget) -> None:
         work = int(self._work[graph])
@@ -166,6 +176,16 @@ class Comparison:
                 self._bounds[graph, 0] = self._bounds[graph, 1]
                 return
             slice_ = min(2 * slice_, 1 + _WORK_PER_CALL // work)
+
+
+def _interruptibly(step: Callable[[], None], work: int) -> None:
+    """An assignment cannot be left half done. A long one gets its own thread, so that Ctrl-C is heard."""
+    if work < _WORK_PER_CALL:
+        return step()
+    from multiprocessing.pool import ThreadPool
+
+    with ThreadPool(1) as pool:
+        return pool.apply(step)
 
 
 def _costs(prices: Prices, ours: Array, theirs: Array, start: Array, images: Array) -> Array:

@@ -10,11 +10,8 @@ import numpy as np
 from patrec_base import Array, InputError
 from patrec_syntax.graphs.distance.layout import Layout, Shape, lay_out_joined
 from patrec_syntax.graphs.files import as_graph
-from patrec_syntax.graphs.flat import FlatGraph, flatten
+from patrec_syntax.graphs.flat import NODE, FlatGraph, flatten
 from patrec_syntax.inputs.labels import Label
-
-NODE = "node"
-"""In tables of costs and in edits, the label of a node that has none."""
 
 Attributes = Mapping[str, Any]
 

@@ -11,7 +11,8 @@ from patrec_syntax.budget import Budget
 from patrec_syntax.graphs.distance.comparison import Comparison
 from patrec_syntax.graphs.distance.labelled import GraphSet, Labelled
 from patrec_syntax.graphs.distance.pricing import Reading, points_of, price, separation, with_measurements
-from patrec_syntax.graphs.distance.result import GraphDistance, GraphEdit
+from patrec_syntax.graphs.distance.result import GraphDistance
+from patrec_syntax.graphs.flat import GraphEdit
 from patrec_syntax.inputs.edits import Edits
 
 Scales = Mapping[str, float]

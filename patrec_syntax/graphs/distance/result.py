@@ -6,21 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from patrec_syntax.graphs.distance.labelled import Labelled
-from patrec_syntax.inputs.edits import Edit
-
-
-@dataclass(frozen=True)
-class GraphEdit(Edit):
-    """`position` counts the nodes, then the edges of the input, or for an insertion of the other graph."""
-
-    nodes: tuple[Hashable, ...] = ()
-    """The node, or the two ends of the edge, in that graph."""
-
-    def __str__(self) -> str:
-        where = ("node " if len(self.nodes) == 1 else "edge ") + "-".join(map(str, self.nodes))
-        if self.seen == self.meant:
-            return f"change the attributes of {where}"
-        return super().__str__().removesuffix(str(self.position)) + where
+from patrec_syntax.graphs.flat import GraphEdit
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,12 +9,12 @@ import numpy as np
 
 from patrec_syntax.graphs.derivation import Covered, GraphDerivation
 from patrec_syntax.graphs.drawing.placement import placed
-from patrec_syntax.graphs.flat import EDGE
+from patrec_syntax.graphs.flat import EDGE, GraphEdit
 from patrec_syntax.rules.diagnostics import display_width
 from patrec_syntax.trees.text import printable
 
 INK, _GREY = "#111", "#98a2b3"
-_MOST_NODES_NAMED = 80
+_MOST_NODES_NAMED, _LONGEST_NAME = 80, 14
 _EDGE, _WIDEST, _RADIUS, _MARGIN = 100, 900, 11, 48
 _SECOND_HALF = np.array(
     [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0.5, 1, 60)]
@@ -30,15 +30,8 @@ class Picture:
         covered = [entry for entry in derivation.outline if isinstance(entry, Covered)]
         self._labels = {one.nodes[0]: one for one in covered if len(one.nodes) == 1}
         self.edges = [one for one in covered if len(one.nodes) == 2]
-        deleted = [
-            (edit.seen or "", derivation.graph.ends[edit.position])
-            for edit in derivation.edits
-            if edit.kind == "delete"
-        ]
-        nodes = derivation.graph.nodes
-        self._deleted = [
-            Covered(0, seen, tuple(nodes[end] for end in ends)) for seen, ends in deleted if len(ends) == 2
-        ]
+        edits = (edit for edit in derivation.edits if isinstance(edit, GraphEdit) and edit.kind == "delete")
+        self._deleted = [Covered(0, edit.seen or "", edit.nodes) for edit in edits if len(edit.nodes) == 2]
         graph = nx.DiGraph()
         graph.add_nodes_from(derivation.graph.source.nodes(data=True))
         graph.add_nodes_from(derivation.applications[0].nodes)
@@ -46,11 +39,12 @@ class Picture:
         points = placed(graph) * [1, -1]
         extent = np.ptp(points, axis=0) if len(points) else np.zeros(2)
         self.unit = min(_EDGE, _WIDEST / max(float(extent.max()), 1))
-        points = (points - points.min(axis=0, initial=np.inf)) * self.unit + _MARGIN
-        self.width, self.height = (extent * self.unit + 2 * _MARGIN).tolist()
-        self.at: dict[Hashable, complex] = dict(zip(graph, (points @ [1, 1j]).tolist(), strict=True))
         self._is_named = self.unit >= 3 * _RADIUS and len(graph) <= _MOST_NODES_NAMED
         self._radius = _RADIUS if self._is_named else min(4, max(1.2, self.unit / 6))
+        margins = np.array([max([_MARGIN, *(self._inscription(node)[1] + 4 for node in graph)]), _MARGIN])
+        points = (points - points.min(axis=0, initial=np.inf)) * self.unit + margins
+        self.width, self.height = (extent * self.unit + 2 * margins).tolist()
+        self.at: dict[Hashable, complex] = dict(zip(graph, (points @ [1, 1j]).tolist(), strict=True))
         self._curves = self._bent(self.edges + self._deleted)
         self.whole = self.path(self.edges)
 
@@ -65,7 +59,7 @@ class Picture:
 
     def _inscription(self, node: Hashable) -> tuple[str, float]:
         """The text in a node, and half its width."""
-        text = f"{self._labels[node].symbol} {node}" if node in self._labels else str(node)
+        text = " ".join(map(_brief, [self._labels[node].symbol, node] if node in self._labels else [node]))
         return text, max(self._radius, self._is_named * (3.4 * display_width(text) + 5))
 
     def _node(self, node: Hashable, colour: str) -> str:
@@ -90,9 +84,8 @@ class Picture:
             corners = " ".join(xy(tip + back * side) for side in (1 + 0.4j, 1 - 0.4j))
             drawn += f'<path d="M{xy(tip)}L{corners}z" fill="{colour}"/>'
         if self._is_named and edge.symbol != EDGE:
-            drawn += caption(points[0], edge.symbol, "white", halo=True) + caption(
-                points[0], edge.symbol, colour
-            )
+            text = _brief(edge.symbol)
+            drawn += caption(points[0], text, "white", halo=True) + caption(points[0], text, colour)
         return drawn
 
     def _bent(self, edges: Sequence[Covered]) -> dict[int, tuple[complex, ...]]:
@@ -107,15 +100,16 @@ class Picture:
                 curves[id(edge)] = start, start + reach * (-0.7 - 1j), start + reach * (0.7 - 1j), end
                 continue
             across = (end - start) * (1j if (start.real, start.imag) < (end.real, end.imag) else -1j)
-            bend = (
-                across
-                / abs(across)
-                * self.unit
-                * min(0.36, 1.1 / totals[pair])
-                * (seen[pair] - (totals[pair] + 1) / 2)
-            )
+            spacing = self.unit * min(0.36, 1.1 / totals[pair])
+            bend = across / abs(across) * spacing * (seen[pair] - (totals[pair] + 1) / 2)
             curves[id(edge)] = start, (3 * start + end) / 4 + bend, (start + 3 * end) / 4 + bend, end
         return curves
+
+
+def _brief(name: object) -> str:
+    """The rows beside the graph have the whole name."""
+    text = printable(str(name))
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
 def _curve(start: complex, first: complex, second: complex, end: complex) -> str:
@@ -130,8 +124,9 @@ def xy(point: complex) -> str:
 def caption(
     point: complex, text: str, colour: str, anchor: str = "middle", size: int = 13, halo: bool = False
 ) -> str:
+    """The text must be printable."""
     style = ' stroke="white" stroke-width="6" stroke-linejoin="round"' * halo
     return (
         f'<text x="{point.real:.1f}" y="{point.imag + size / 3:.1f}" fill="{colour}" font-size="{size}"'
-        f' text-anchor="{anchor}"{style}>{escape(printable(text))}</text>'
+        f' text-anchor="{anchor}"{style}>{escape(text)}</text>'
     )

@@ -12,20 +12,22 @@ _PIVOTS = 50
 _MOST_REFINED = 1500
 """Past this many nodes, the first estimate stands."""
 _WORK = 4e7
+_FARTHEST = 1e50
 
 
 def placed(graph: Any) -> Array:
     """One row (x, y) for each node, with y upwards and a typical edge of length 1."""
+    if len(graph) < 2:
+        return np.zeros((len(graph), 2))
     number = {node: index for index, node in enumerate(graph)}
     edges = np.array([(number[start], number[end]) for start, end in graph.edges()], int).reshape(-1, 2)
     points = _given(graph)
     if points is None:
-        points = _laid_out(len(number), edges) if len(number) > 1 else np.zeros((len(number), 2))
+        points = _laid_out(len(number), edges)
     lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
-    spread = float(np.ptp(points, axis=0).max()) if len(points) else 0.0
-    return points / (
-        float(np.median(lengths[lengths > 0])) if lengths.any() else spread / math.sqrt(len(points) or 1) or 1
-    )
+    if lengths.any():
+        return points / float(np.median(lengths[lengths > 0]))
+    return points / (float(np.ptp(points, axis=0).max()) / math.sqrt(len(points)))
 
 
 def _given(graph: Any) -> Array | None:
@@ -35,13 +37,10 @@ def _given(graph: Any) -> Array | None:
             data["pos"] if "pos" in data else (data["x"], data["y"]) for _, data in graph.nodes(data=True)
         ]
         points = np.array([row.split(",") if isinstance(row, str) else row for row in rows], float)[:, :2]
-    except (KeyError, TypeError, ValueError, IndexError):
+    except (KeyError, TypeError, ValueError, IndexError, OverflowError):
         return None
-    return (
-        points
-        if points.shape[1:] == (2,) and np.isfinite(points).all() and np.ptp(points, axis=0).any()
-        else None
-    )
+    is_usable = points.shape[1:] == (2,) and (abs(points) < _FARTHEST).all()
+    return points if is_usable and np.ptp(points, axis=0).max() > 1 / _FARTHEST else None
 
 
 def _laid_out(size: int, edges: Array) -> Array:

@@ -5,9 +5,11 @@ a label or an edge has the colour of the row that holds it.
 """
 
 import heapq
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import cycle
+from unicodedata import bidirectional
 
 from patrec_syntax.graphs.derivation import Application, Applied, Covered, GraphDerivation
 from patrec_syntax.graphs.drawing.picture import INK, Picture, caption, xy
@@ -16,6 +18,7 @@ from patrec_syntax.rules.diagnostics import display_width
 
 _COLOURS = ("#1d4ed8", "#c2410c", "#15803d", "#a21caf", "#0e7490", "#b91c1c", "#a16207", "#6d28d9", "#4d7c0f")
 _MOST_ROWS, _MOST_NAMED = 28, 6
+_NAME = re.compile(r'"(?:\\.|[^"\\])*"|[^\s()]+')
 _ROW, _SMALL, _INDENT, _LETTER = 34, 64, 12, 7.9
 
 
@@ -108,5 +111,14 @@ def _row(picture: Picture, row: _Row, left: float, top: float) -> str:
         f'<path d="{picture.whole}" stroke="#d0d5dd" stroke-width="{thin:.1f}"/>'
         f'<path d="{picture.path(edges)}" stroke-width="{1.4 * thin:.1f}"/>'
         f'<path d="{dots}" stroke-width="{3.2 * thin:.1f}"/></g>'
-        + caption(complex(left + _SMALL + 6, top + _ROW / 2), row.text(), row.colour, "start")
+        + caption(complex(left + _SMALL + 6, top + _ROW / 2), _left_to_right(row.text()), row.colour, "start")
     )
+
+
+def _left_to_right(text: str) -> str:
+    """A mark after each name in Hebrew or Arabic, without which the two ends of an edge would swap places."""
+
+    def marked(name: re.Match[str]) -> str:
+        return name[0] + "\N{LEFT-TO-RIGHT MARK}" * any(bidirectional(one) in ("R", "AL") for one in name[0])
+
+    return _NAME.sub(marked, text)

@@ -26,11 +26,19 @@ class Expansion(NamedTuple):
     node_count: int
 
     @property
+    def is_graph(self) -> bool:
+        """False if the rules put two labels on one node, which no graph has."""
+        labelled = [nodes for _, nodes in self.primitives if len(nodes) == 1]
+        return len(set(labelled)) == len(labelled)
+
+    @property
+    def primitives(self) -> list[tuple[str, tuple[Any, ...]]]:
+        return [(entry.symbol, entry.nodes) for entry in self.outline if isinstance(entry, Covered)]
+
+    @property
     def graph(self) -> Any | None:
-        """A directed multigraph, or None if the rules put two labels on one node, which no graph has."""
-        covered = [(entry.symbol, entry.nodes) for entry in self.outline if isinstance(entry, Covered)]
-        labelled = [nodes for _, nodes in covered if len(nodes) == 1]
-        return assemble(range(self.node_count), covered) if len(set(labelled)) == len(labelled) else None
+        """A directed multigraph, if it is a graph at all."""
+        return assemble(range(self.node_count), self.primitives) if self.is_graph else None
 
 
 def shortest(grammar: "Grammar", max_length: int | None = None) -> Iterator[Any]:

@@ -21,6 +21,12 @@ class GraphArcs(Arcs):
     names: Sequence[str]
     """Of the primitives."""
 
+    @property
+    def scores(self) -> list[float]:
+        """Of each arc, less the cost of its edit."""
+        scores: list[float] = (self.lattice.logps[self.source] - self.cost).tolist()
+        return scores
+
     def host(self, atoms: Sequence[Atom], budget: Budget) -> Host:
         return Host(len(self.graph.nodes), atoms, self.graph.is_directed, budget)
 
@@ -28,12 +34,10 @@ class GraphArcs(Arcs):
         """One for each position."""
         ends = self.graph.ends
         options: list[list[tuple[str, float, int | None]]] = [[] for _ in ends]
-        logps = (self.lattice.logps[self.source] - self.cost).tolist()
-        for arc, (at, primitive) in enumerate(
-            zip(self.starts.tolist(), self.primitive.tolist(), strict=True)
-        ):
+        arcs = zip(self.starts.tolist(), self.primitive.tolist(), self.scores, strict=True)
+        for arc, (at, primitive, logp) in enumerate(arcs):
             if primitive != SKIP and self.names[primitive] in recognizer.primitives_on(ends[at]):
-                options[at].append((self.names[primitive], logps[arc], arc))
+                options[at].append((self.names[primitive], logp, arc))
         return [atom_of(ends[at], own, recognizer.potentials, at) for at, own in enumerate(options)]
 
 

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -16,26 +16,25 @@ from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.chart.host import form_of
 from patrec_syntax.graphs.chart.potentials import Potentials, potentials_for
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
-from patrec_syntax.graphs.derivation import GraphDerivation, Use, outline_of
-from patrec_syntax.graphs.flat import flatten
+from patrec_syntax.graphs.flat import LABELS_MAY_BE_NAMES, flatten
 from patrec_syntax.graphs.generation.listing import expansions, is_finite
 from patrec_syntax.graphs.parsing.arcs import GraphArcs
-from patrec_syntax.graphs.parsing.repairs import Repair, Repairs, can_have
+from patrec_syntax.graphs.parsing.reading import derivation_of
+from patrec_syntax.graphs.parsing.repairs import Repair, Repairs
 from patrec_syntax.graphs.productions import Production, productions_of
 from patrec_syntax.graphs.text import read_graph
-from patrec_syntax.inputs.edits import Edit, Edits
+from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.labels import lattice_of, likeliest
-from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.engine import Engine
-from patrec_syntax.parsing.events import CLOSE, OPEN, READ, by_event, event
+from patrec_syntax.parsing.events import READ, by_event
 from patrec_syntax.parsing.failure import Failure, either
 from patrec_syntax.trees.text import shown
 
 _MOST_PROTOTYPES = 10_000
 _NOT_BEST = (
-    "a graph was accepted, but the budget ended before a better derivation was ruled out, "
+    "a graph was accepted, but the search ended before a better derivation was ruled out, "
     "so its logp is only a lower bound; a larger budget may find the best"
 )
 
@@ -48,9 +47,9 @@ class GraphParser(Engine):
             self._potentials(None)
 
     def prepare(self, x: Any, edits: Edits | None, budget: int | None = None) -> Arcs:
-        graph = flatten(read_graph(x) if isinstance(x, str) else x)
+        graph = flatten(read_graph(x) if isinstance(x, str) else self._without_names(x))
         if edits and _reshapes(edits) and self._prototypes:
-            return self._prototypes.prepare(graph.source, edits, budget)
+            return self._prototypes.prepare(graph, edits, budget)
         arcs = arcs_for(lattice_of(graph.labels), edits, self._indices, lambda _: False)
         return GraphArcs(**vars(arcs), graph=graph, budget=budget, names=list(self._indices))
 
@@ -60,7 +59,7 @@ class GraphParser(Engine):
         repair = self._best_repair(arcs, Budget(arcs.budget))
         if repair and not repair.found.is_best:
             warnings.warn(_NOT_BEST, stacklevel=4)
-        return repair and self._derivation(arcs, repair)
+        return repair and derivation_of(arcs, repair, self.grammar.rules, self.primitives)
 
     def finds(self, graph: Any, budget: int) -> bool:
         """Whether so many steps suffice to find some derivation of a graph."""
@@ -86,7 +85,8 @@ class GraphParser(Engine):
         if not isinstance(arcs, GraphArcs):
             return self._matcher.derivation(arcs, logp, events)
         found = Found(logp, self._recognizer.matches(events, arcs.starts), is_best=True)
-        return self._derivation(arcs, Repair(found, arcs.atoms(self._recognizer), []))
+        repair = Repair(found, arcs.atoms(self._recognizer), range(len(arcs.graph.nodes)))
+        return derivation_of(arcs, repair, self.grammar.rules, self.primitives)
 
     def spelling(self, arcs: Any, tags: Array) -> Array:
         if not isinstance(arcs, GraphArcs):
@@ -101,9 +101,7 @@ class GraphParser(Engine):
         if not isinstance(arcs, GraphArcs):
             return self._matcher.failure(arcs)
         if arcs.edits:
-            if can_have(self._productions, len(arcs.graph.nodes), Budget(math.inf)):
-                return Failure("no repair is allowed that fits")
-            return Failure("no graph of the grammar has as many nodes, and a repair here cannot change those")
+            return Failure("no repair is allowed that fits")
         atoms, graph = arcs.atoms(self._recognizer), arcs.graph
         for (ends, readings, _), label in zip(atoms, map(likeliest, graph.labels), strict=True):
             if not readings:
@@ -148,7 +146,7 @@ class GraphParser(Engine):
         if not all(atom.readings for atom in atoms):
             return None
         found = self._recognizer.best(arcs.host(atoms, budget))
-        return found and Repair(found, atoms, [])
+        return found and Repair(found, atoms, range(len(arcs.graph.nodes)))
 
     def _potentials(self, edits: Edits | None) -> Potentials:
         found = (
@@ -159,53 +157,16 @@ class GraphParser(Engine):
             raise self._gaining(max(suspects, key=lambda one: one.logp).rule or 0, by_inserting=bool(edits))
         return found
 
-    def _derivation(self, arcs: GraphArcs, repair: Repair) -> GraphDerivation:
-        """The events name every node and arc, so that those of two derivations differ."""
-        (logp, matches, is_best), atoms, deletions = repair
-        uses, taken, inserted = [], list(deletions), []
-        events = [event(READ, arc) for arc in deletions]
-        for match in matches:
-            production, nodes = match.production, [node for _, node in sorted(match.nodes.items())]
-            events += [event(OPEN, node) for node in nodes]
-            events.append(
-                event(OPEN, len(production.parts))
-                if production.rule is None
-                else event(CLOSE, production.rule)
-            )
-            for part, (atom, reading) in sorted(match.readings.items()):
-                if reading.arc is None:
-                    inserted.append((atoms[atom].ends, str(production.parts[part].symbol), -reading.logp))
-                else:
-                    events.append(event(READ, reading.arc))
-                    taken.append(reading.arc)
-            positions = {part: atoms[atom].position for part, (atom, _) in match.readings.items()}
-            uses.append(Use(production, [arcs.graph.nodes[node] for node in nodes], positions))
-        corrections = self._corrections(arcs, sorted(taken), inserted) if arcs.edits else []
-        shared = np.array(events, np.int32), arcs, self.grammar.rules, self.primitives
-        return GraphDerivation(logp, *shared, arcs.graph, outline_of(uses), corrections, is_best)
+    def _without_names(self, graph: Any) -> Any:
+        """Labels that may be only the names of nodes are taken for that, if the grammar labels no node."""
+        if not getattr(graph, "graph", {}).get(LABELS_MAY_BE_NAMES) or self._recognizer.primitives_on((0,)):
+            return graph
+        import networkx as nx
 
-    def _corrections(
-        self, arcs: GraphArcs, taken: list[int], inserted: Sequence[tuple[tuple[int, ...], str, float]]
-    ) -> list[Edit]:
-        from patrec_syntax.graphs.distance.result import GraphEdit
-
-        graph, edits = arcs.graph, list[Edit]()
-        for arc in filter(arcs.is_edit, taken):
-            position, (seen,) = int(arcs.starts[arc]), arcs.lattice.symbols_of([arcs.source[arc]])
-            meant = None if arcs.primitive[arc] == SKIP else self.primitives[arcs.primitive[arc]]
-            nodes = tuple(graph.nodes[end] for end in graph.ends[position])
-            edits.append(
-                GraphEdit(
-                    "substitute" if meant else "delete", position, seen, meant, float(arcs.cost[arc]), nodes
-                )
-            )
-        for ends, meant, cost in inserted:
-            edits.append(
-                GraphEdit(
-                    "insert", len(graph.ends), None, meant, cost, tuple(graph.nodes[end] for end in ends)
-                )
-            )
-        return edits
+        named = nx.relabel_nodes(graph, nx.get_node_attributes(graph, "label"))
+        for data in named.nodes.values():
+            data.pop("label", None)
+        return named if len(named) == len(graph) else graph
 
 
 def _reshapes(edits: Edits) -> bool:

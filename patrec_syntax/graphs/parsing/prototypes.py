@@ -15,10 +15,10 @@ from patrec_base import Array
 from patrec_syntax.budget import OutOfBudget
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.derivation import Applied, Covered, GraphDerivation, Outline
-from patrec_syntax.graphs.distance import GraphDistance, GraphEdit, GraphSet, graph_distances
+from patrec_syntax.graphs.distance import GraphDistance, GraphSet, graph_distances
 from patrec_syntax.graphs.distance.labelled import Labelled
 from patrec_syntax.graphs.distance.measure import Distances
-from patrec_syntax.graphs.flat import FlatGraph, flatten
+from patrec_syntax.graphs.flat import FlatGraph, GraphEdit, new_names
 from patrec_syntax.graphs.generation.listing import Expansion
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.labels import lattice_of
@@ -55,7 +55,7 @@ class PrototypeParser(Engine):
 
     def __init__(self, grammar: "Grammar", expansions: Iterable[Expansion]) -> None:
         super().__init__(grammar)
-        self._expansions = [one for one in expansions if _labels_each_node_once(one.outline)]
+        self._expansions = [one for one in expansions if one.is_graph]
         self._prototypes = GraphSet(map(_prototype, self._expansions))
         self._logps = np.array([one.logp for one in self._expansions])
 
@@ -63,7 +63,7 @@ class PrototypeParser(Engine):
         """A finite grammar has no cycles."""
 
     def prepare(self, x: Any, edits: Edits | None, budget: int | None = None) -> MatchedArcs:
-        graph = x if isinstance(x, FlatGraph) else flatten(x)
+        graph: FlatGraph = x
         distances = graph_distances(graph, self._prototypes, edits, budget)
         lattice, edge_items = lattice_of(graph.labels), count(len(graph.nodes))
         items = [ends[0] if len(ends) == 1 else next(edge_items) for ends in graph.ends]
@@ -142,21 +142,15 @@ class PrototypeParser(Engine):
         return np.array([event(NOTHING, index + 1), *reads, *closes], np.int32)
 
 
-def _labels_each_node_once(outline: Outline) -> bool:
-    labelled = [one.nodes for one in outline if isinstance(one, Covered) and len(one.nodes) == 1]
-    return len(set(labelled)) == len(labelled)
-
-
 def _prototype(expansion: Expansion) -> Labelled:
-    covered = ((one.symbol, one.nodes, one.nodes) for one in expansion.outline if isinstance(one, Covered))
+    covered = ((symbol, nodes, nodes) for symbol, nodes in expansion.primitives)
     return Labelled.assembled(range(expansion.node_count), covered)
 
 
 def _names(distance: GraphDistance) -> dict[Hashable, Hashable]:
     """For each node of the prototype: the input's node, or a new name for one that is inserted."""
     names: dict[Hashable, Hashable] = {image: node for node, image in distance.nodes.items()}
-    taken = set(distance.first.nodes)
-    fresh = (name for number in count(1) if (name := f"new{number}") not in taken)
+    fresh = new_names(distance.first.nodes)
     return {node: names[node] if node in names else next(fresh) for node in distance.second.nodes}
 
 

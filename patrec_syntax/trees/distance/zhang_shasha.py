@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from patrec_base import Array, Kernel, limits, past_limit
+from patrec_syntax.budget import slices
 from patrec_syntax.inputs.trees import FlatTree
 
-_CELLS_A_CALL = 100_000_000
-_CELLS_AN_ENTRY = 100  # Cells are not kept, so far more are allowed than a chart may hold.
+_CELLS_A_STEP = 4  # A cell takes far less time than a step of a parser does.
 
 
 class _Shape(NamedTuple):
@@ -49,13 +49,14 @@ def best_saving(first: FlatTree, second: FlatTree, savings: Array) -> int:
     height, width, shape = our_counts[side], their_counts[side], ours[side]
     cells, levels = height * width, shape.levels
     kept = int(levels[levels.argmax()]) + 1
-    if max(cells // _CELLS_AN_ENTRY, kept * width, height) > limits.chart:
-        raise past_limit(f"the distance of these trees has {cells:,} subproblems", "chart")
+    if cells > _CELLS_A_STEP * limits.work:
+        raise past_limit(f"the distance of these trees takes {cells // _CELLS_A_STEP:,} steps", "work")
+    if max(kept * width, height) > limits.chart:
+        raise past_limit("the distance of these trees needs too large a table", "chart")
     rows, columns = _forests(shape, height), _forests(theirs[side], width)
     row, earlier = np.empty(width, np.int64), np.empty((kept, width), np.int64)
-    step = max(1, _CELLS_A_CALL // width)
-    for start in range(0, height, step):
-        _fill(rows, columns, levels, savings, row, earlier, start, min(start + step, height), work=cells)
+    for start, stop in slices(height, cells):
+        _fill(rows, columns, levels, savings, row, earlier, start, stop, work=cells)
     return int(row[-1])
 
 
@@ -73,10 +74,8 @@ def best_pairs(first: FlatTree, second: FlatTree, savings: Array) -> Iterator[tu
             down, across = int(downs[row]), int(rights[column])
             if table[row, column] == gains[row, column] + table[down, across]:
                 yield top + row, left + column
-                if (
-                    down,
-                    across,
-                ) == gains.shape:  # Only their children are left, and those are in this table.
+                # If only their children are left, those are in this table.
+                if (down, across) == gains.shape:
                     row, column = row + 1, column + 1
                     continue
                 if down > row + 1 and across > column + 1:

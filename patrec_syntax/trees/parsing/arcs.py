@@ -1,6 +1,6 @@
 """A tree in one grammar's terms: arcs that read its nodes' labels, and further arcs for repairs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,6 +14,9 @@ from patrec_syntax.inputs.trees import FlatTree
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.events import KIND_BITS, READ, event
 from patrec_syntax.trees.parsing.chart import Choices
+
+Spelling = Callable[[Sequence[str]], Sequence[str]]
+"""From labels to the same as a grammar spells them, with their accents composed or not."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,14 @@ class TreeArcs(Arcs):
         return found
 
 
-def tree_arcs(tree: FlatTree, edits: Edits | None, meant: Mapping[str, int]) -> TreeArcs:
+def tree_arcs(tree: FlatTree, edits: Edits | None, meant: Mapping[str, int], spelled: Spelling) -> TreeArcs:
     """`meant` gives the index of each label that a repair may put in."""
     lattice = lattice_of(tree.labels)
     lattice = replace(lattice, spans=np.array(tree.spans)[lattice.starts], text=tree.text)
     indices = dict(meant)
-    as_seen = np.array([*(indices.setdefault(name, len(indices)) for name in lattice.alphabet), SKIP])
+    as_seen = np.array(
+        [*(indices.setdefault(name, len(indices)) for name in spelled(lattice.alphabet)), SKIP]
+    )
     # Any other label may still match a regex, so it too is read as itself.
     source = (as_seen[lattice.labels] >= len(meant)).nonzero()[0]
     primitive, cost = as_seen[lattice.labels[source]], np.zeros(len(source))

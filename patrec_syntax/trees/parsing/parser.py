@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from patrec_syntax.forest.forest import Forest
 from patrec_syntax.forest.scoring import Gaining, best_tags, scored
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.trees import as_tree
+from patrec_syntax.parsing.arcs import read_as
 from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.events import ASCEND, CLOSE, INSERT, KIND_BITS, KIND_MASK, READ, by_event, event
 from patrec_syntax.parsing.failure import Failure
@@ -46,7 +48,7 @@ class TreeParser(Engine):
             self._scored(chart, goal[None], {})
 
     def prepare(self, x: object, edits: Edits | None, budget: int | None = None) -> TreeArcs:
-        return tree_arcs(as_tree(x), edits, self._meant if edits else {})
+        return tree_arcs(as_tree(x), edits, self._meant if edits else {}, self._spelled)
 
     def best(self, arcs: TreeArcs) -> TreeDerivation | None:
         forest = (self._unrepaired(arcs) or self._forest(arcs, True)) if arcs.edits else self._best_only(arcs)
@@ -89,6 +91,12 @@ class TreeParser(Engine):
             *(labels[0] for labels in stand_ins(self.grammar).values() if labels),
         ]
         return {name: index for index, name in enumerate(dict.fromkeys(names))}
+
+    def _spelled(self, labels: Sequence[str]) -> Sequence[str]:
+        if "".join(labels).isascii():
+            return labels
+        known = zip(labels, read_as(labels, self._indices, lambda _: False), strict=False)
+        return [label if index < 0 else self.primitives[index] for label, index in known]
 
     def _unrepaired(self, arcs: TreeArcs) -> Forest | None:
         """The forest without edits, if no repair can beat its best. Repairs visit the whole grammar."""

@@ -6,11 +6,14 @@ the forest is built once, and each place points into it.
 
 from collections.abc import Sequence
 
+from patrec_base import limits, past_limit
 from patrec_syntax.parsing.events import NOTHING
 from patrec_syntax.trees.parsing.automaton import State, TreeAutomaton
 from patrec_syntax.trees.parsing.chart import EMPTY, Cell, Chart, Choices
 
 _HERE = 0
+_SAMPLE = 8
+"""In nodes. So many show how much each adds to the forest, once as many have set up its shared part."""
 
 
 class RepairChart(Chart):
@@ -21,6 +24,7 @@ class RepairChart(Chart):
         self._deletions = deletions
         self._deleting: list[int | None] = [None]
         """For each node on the path, the forest node that deletes it and its children so far."""
+        self._set_up = 0
         self._jumps: dict[State, Cell] = {}
         # Each nonterminal gets a node at once, since they need each other. Scoring drops the idle ones.
         heads = dict.fromkeys(rule.head for rule in automaton.rules) if insertions else {}
@@ -39,6 +43,7 @@ class RepairChart(Chart):
         return cell
 
     def descend(self, node: int, before: Cell, choices: Choices) -> Cell:
+        self._foresee(node)
         self._deleting.append(self._either([(-1, -1, tag) for tag in self._deletions[node]]))
         return super().descend(node, before, choices)
 
@@ -50,6 +55,15 @@ class RepairChart(Chart):
             for state, item in before.items():
                 self.add(after, state, item, deleted, NOTHING)
         return after
+
+    def _foresee(self, node: int) -> None:
+        """Every node tries the whole grammar, so a forest that cannot fit shows long before it is full."""
+        if node == _SAMPLE:
+            self._set_up = len(self._edges)
+        elif node >= 2 * _SAMPLE:
+            each = (len(self._edges) - self._set_up) / (node - _SAMPLE)
+            if each * (len(self._deletions) - _SAMPLE) > limits.chart:
+                raise past_limit("the tree is too large to repair under this grammar", "chart")
 
     def _jumps_from(self, state: State) -> Cell:
         """The states that one inserted subtree leads to, each with the node that derives such subtrees."""

@@ -164,7 +164,7 @@ def test_a_saved_model_scores_the_same_and_a_damaged_one_is_refused(model, tmp_p
     settings, arrays = model.matcher.stored()
     for name, array in arrays.items():
         for damaged in array[..., :-1], array - 100 if array.dtype.kind == "i" else array * np.nan:
-            with pytest.raises(ValueError, match=r"prototypes|unpack|shape"):
+            with pytest.raises(ValueError, match=r"damaged"):
                 GraphMatcher.restored(model.grammars, (settings, arrays | {name: damaged}))
 
 
@@ -246,7 +246,7 @@ def test_a_replacement_grammar_a_class(tmp_path):
         "star",
     ]
     assert model.scores(nx.cycle_graph(9))["ring"] == model.grammars["ring"].parse(nx.cycle_graph(9)).logp
-    with pytest.raises(InputError, match="tree-decomposition, prototypes"):
+    with pytest.raises(InputError, match="prototypes, tree-decomposition"):
         patrec.train(data, method="nearest")
 
 

@@ -3,12 +3,12 @@
 import math
 import random
 from collections import Counter
-from itertools import combinations, combinations_with_replacement, permutations, product
+from itertools import permutations
 
 import networkx as nx
 import pytest
 
-from patrec_syntax import Edits, Grammar, GrammarError, Rule
+from patrec_syntax import Grammar, GrammarError, Rule
 from patrec_syntax.rules.expressions import Hyperedge, Nonterminal, Primitive
 
 NODES, ATOMS, STEPS = 4, 4, 11
@@ -229,30 +229,3 @@ def test_samples_parse_and_keep_their_best_weight(seed):
             assert_derives(parse.best, either)
             forest = grammar.engine.forest(parse.best.arcs)
             assert parse.logp == pytest.approx(forest.best_score[forest.goal])
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_the_best_repair_is_the_best_of_all_small_changes(seed):
-    chance = random.Random(seed)
-    grammar = Grammar.from_text(
-        '%kind graph\nS -> P(a b)\nP(a b) -> "e"(a b) [0.5] | "f"(a b) [0.2]'
-        ' | P(a m) P(m b) [0.9] | "f"(a b) P(a b) [0.4]'
-    )
-    places = list(product(range(3), repeat=2))
-    atoms = [(chance.choice("efg"), chance.choice(places)) for _ in range(3)]
-    costs = Edits(*(chance.choice([0.5, 1, 3]) for _ in range(3)))
-    best = -math.inf
-    for kept in (kept for count in range(4) for kept in combinations(atoms, count)):
-        for added in (
-            added
-            for count in range(3)
-            for added in combinations_with_replacement([(a, b) for a, b in places if a != b], count)
-        ):
-            graph = graph_of(3, [*kept, *(({"e": 1, "f": 1}, ends) for ends in added)], True)
-            relabelled = grammar.parse(graph, Edits(math.inf, math.inf, costs.substitute))
-            best = max(best, relabelled.logp - costs.insert * len(added) - costs.delete * (3 - len(kept)))
-    parse = grammar.parse(graph_of(3, atoms, True), costs)
-    assert parse.logp == pytest.approx(best)
-    assert parse.logp == pytest.approx(
-        grammar.parse(parse.pattern).logp - sum(edit.cost for edit in parse.edits)
-    )

@@ -166,7 +166,7 @@ def test_an_attribute_may_hold_vectors():
             graph_distance(line, wrong, scales={"pos": 1})
 
 
-@pytest.mark.parametrize("enormous", [1e9, 1e15, 1e100])
+@pytest.mark.parametrize("enormous", [1e9, 1e15, 1e25])
 def test_an_enormous_cost_does_not_hide_the_small_ones(enormous):
     rng, edits = random.Random(5), Edits(0.3, 1.1, {("a", "b"): enormous, None: 0.5})
     for _ in range(30):

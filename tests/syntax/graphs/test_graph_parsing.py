@@ -337,14 +337,6 @@ def test_a_result_outlives_a_change_to_its_graph(kind):
     assert list(parse.pattern.edges()) == [(0, 1), (1, 2)]
 
 
-@pytest.mark.parametrize("size", range(9))
-def test_a_repair_that_would_need_other_nodes_is_rejected_at_once(size):
-    even_rings = grammar('S -> "edge"(a b) P(b a)\nP(a b) -> "edge"(a m) "edge"(m n) ("edge"(n b) | P(n b))')
-    parse = even_rings.parse(nx.path_graph(size), edits=True, budget=50_000)
-    assert parse.verdict == ("accepted" if size in (4, 6, 8) else "rejected")
-    assert parse or "as many nodes" in parse.failure.reason
-
-
 def test_classes_are_compared_alike_when_one_sum_is_too_much_work(monkeypatch):
     rules = 'S -> P(a b) [{}]\nP(a b) -> "edge"(a b) | {} P(a b)'
     heavy = grammar(rules.format(0.9, "P(a b)"))

@@ -49,4 +49,4 @@ def test_ties_break_as_in_the_whole_forest():
 def test_the_forest_is_not_built_for_the_best_alone(monkeypatch):
     grammar = Grammar.from_text('%kind tree\nS -> "f"(S S) | A | "x"\nA -> "x" [2]')
     monkeypatch.delattr(type(grammar.engine), "_forest")
-    assert str(grammar.parse("(f x x)").tree).count("'A'") == 2
+    assert repr(grammar.parse("(f x x)").tree).count("'A'") == 2

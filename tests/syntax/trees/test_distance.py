@@ -9,9 +9,9 @@ import pytest
 from lark import Tree
 
 from patrec_base import InputError, LimitError
-from patrec_syntax import Edits
+from patrec_syntax import Edits, budget
 from patrec_syntax.inputs.trees import FlatTree, as_tree
-from patrec_syntax.trees.distance import tree_distance, tree_mapping, zhang_shasha
+from patrec_syntax.trees.distance import tree_distance, tree_mapping
 
 
 def random_tree(rng, size):
@@ -60,7 +60,7 @@ def test_agrees_with_brute_force(kernels):
 
 
 def test_the_mapping_costs_the_distance(kernels, monkeypatch):
-    monkeypatch.setattr(zhang_shasha, "_CELLS_A_CALL", 500)
+    monkeypatch.setattr(budget, "STEPS_A_CALL", 500)
     rng = random.Random(1)
     for _ in range(60):
         a, b, edits = (
@@ -107,5 +107,5 @@ def test_bad_input(arguments):
 
 def test_too_much_work_names_the_limit():
     zigzag = "(a b (a " * 500 + "c" + " b))" * 500
-    with pytest.raises(LimitError, match=r"limits\.chart"):
+    with pytest.raises(LimitError, match=r"limits\.work"):
         tree_distance(zigzag, zigzag)
