@@ -17,6 +17,14 @@ FAULTS = PatrecError, OSError, MemoryError, RecursionError
 """What an input or the machine can be to blame for. In a batch, each ends the work on one input only."""
 
 
+def shortened(text: str, most: int) -> str:
+    """
+    >>> shortened("abc", 3), shortened("abcd", 3)
+    ('abc', 'abc…')
+    """
+    return text[:most] + "…" * (len(text) > most)
+
+
 def explain(fault: Exception) -> str:
     if isinstance(fault, MemoryError):
         return "there is not enough memory"

@@ -14,19 +14,19 @@ import click
 from patrec.cli.common import process
 from patrec.cli.common.limits import limit
 
-# The summaries are here so that listing the commands imports none of them.
+# The summaries are here so that listing the commands imports none of them. Fish cuts one off at a comma.
 _COMMANDS = {
     "demo": "Read a few photos of handwritten arithmetic.",
-    "recognize": "Recognise images, ink, text, trees or graphs.",
-    "parse": "Parse strings, trees or graphs under a grammar.",
-    "check": "Find the faults in grammars, and run their examples.",
-    "generate": "Print strings, trees or graphs of a grammar.",
-    "grammars": "List the library's grammars, or print one.",
-    "export": "Write a grammar in patrec's, Lark's or NLTK's notation.",
+    "recognize": "Recognise the patterns in images and other files.",
+    "parse": "Parse strings or structures under a grammar.",
+    "check": "Find the faults in grammars and run their examples.",
+    "generate": "Print strings or structures of a grammar.",
+    "grammars": "List the library's grammars or print one.",
+    "export": "Write a grammar in another notation.",
     "infer": "Learn a grammar from samples.",
     "train": "Learn a model from labelled examples.",
     "evaluate": "Measure accuracy on labelled examples.",
-    "model": "Describe a model, or change its grammars and decisions.",
+    "model": "Describe a model or change how it decides.",
 }
 _SIGPIPE = 13
 
@@ -41,6 +41,8 @@ class _Commands(click.Group):
         return click.Command(cmd_name, short_help=_COMMANDS[cmd_name])
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        if ctx.resilient_parsing:  # When it completes, bash makes three words of `k=3`.
+            args = "\0".join(args).replace("\0=\0", "=").split("\0")
         name, *rest = args
         if name in _COMMANDS:
             return name, command_named(name), rest

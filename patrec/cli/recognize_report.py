@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from patrec.cli.common.output import styled
+from patrec_base.errors import shortened
 from patrec_syntax.trees.text import printable, shown, to_outline
 
 if TYPE_CHECKING:
@@ -46,9 +47,7 @@ def report_of(file: str, result: "Recognition", recognizer: "Recognizer", is_alo
 
 def _classified(file: str, result: "Recognition", is_alone: bool) -> Iterator[str]:
     head, guess = f"{printable(file)}: {styled(result.verdict)}", printable(result.label or "")
-    text = ""
-    if isinstance(x := result.pattern, str):
-        text = f"{shown(x[:_LETTERS_SHOWN] + '…' * (len(x) > _LETTERS_SHOWN))}, "
+    text = f"{shown(shortened(x, _LETTERS_SHOWN))}, " if isinstance(x := result.pattern, str) else ""
     if result:
         yield f"{head}  {guess}  ({text}confidence {result.confidence:.1%})"
     else:

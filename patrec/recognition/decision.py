@@ -10,7 +10,7 @@ import numpy as np
 from patrec.ocr.page import Page
 from patrec.recognition.confidence import BEAM, MODEL_BEAM, log_likelihood, reading_share
 from patrec.recognition.primitives import arcs_of, found_on
-from patrec.recognition.rejection import mere_guess, misfit, too_unlikely, unrecognised
+from patrec.recognition.rejection import as_seen, mere_guess, misfit, too_unlikely, unrecognised
 from patrec.recognition.result import Candidate, Explanation, Recognition, ranked
 from patrec.recognition.structures import best_structure
 from patrec_base import InputError
@@ -62,11 +62,12 @@ def _best_guess(parses: dict[str, Parse]) -> Recognition:
     objections = {name: misfit(parse, parse.lattice.best_path()) for name, parse in parses.items()}
     name = max(objections, key=lambda name: objections[name].place or ())
     parse, objection = parses[name], objections[name]
-    reason = objection.reason
-    if len(parses) > 1:
-        is_telling = objection.place or not parse.grammar.closed
-        reason = "it fits no grammar" + (f"; under `{name}`, {reason}" if is_telling else "")
-    explain = partial(_explain, parse, parse.lattice.best_path())
+    reason, free = objection.reason, parse.lattice.best_path()
+    if len(parses) > 1 and parse.grammar.closed:
+        reason = f"{as_seen(parse, free)}, which no grammar describes"
+    elif len(parses) > 1:
+        reason = f"it fits no grammar; under `{name}`, {reason}"
+    explain = partial(_explain, parse, free)
     return Recognition("rejected", reason=reason, place=objection.place, explain=explain)
 
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from patrec.recognition.primitives import Place, place_of
+from patrec.recognition.primitives import ContourLattice, Place, place_of
+from patrec_base.errors import shortened
 from patrec_syntax import Lattice, Parse
 from patrec_syntax.inputs.lattice import SKIP
 
@@ -12,6 +13,8 @@ GAP = 5.0
 """In nats: how far the grammar's reading may fall behind the detector's own."""
 LEAST_PROBABILITY = 0.05
 """Of a model's own choice for one mark, and of the whole reading among its rivals."""
+
+_LETTERS_SHOWN = 80
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,19 @@ def misfit(parse: Parse, path: Sequence[int]) -> Objection:
         return Objection(
             "the grammar's weights overrule the detector" if parse else "the lattice has no path"
         )
+    if parse.grammar.closed and arcs:  # A ring has no first place at which it goes wrong.
+        return Objection(f"{as_seen(parse, arcs)}, which the grammar does not describe")
     if failure.position is None or not arcs:
         return Objection(failure.reason)
     where = f"at symbol {failure.position + 1}, " if failure.position < len(arcs) else ""
     return Objection(where + failure.reason, place_of(lattice, arcs[min(failure.position, len(arcs) - 1)]))
+
+
+def as_seen(parse: Parse, path: Sequence[int]) -> str:
+    """What the detector alone reads, which is `path`, as the start of a reason."""
+    subject = "its outline" if isinstance(parse.lattice, ContourLattice) else "it"
+    text = parse.grammar.join(parse.lattice.symbols_of(path))
+    return f"{subject} reads `{shortened(text, _LETTERS_SHOWN)}`"
 
 
 def gap_of(parse: Parse, path: Sequence[int]) -> float:

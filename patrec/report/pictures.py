@@ -17,6 +17,7 @@ from patrec.recognition.result import Recognition
 from patrec.report.canvas import Canvas
 from patrec.report.markup import Html, joined, tag
 from patrec_base import Array, PatrecError
+from patrec_base.errors import FAULTS, shortened
 from patrec_syntax import Lattice
 from patrec_syntax.graphs.text import graph_text
 from patrec_syntax.inputs.trees import as_tree
@@ -64,7 +65,7 @@ def _as_text(x: Any) -> str | None:
 def _text(text: str, result: Recognition) -> Html:
     place = result.place or ()
     start, end = map(int, place) if text is result.pattern and len(place) == 2 else (0, 0)
-    shown = text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT)
+    shown = shortened(text, _LONGEST_TEXT)
     return tag("p", tag("code", shown[:start], tag("mark", shown[start:end]) if end else None, shown[end:]))
 
 
@@ -83,7 +84,7 @@ def _image(x: Any, result: Recognition, primitives: Sequence[Found], side: int) 
 
     try:
         image = load_image(x)
-    except (PatrecError, OSError):
+    except FAULTS:
         return None
     window = np.array([0, 0, *image.size])
     if primitives:

@@ -6,7 +6,9 @@ from contextlib import suppress
 from patrec.recognition.result import Recognition
 from patrec.report.markup import Html, bar, joined, table, tag
 from patrec.report.pictures import is_character, picture
-from patrec_syntax import OutOfBudget, Parse
+from patrec_base import LimitError
+from patrec_base.errors import shortened
+from patrec_syntax import Parse
 
 _RUNNERS_UP = 5
 _MOST_ROWS = 30
@@ -32,7 +34,7 @@ def answer(result: Recognition) -> Html:
     """The verdict, with the class if there were several or it is a shape's, and otherwise the reading."""
     is_shape = result.parse is not None and result.parse.grammar.closed
     is_class = is_shape or len(result.candidates) > 1 or len(result.text) > _LONGEST_ANSWER
-    shown = (result.label if is_class else None) or result.text[:_LONGEST_ANSWER]
+    shown = (result.label if is_class else None) or shortened(result.text, _LONGEST_ANSWER)
     standing = f"confidence {result.confidence:.1%}" if result else "is the best guess" if shown else None
     line = tag(
         "p",
@@ -103,7 +105,7 @@ def _runners_up(result: Recognition) -> Html | None:
 
 def _readings(parse: Parse) -> list[list[Html | str]]:
     rows: list[list[Html | str]] = []
-    with suppress(OutOfBudget):
+    with suppress(LimitError):
         for reading, _ in zip(parse.iter_readings(), range(_RUNNERS_UP), strict=False):
             odds = _times(parse.logp - reading.logp) if rows else "best"
             rows.append([tag("code", parse.grammar.show(reading.pattern)), odds])

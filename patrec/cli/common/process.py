@@ -31,6 +31,10 @@ def run(command: Callable[[], NoReturn]) -> NoReturn:
         if not _received or (isinstance(ending, SystemExit) and not ending.code):
             _drop_what_cannot_be_written()
             raise
+    if os.name == "posix" and os.isatty(2):
+        # The shell shows the same status, but stops a loop or a script only if the signal itself did it.
+        signal.signal(_received[0], signal.SIG_DFL)
+        signal.raise_signal(_received[0])
     _end(_received[0])
 
 
