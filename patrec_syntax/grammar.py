@@ -16,13 +16,13 @@ from patrec_syntax.parsing.engine import Engine
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.parsing.search import Predicate, Search
 from patrec_syntax.rules.chomsky import Classification, classify
-from patrec_syntax.rules.diagnostics import Diagnostic, GrammarError, error
+from patrec_syntax.rules.diagnostics import Diagnostic
 from patrec_syntax.rules.directives import Check, Example
 from patrec_syntax.rules.expressions import Item, Nonterminal, Symbol, distinct_items, primitives_in
-from patrec_syntax.rules.kinds import KINDS, Kind, kind_shown, require_form
-from patrec_syntax.rules.names import defined_names, resolve_names, undefined_names
+from patrec_syntax.rules.kinds import KINDS, Kind, kind_shown
+from patrec_syntax.rules.names import defined_names, resolve_names
 from patrec_syntax.rules.rule import Rule
-from patrec_syntax.rules.validity import require_defined, require_modest_counts, rules_of, start_of
+from patrec_syntax.rules.validity import rules_of, start_of, validate
 from patrec_syntax.strings.parser import Parser, parser_for
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Grammar:
         self.source = source
         self._defined = defined_names(self.rules)
         self.start = start_of(self.rules, start, self._defined)
-        self._validate(allow_undefined)
+        validate(self, self._items, allow_undefined)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Grammar":
@@ -290,22 +290,6 @@ class Grammar:
     @cached_property
     def _alphabet(self) -> dict[str, None]:
         return dict.fromkeys([*self.declared, *primitives_in(self._items)])
-
-    def _validate(self, allow_undefined: bool) -> None:
-        require_form(self.rules, self._items, self.kind)
-        require_modest_counts(self.rules, self._items)
-        if self.kind != "string" and (self.closed or self.checks or self.whole_words):
-            message = f"%closed, %check and %words are for strings, and not for {self.kind}s"
-            raise error("wrong-kind", message, self.checks[0].place if self.checks else None)
-        if not allow_undefined and self.is_partial:
-            raise GrammarError(*undefined_names(self.rules, self._defined))
-        for check in self.checks:
-            if check.nonterminal is not None:
-                require_defined(check.nonterminal, check.place, self._defined)
-                if self.chomsky_type < 2:
-                    raise error("no-tree", "a check of one part needs a grammar of type 2 or 3", check.place)
-        if any(rule.weight > 1 for rule in self.rules) and self.chomsky_type >= 2:
-            self.engine.refuse_gaining_cycles()
 
 
 def _count(n: int) -> int:

@@ -22,6 +22,8 @@ from patrec_syntax.notation.vocabulary import Vocabulary
 from patrec_syntax.rules.diagnostics import GrammarError, too_large
 from patrec_syntax.rules.rule import Rule
 
+_FULL_READING = 4
+"""How many times more memory a character takes in the full reader."""
 _IMPORTED_RULE = 20
 """What a rule counts for, in characters, in each file that takes it in and so has to go through it."""
 
@@ -53,6 +55,9 @@ class _Reader:
         with suppress(GrammarError):
             if not lines.signs and (skimmed := skim(vocabulary, lines.textbook and not self._imports)):
                 return self._assembled(skimmed)
+        if _FULL_READING * len(self._source.text) > limits.grammar:
+            what = f"{self._source.file} is faulty or not plainly written, and too long to read word by word"
+            raise too_large(what, "grammar", None, f"such a file counts {_FULL_READING} times its length")
         lines = Lines(self._source)
         refuse_slips(
             self._source, lines, {name for grammar in self._imports for name in grammar.nonterminals}

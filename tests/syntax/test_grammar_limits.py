@@ -1,6 +1,7 @@
 """Small grammars that stand for huge ones are refused, with the name of the limit."""
 
 import sys
+from functools import partial
 
 import pytest
 
@@ -26,9 +27,10 @@ def lines(template, count):
         ("S -> " + "(" * 90 + "/" + "(a" * 20 + ")*" * 20 + "/" + ")" * 90, "nesting"),
         ("S -> /" + "(" * 2000 + "a" + ")" * 2000 + "/", "nesting"),
         (r"S -> /[\x00-\U0010ffff]/", "grammar"),
+        ("S -> a + a\n" * 30_000, "grammar"),
         ("S -> a #" + "." * 10**6, "grammar"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_loading_names_the_limit(text, limit, monkeypatch):
     monkeypatch.setattr(limits, "grammar", 10**6)
@@ -59,7 +61,7 @@ def test_the_subsets_of_all_nonterminals_count_together(use, monkeypatch):
 
 @pytest.mark.parametrize("depth", [100, 300])
 def test_everything_works_at_the_deepest_nesting(depth, monkeypatch, request):
-    request.addfinalizer(lambda usual=sys.getrecursionlimit(): sys.setrecursionlimit(usual))
+    request.addfinalizer(partial(sys.setrecursionlimit, sys.getrecursionlimit()))
     monkeypatch.setattr(limits, "nesting", depth)
     grammar = Grammar.from_text("S -> " + '("b" ' * depth + '"a"' + ")?" * depth)
     assert Grammar.from_text(grammar.to_text()) == grammar
