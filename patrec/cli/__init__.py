@@ -32,26 +32,25 @@ _SIGPIPE = 13
 
 
 class _Commands(click.Group):
-    """To click's help and completion, each command is only its name and its summary."""
-
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        return click.Command(cmd_name, short_help=_COMMANDS[cmd_name])
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _imported(cmd_name) if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
         if ctx.resilient_parsing:  # When it completes, bash makes three words of `k=3`.
             args = "\0".join(args).replace("\0=\0", "=").split("\0")
-        name, *rest = args
-        if name in _COMMANDS:
-            return name, command_named(name), rest
-        if ctx.resilient_parsing:
-            return None, None, rest
-        from patrec_syntax.rules.diagnostics import did_you_mean
+        elif args[0] not in _COMMANDS:
+            from patrec_syntax.rules.diagnostics import did_you_mean
 
-        hint = did_you_mean(name, _COMMANDS) or f"the commands are {', '.join(_COMMANDS)}"
-        raise click.UsageError(f"there is no command {name!r}; {hint}", ctx)
+            hint = did_you_mean(args[0], _COMMANDS) or f"the commands are {', '.join(_COMMANDS)}"
+            ctx.fail(f"there is no command {args[0]!r}; {hint}")
+        return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _faults_explained():
@@ -63,8 +62,9 @@ class _Commands(click.Group):
 
 
 @cache
-def command_named(name: str) -> click.Command:
+def _imported(name: str) -> click.Command:
     command: click.Command = import_module(f"patrec.cli.{name}").command
+    command.short_help = _COMMANDS[name]
     command.params.append(limit)
     return command
 

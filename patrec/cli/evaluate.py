@@ -38,7 +38,7 @@ def command(
     DATA is as for `patrec train`. A rejection counts as wrong. For lines, the tables are about their symbols.
 
     \b
-    Examples:
+    Examples (`patrec train --help` shows how to make words.patrec):
       patrec demo --copy photos
       patrec evaluate photos/labels.jsonl -g arithmetic --report errors.html
       patrec evaluate words.csv -m words.patrec --no-reject --json

@@ -45,7 +45,7 @@ def command(
     """Describe MODEL, export its grammars, or write a copy with other grammars, priors or losses.
 
     \b
-    Examples:
+    Examples (`patrec train --help` shows how to make words.patrec):
       patrec model handwriting
       patrec model words.patrec --export grammars/
       patrec model words.patrec --grammars grammars/ -o edited.patrec

@@ -56,7 +56,7 @@ def command(
     rest go on.
 
     \b
-    Examples:
+    Examples (`patrec train --help` shows how to make words.patrec):
       patrec demo --copy photos
       patrec recognize photos/product.jpg -g arithmetic --report why.html
       patrec recognize photos/product.jpg --pattern '\\d+×\\d+=\\d+' --json

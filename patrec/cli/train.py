@@ -56,6 +56,8 @@ def command(data: str, output: Path, **settings: Any) -> None:
       printf 'text,label\\nabab,even\\nab,even\\naba,odd\\na,odd\\n' > words.csv
       patrec train words.csv -o words.patrec
       patrec train words.csv -o words.patrec --method k-testable --option k=3 --priors equal
+      patrec demo --copy photos
+      patrec train photos/labels.jsonl -o mine.patrec --reader --effort 0.1
     """
     from patrec.cli.model import summary
     from patrec.models import Classifier
