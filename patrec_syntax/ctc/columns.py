@@ -10,6 +10,7 @@ from patrec_syntax.ctc.trellis import Trellis
 from patrec_syntax.inputs.frames import Frames
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import UNKNOWN, read_as
+from patrec_syntax.strings.earley.tables import Tables
 from patrec_syntax.strings.network import Network
 from patrec_syntax.strings.parser import Parser
 
@@ -25,6 +26,7 @@ class Columns:
     primitives: Array
     """For each column, the primitive that it is read as, or `SKIP` or `UNKNOWN`."""
     network: Network
+    tables: Tables
 
     @classmethod
     def of(cls, frames: Frames, parser: Parser) -> "Columns":
@@ -33,12 +35,13 @@ class Columns:
             indices = {name: index for index, name in enumerate(parser.primitives.tolist())}
             primitives = read_as(frames.names, indices, parser.cutter.skips)[:-1]
             primitives[frames.blank] = SKIP
-            known = _LATEST[parser] = cls(frames.names, frames.blank, indices, primitives, parser.network)
+            parts = frames.names, frames.blank, indices, primitives, parser.network, parser.tables(None)
+            known = _LATEST[parser] = cls(*parts)
         return known
 
     @cached_property
     def machine(self) -> Machine | None:
-        return flatten(self.network)
+        return flatten(self.network, self.tables.layout)
 
     @cached_property
     def trellis(self) -> Trellis | None:

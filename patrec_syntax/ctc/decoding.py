@@ -63,14 +63,14 @@ class Decoding(Parse):
     def total(self) -> float:
         self._require_trees()
         trellis = self._search.trellis
-        if trellis is None or self._search.is_screened:
+        if trellis is None or self._search.is_screened or self._search.columns.tables.has_ambiguous_empties:
             return self._whole.total()
         logs = self.frames.logs(trellis.columns)
         is_safe = logs.min(initial=0.0, where=logs > -math.inf) > _LEAST_SAFE
         return trellis.total(self.frames) if is_safe else self._whole.total()
 
     def rough_total(self) -> float:
-        """Exact for a finite automaton without checks. Otherwise only what is near the best is summed."""
+        """Over all alignments for a finite automaton without checks. Otherwise over those near the best."""
         if self.best is None:
             return -math.inf
         if self._search.is_screened and self.sums_whole_readings:

@@ -1,7 +1,6 @@
-"""A grammar as one weighted finite automaton, where its rules allow that.
+"""A grammar as one weighted finite automaton whose every move reads something, where its rules allow that.
 
-Each call of a nonterminal gets its own copy of the callee, as a compiler inlines a function. That ends for
-right-linear rules, whose calls are jumps already, and for rules without recursion.
+That is the approximation of the grammar, if it has room to copy every call, with its jumps taken out.
 """
 
 import math
@@ -9,14 +8,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from patrec_base import collector_paused
 from patrec_syntax.logs import log_plus
+from patrec_syntax.regular import viterbi
+from patrec_syntax.regular.approximation import Approximation, Outline
+from patrec_syntax.strings.earley.records import Layout
 from patrec_syntax.strings.network import END, Network
 
-Stack = tuple[int, ...]
-"""The network's states to return to, and last the state that it is in."""
-
-# Inlining may grow a network exponentially, and a cycle that reads nothing makes it endless.
+# Copying may grow a network exponentially, and a cycle that reads nothing makes the jumps endless.
 _MOST_GROWTH = 20
+_GROWTH_IF_LARGE, _LARGE = 4, 20_000
 
 
 class Weight(NamedTuple):
@@ -35,7 +36,7 @@ ONE = Weight(0.0, 0.0)
 
 @dataclass(frozen=True)
 class Machine:
-    """State 0 is the start."""
+    """State 0 is the start. Of several ways to derive the same empty stretch, totals may have only the best."""
 
     moves: list[dict[tuple[int, int], Weight]]
     """For each state, by terminal and target."""
@@ -62,43 +63,36 @@ class Machine:
         return total
 
 
-def flatten(network: Network) -> Machine | None:
+def flatten(network: Network, layout: Layout) -> Machine | None:
     """None if the rules nest without bound, or if the machine would be far larger than they are."""
-    allowance = _MOST_GROWTH * sum(1 + len(moves) for moves in network.moves)
-    stacks: list[Stack] = [(network.top,)]
-    numbers, machine = {stacks[0]: 0}, Machine([], [])
-    for source in stacks:
+    room = min(_MOST_GROWTH * layout.labels, _GROWTH_IF_LARGE * layout.labels + _LARGE)
+    with collector_paused():
+        copied = Approximation(Outline(network, layout), room)
+        allowance = _MOST_GROWTH * (layout.labels + len(layout.move_symbol))
+        return _without_jumps(copied.moves, allowance) if copied.is_exact else None
+
+
+def _without_jumps(automaton: viterbi.Moves, allowance: int) -> Machine | None:
+    leaving: list[list[tuple[int, int, float]]] = [[] for _ in range(automaton.states)]
+    for source, *move in zip(*(column.tolist() for column in automaton[4:]), strict=True):
+        leaving[source].append(tuple(move))
+    states, numbers, machine = [automaton.start], {automaton.start: 0}, Machine([], [])
+    for source in states:
         moves: dict[tuple[int, int], Weight] = {}
         final, pending = NOTHING, [(source, 0.0)]
         while pending:
-            stack, log = pending.pop()
-            allowance -= 1 + len(network.moves[stack[-1]])
-            if allowance < 0 or len(set(stack)) < len(stack):
+            state, log = pending.pop()
+            if (allowance := allowance - 1 - len(leaving[state])) < 0:
                 return None
-            pending += [_exit(network, stack, log, way) for way in network.exits[stack[-1]]]
-            for symbol, target in network.moves[stack[-1]]:
-                if symbol == END:
-                    final = final.joined(log)
-                elif symbol >= network.terminals:
-                    pending.append(((*stack[:-1], target, network.entries[symbol][0]), log))
+            for terminal, target, score in leaving[state]:
+                if terminal == viterbi.NOTHING:
+                    pending.append((target, log + score))
+                elif terminal == END:
+                    final = final.joined(log + score)
                 else:
-                    after, total = _settled(network, (*stack[:-1], target), log)
-                    key = symbol, numbers.setdefault(after, len(stacks))
-                    stacks += [after] * (key[1] == len(stacks))
-                    moves[key] = moves.get(key, NOTHING).joined(total)
+                    key = terminal, numbers.setdefault(target, len(states))
+                    states += [target] * (key[1] == len(states))
+                    moves[key] = moves.get(key, NOTHING).joined(log + score)
         machine.moves.append(moves)
         machine.finals.append(final)
     return machine
-
-
-def _exit(network: Network, stack: Stack, log: float, way: tuple[int, float, int]) -> tuple[Stack, float]:
-    """Return to the caller, or jump."""
-    label, weight, _ = way
-    return stack[:-1] if label < network.symbols else (*stack[:-1], label), log + weight
-
-
-def _settled(network: Network, stack: Stack, log: float) -> tuple[Stack, float]:
-    """Go on while there is no choice, so that all rules that end in one nonterminal share its state."""
-    while not network.moves[stack[-1]] and len(network.exits[stack[-1]]) == 1:
-        stack, log = _exit(network, stack, log, network.exits[stack[-1]][0])
-    return stack, log

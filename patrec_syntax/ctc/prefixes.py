@@ -109,9 +109,10 @@ def _run(ready: list[float], logs: list[float], first: float = -math.inf) -> lis
 def _backward(
     trellis: Trellis, logs: Array, begin: int, end: int, ahead: Array, after: Array, tops: Array
 ) -> None:
-    """Fill `ahead` with the best score from each frame on, if it is spent in each slot. Frames count from the last.
+    """Fill `ahead` with the best score from each frame on, if it is spent in each slot.
 
-    `tops` has, for each state, its best way on, the best by another column, and the first one's column.
+    `begin` and `end` count frames from the last. `tops` has, for each state, its best way on, the best by
+    another column, and the first one's column.
     """
     moves, slots = trellis.moves, trellis.slots
     for frame in range(len(logs) - 1 - begin, len(logs) - 1 - end, -1):

@@ -24,7 +24,7 @@ from patrec_syntax.forest.forest import Forest
 _MODULUS = 2**127 - 1
 _BASE = 0x2545F4914F6CDD1D9E3779B97F4A7C15
 _EMPTY = (0, 1)
-_STEPS_A_TASK, _STEPS_A_PUSH = 300, 150
+_STEPS_A_TASK, _STEPS_A_PUSH = 500, 200
 
 Choice = tuple[int, int, int]
 """An edge, with the ranks of the derivations of its two tails."""
@@ -51,7 +51,7 @@ class _Queue:
 def ranked(
     forest: Forest, budget: Budget, tokens: Array | None = None, floor: float = -math.inf
 ) -> Iterator[tuple[float, Array]]:
-    """Each derivation's score and its tags but 0, in post-order, as long as the score is no less than `floor`.
+    """Each derivation's score and its tags but 0, in post-order, down to a score of `floor`.
 
     A token of 0 spells nothing. If the tokens are negative, their order does not matter.
     """

@@ -182,7 +182,8 @@ def _require_blank(blank: int, names: tuple[str, ...]) -> None:
     name, other = names[blank], 0 if blank % len(names) else -1
     if len(name) == 1 and name.isascii() and name.isalnum() and names[other].lower() in _BLANKS:
         raise InputError(
-            f"the blank's column is named {name!r} and another {names[other]!r}: pass blank={other}, or give the blank no name"
+            f"the blank's column is named {name!r} and another {names[other]!r}:"
+            f" pass blank={other}, or give the blank no name"
         )
 
 

@@ -91,7 +91,8 @@ class Cutter:
         pieces = [match.span() for match in self._piece.finditer(text)]
         found = chain(chain.from_iterable(self._cut(text, *piece) for piece in pieces), self._phrased(text))
         starts, ends = np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, 2).T
-        starts, ends = np.divmod(np.unique(starts << 32 | ends), 1 << 32)
+        keys = np.sort(starts << 32 | ends)
+        starts, ends = np.divmod(keys[np.diff(keys, prepend=-1) > 0], 1 << 32)
         # The end of one piece and the start of the next are the same node.
         node, gaps = np.arange(len(text) + 1), np.array(pieces, np.int64).ravel()[1:-1]
         node[gaps[::2]] = gaps[1::2]
@@ -120,7 +121,12 @@ class Cutter:
     def _extending(self) -> set[str]:
         """The primitives that begin with another, and then go on as some primitive could."""
         known = self._primitives
-        rests = [(name, name[end:]) for name in known for end in range(1, len(name)) if name[:end] in known]
+        rests = [
+            (name, name[len(head) :])
+            for name in known
+            for head in known
+            if name != head and name.startswith(head)
+        ]
         return {name for name, rest in rests for other in known if other[: len(rest)] == rest[: len(other)]}
 
     def _characters(self, text: str) -> Lattice:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from lark import Token
 
-from patrec_base import Array, collector_paused
+from patrec_base import Array, collector_paused, limits, past_limit
 from patrec_syntax.inputs.edits import Edit
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.parsing.arcs import Arcs
@@ -171,6 +171,8 @@ class Derivation:
 
     def _build(self, leaves: Sequence[Any], rule_of: dict[int, Rule] | None) -> ParseTree:
         """Replay the events. If `rule_of` is given, note each node's rule in it, by the node's id."""
+        if len(self.events) > limits.chart // 4:
+            raise past_limit("the tree is too large to build", "chart")
         rules, next_leaf = self.rules, iter(leaves).__next__
         node: Any = ParseTree("", [])
         resume = []

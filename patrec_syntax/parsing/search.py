@@ -197,10 +197,6 @@ class Search:
                 given += 1
                 yield self.parser.derivation(arcs, logp, events)
 
-    def _ranked(self, budget: Budget, tokens: Array | None) -> Iterator[Derivation]:
-        for logp, events in ranked(self._forest, budget, tokens):
-            yield self.parser.derivation(self.arcs, logp, events)
-
     def _same(self, first: Derivation, second: Derivation, distinct: bool) -> bool:
         if not distinct and first.arcs is second.arcs:
             return np.array_equal(first.events, second.events)

@@ -76,16 +76,13 @@ class Approximation:
             self._expand(place)
         *numbers, scores = zip(*self._moves, strict=True)
         source, terminal, target = np.array(numbers, np.int32)
-        self.moves = Moves(
-            len(self._places),
-            self._network.terminals,
-            start,
-            final,
-            source,
-            terminal,
-            target,
-            np.array(scores),
-        )
+        sizes = len(self._places), self._network.terminals
+        self.moves = Moves(*sizes, start, final, source, terminal, target, np.array(scores))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the room sufficed, so that no copy is shared and the automaton reads only the language."""
+        return self._room >= 0
 
     def places(self) -> tuple[Array, Array, Array]:
         """For each label, if there was no room: the state where its nonterminal begins, the state that the

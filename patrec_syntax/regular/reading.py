@@ -1,17 +1,19 @@
 """The automaton of a type 3 grammar, with one path for each of the grammar's derivations.
 
-The right sides of each nonterminal are made deterministic, as they are for the parser, and joined by jumps.
+The parser's automata for the right sides are joined by jumps. Unlike the approximation of a grammar, this
+needs none of the parser's tables, and no arc weighs more than one rule, so that training can tell them apart.
 """
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from patrec_base import InputError, collector_paused
 from patrec_syntax.regular.automaton import Automaton
 from patrec_syntax.regular.layout import JUMP
 from patrec_syntax.rules import automata
-from patrec_syntax.rules.expressions import AnyOf, Nonterminal, Symbol
+from patrec_syntax.strings.network import right_sides
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
@@ -41,48 +43,46 @@ def automaton_of(grammar: "Grammar") -> Automaton | None:
 
 
 class _Joined:
-    """The nonterminals' automata side by side. A nonterminal's code is negative, and a primitive's is not."""
+    """The nonterminals' automata side by side, the start symbol's first."""
 
     def __init__(self, grammar: "Grammar") -> None:
         self._grammar = grammar
-        self._primitives = {name: index for index, name in enumerate(grammar.primitives)}
-        indices: dict[str, list[int]] = {grammar.start: []}
-        for index, rule in enumerate(grammar.rules):
-            indices.setdefault(rule.head, []).append(index)
-        self._codes = {name: ~index for index, name in enumerate(indices)}
-        self._parts = [automata.determinize(grammar.rules, own, self._encode) for own in indices.values()]
+        primitives = {name: index for index, name in enumerate(grammar.primitives)}
+        _, number, parts = right_sides(grammar.rules, primitives, len(primitives))
+        self._parts = {number[grammar.start]: parts[number[grammar.start]]} | parts
 
     def automaton(self) -> Automaton:
-        goes_on = any(map(_goes_on, self._parts))
-        arcs, final = self._left_linear() if goes_on else self._right_linear()
-        return Automaton.of(self._primitives, arcs, final).trimmed()
+        arcs, final = self._left_linear() if self._goes_on() else self._right_linear()
+        return Automaton.of(self._grammar.primitives, arcs, final).trimmed()
 
-    def _encode(self, atom: Symbol | AnyOf) -> Sequence[int]:
-        if isinstance(atom, AnyOf):
-            return [self._primitives[name] for name in atom.names]
-        if isinstance(atom, Nonterminal):
-            return [self._codes[atom.name]] if atom.name in self._codes else []
-        return [self._primitives[atom.name]]
+    def _goes_on(self) -> bool:
+        """Whether anything follows a nonterminal, so that the grammar is not right-linear."""
+        parts = self._parts
+        return any(
+            part.moves[moves[code]]
+            for part in parts.values()
+            for moves in part.moves
+            for code in moves
+            if code in parts
+        )
 
     def _weights(self, part: automata.Automaton) -> list[float]:
         return [self._grammar.rules[rule].weight if rule >= 0 else 0.0 for rule in part.accepts]
 
-    def _firsts(self, reserved: int) -> list[int]:
-        """The number of each part's first state, and last of all the number of states."""
-        firsts = [reserved]
-        for part in self._parts:
-            firsts.append(firsts[-1] + len(part.moves))
-        return firsts
+    def _firsts(self, reserved: int) -> dict[int, int]:
+        """The number of each part's first state."""
+        sizes = (len(part.moves) for part in self._parts.values())
+        return dict(zip(self._parts, accumulate(sizes, initial=reserved), strict=False))
 
     def _right_linear(self) -> tuple[list[Arc], list[float]]:
         """A nonterminal is a jump to its start. `A -> a B` becomes a single arc, as in the textbook."""
         firsts, arcs, final = self._firsts(0), list[Arc](), list[float]()
-        for part, first in zip(self._parts, firsts, strict=False):
+        for part, first in zip(self._parts.values(), firsts.values(), strict=True):
             weights = self._weights(part)
             final += weights
             entries = Counter(target for moves in part.moves for target in moves.values())
             calls = [
-                [(firsts[~code], weights[target]) for code, target in moves.items() if code < 0]
+                [(firsts[code], weights[target]) for code, target in moves.items() if code in firsts]
                 for moves in part.moves
             ]
             for state, moves in enumerate(part.moves):
@@ -90,7 +90,7 @@ class _Joined:
                 if not is_passed:
                     arcs += [(first + state, JUMP, *call) for call in calls[state]]
                 for code, target in moves.items():
-                    if code < 0:
+                    if code in firsts:
                         continue
                     if _only_calls(part.moves[target], calls[target], entries[target]):
                         arcs += [(first + state, code, *call) for call in calls[target]]
@@ -100,21 +100,18 @@ class _Joined:
         return arcs, final
 
     def _left_linear(self) -> tuple[list[Arc], list[float]]:
-        """Every rule begins at the start. A prefix that nonterminal `n` derives leads to state `1 + n`."""
-        firsts, arcs = self._firsts(1 + len(self._parts)), list[Arc]()
-        for index, (part, first) in enumerate(zip(self._parts, firsts, strict=False)):
+        """Every rule begins at the start. Each nonterminal has a state for the prefixes that it derives."""
+        after = {code: state for state, code in enumerate(self._parts, 1)}
+        arcs, final = list[Arc](), [0.0, 1.0] + [0.0] * (len(after) - 1)
+        for (head, part), first in zip(self._parts.items(), self._firsts(len(final)).values(), strict=True):
             arcs.append((0, JUMP, first, 1.0))
+            final += [0.0] * len(part.moves)
             for state, (moves, weight) in enumerate(zip(part.moves, self._weights(part), strict=True)):
-                arcs.append((first + state, JUMP, 1 + index, weight))
+                arcs.append((first + state, JUMP, after[head], weight))
                 for code, target in moves.items():
-                    origin = (1 + ~code, JUMP) if code < 0 else (first + state, code)
+                    origin = (after[code], JUMP) if code in after else (first + state, code)
                     arcs.append((*origin, first + target, 1.0))
-        return arcs, [float(state == 1) for state in range(firsts[-1])]
-
-
-def _goes_on(part: automata.Automaton) -> bool:
-    """Whether anything follows a nonterminal, so that the grammar is not right-linear."""
-    return any(part.moves[target] for moves in part.moves for code, target in moves.items() if code < 0)
+        return arcs, final
 
 
 def _only_calls(moves: dict[int, int], calls: Sequence[object], entries: int) -> bool:

@@ -6,6 +6,7 @@ letter counts, and if those pass, a reduction to the start symbol. Rule weights 
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
@@ -14,7 +15,7 @@ from typing import NoReturn
 import numpy as np
 
 from patrec_base import collector_paused
-from patrec_syntax.budget import Budget
+from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation
@@ -58,8 +59,10 @@ class RewritingParser(Parser):
 
     def confirm(self, derivation: Derivation, budget: Budget) -> Derivation | None:
         symbols = [self._indices[name] + 1 for name in derivation.symbols]
-        with collector_paused():
+        # The error is raised anew once the search's tables are freed, or the collector would go through them.
+        with collector_paused(), suppress(OutOfBudget):
             rewritings = self._derive(symbols, budget) if self._counts.allow(symbols) else None
+        budget.spend(0)
         if rewritings is None:
             return None
         parts = derivation.logp, derivation.events, derivation.arcs, derivation.rules, derivation.primitives

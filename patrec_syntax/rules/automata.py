@@ -90,10 +90,6 @@ class Determinizer:
             raise too_large(message, "states", self._blamed.place, "use smaller repetition counts")
 
 
-def determinize(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
-    return Determinizer(rules, encode).automaton(indices)
-
-
 def _trie(rules: Sequence[Rule], indices: Sequence[int], encode: Encoder) -> Automaton:
     """The same automaton for right sides that are plain sequences, as a learned grammar's many are."""
     moves: list[dict[int, int]] = []

@@ -66,7 +66,7 @@ class BestFinder:
     def charts_near(
         self, arcs: Input, edits: Edits | None, best: float
     ) -> Iterator[tuple[float, FilledChart]]:
-        """Ever larger charts with all their edges, each of the derivations that are no lower than its floor."""
+        """Ever larger charts with all their edges, each with the floor of its derivations."""
         return self._charts(arcs, edits, best, keep_edges=True)
 
     def _charts(

@@ -10,8 +10,9 @@ call into a loop. A right-linear grammar becomes one automaton, and its parse is
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from patrec_syntax.digraphs import close, components_of
 from patrec_syntax.parsing.events import CLOSE, TAIL, event
@@ -59,20 +60,7 @@ def build_network(
     """`kept_apart` names nonterminals that take part in no jump, so that each has events of its own."""
     terminal_of = _terminals(rules, primitives)
     terminals = max(terminal_of.values(), default=END) + 1
-    indices: dict[str, list[int]] = {}
-    for index, rule in enumerate(rules):
-        indices.setdefault(rule.head, []).append(index)
-    number = {name: terminals + offset for offset, name in enumerate(indices)}
-
-    def encode(atom: Symbol | AnyOf) -> Sequence[int]:
-        if isinstance(atom, Nonterminal):
-            return (number[atom.name],) if atom.name in number else ()
-        if isinstance(atom, AnyOf):
-            return sorted({terminal_of[name] for name in atom.names})
-        return (terminal_of[atom.name],)
-
-    determinizer = Determinizer(rules, encode)
-    automata = {number[name]: determinizer.automaton(own) for name, own in indices.items()}
+    indices, number, automata = right_sides(rules, terminal_of, terminals)
     _trim(automata)
     jumps = _jumps(automata, number[start], regular, {number[name] for name in kept_apart})
     network = Network([terminal_of[name] for name in primitives], terminals, terminals + len(number))
@@ -89,6 +77,34 @@ def build_network(
             network.entries[owner] = len(network.owner), first_rules[owner]
             called += _copy(network, owner, automata, jumps, weights)
     return network
+
+
+class RightSides(NamedTuple):
+    indices: dict[str, list[int]]
+    """Each nonterminal's rules."""
+    number: dict[str, int]
+    automata: dict[int, Automaton]
+    """By the nonterminal's number."""
+
+
+def right_sides(rules: Sequence[Rule], terminal_of: Mapping[str, int], terminals: int) -> RightSides:
+    """One deterministic automaton for each nonterminal. These are numbered from `terminals` on."""
+    indices: dict[str, list[int]] = {}
+    for index, rule in enumerate(rules):
+        indices.setdefault(rule.head, []).append(index)
+    number = {name: terminals + offset for offset, name in enumerate(indices)}
+
+    def encode(atom: Symbol | AnyOf) -> Sequence[int]:
+        if isinstance(atom, Nonterminal):
+            return (number[atom.name],) if atom.name in number else ()
+        if isinstance(atom, AnyOf):
+            return sorted({terminal_of[name] for name in atom.names})
+        return (terminal_of[atom.name],)
+
+    determinizer = Determinizer(rules, encode)
+    return RightSides(
+        indices, number, {number[name]: determinizer.automaton(own) for name, own in indices.items()}
+    )
 
 
 def _terminals(rules: Sequence[Rule], primitives: Sequence[str]) -> dict[str, int]:

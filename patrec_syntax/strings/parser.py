@@ -178,7 +178,7 @@ class Parser(Engine):
         if arcs.edits:
             return Failure("no repair is allowed that fits")
         if self.grammar.closed:
-            return Failure("it fits from no starting point")
+            return Failure("the grammar is %closed, and derives no rotation of it")
         return furthest_failure(self, arcs)
 
     def kernel_input(self, arcs: Arcs) -> Input:

@@ -36,6 +36,8 @@ _STEPS_IN_PYTHON = 80_000
 """The kernel returns this often, to be compiled if that has become worth it."""
 _FORECASTS = 8
 """How often, on the way to the limit on work, the pace is looked at."""
+_LEAST_SLACK = {False: 1.0, True: 0.05}
+"""In nats, by whether edges are kept: near the best there are far more of those than nodes."""
 _LARGE = 1 << 22
 _ROUNDING = 1e-6
 _NO_TABLE, _NO_STATES = np.zeros((0, 1)), np.zeros(0, np.int32)
@@ -71,13 +73,13 @@ class FilledChart:
 
     def _best_events(self) -> Array:
         """The tags of the best derivation, each after those of its tails."""
-        size = 8 * len(self.positions.floor) + 64
+        size = min(8 * len(self.positions.floor) + 64, 2 * _LARGE)
         while True:
             tags, stack = np.empty((2, size), np.int32)
             first = _unwind(self.nodes, self.goal, tags, stack, work=size)
             if first >= 0:
                 return tags[first:].copy()
-            if (size := 4 * size) > limits.chart // 2 + 64 * len(self.positions.floor):
+            if (size := 4 * size) > 2 * _most_rows():
                 raise past_limit("the best derivation is too large", "chart")
 
 
@@ -105,7 +107,7 @@ def charts_within(
         shortfall = float(chart.positions.shortfall[0])
         yield least if shortfall < math.inf else -math.inf, chart
         del chart  # The next is larger still.
-        slack = max(slack + shortfall, 2 * slack, 1.0) + _ROUNDING
+        slack = max(slack + shortfall, 2 * slack, _LEAST_SLACK[keep_edges]) + _ROUNDING
 
 
 def fill(
