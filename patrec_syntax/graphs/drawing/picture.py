@@ -38,7 +38,8 @@ class Picture:
         graph.add_edges_from(one.nodes for one in self.edges + self._deleted)
         points = placed(graph) * [1, -1]
         extent = np.ptp(points, axis=0) if len(points) else np.zeros(2)
-        self.unit = min(_EDGE, _WIDEST / max(float(extent.max()), 1))
+        longest = max([display_width(self._name(node)) for node in graph], default=0)
+        self.unit = min(max(_EDGE, 7 * longest + _EDGE / 2), _WIDEST / max(float(extent.max()), 1))
         self._is_named = self.unit >= 3 * _RADIUS and len(graph) <= _MOST_NODES_NAMED
         self._radius = _RADIUS if self._is_named else min(4, max(1.2, self.unit / 6))
         margins = np.array([max([_MARGIN, *(self._inscription(node)[1] + 4 for node in graph)]), _MARGIN])
@@ -57,9 +58,12 @@ class Picture:
             edges + [self._node(node, colour_of.get(id(self._labels.get(node)), _GREY)) for node in self.at]
         )
 
+    def _name(self, node: Hashable) -> str:
+        return " ".join(map(_brief, [self._labels[node].symbol, node] if node in self._labels else [node]))
+
     def _inscription(self, node: Hashable) -> tuple[str, float]:
         """The text in a node, and half its width."""
-        text = " ".join(map(_brief, [self._labels[node].symbol, node] if node in self._labels else [node]))
+        text = self._name(node)
         return text, max(self._radius, self._is_named * (3.4 * display_width(text) + 5))
 
     def _node(self, node: Hashable, colour: str) -> str:

@@ -22,7 +22,7 @@ class Edge(NamedTuple):
     attributes: Attributes
 
 
-def assemble(
+def graph_of(
     nodes: Sequence[tuple[Hashable, Attributes]],
     edges: Sequence[Edge],
     is_directed: bool,

@@ -14,7 +14,7 @@ import networkx as nx
 from networkx.readwrite.gml import LIST_START_VALUE, unescape
 
 from patrec_base import limits, past_limit, read_text
-from patrec_syntax.graphs.files.assembly import Edge, assemble, reading, truth
+from patrec_syntax.graphs.files.assembly import Edge, graph_of, reading, truth
 from patrec_syntax.graphs.flat import LABELS_MAY_BE_NAMES
 
 _Record = dict[str, list[Any]]
@@ -94,7 +94,7 @@ def _graph(graph: _Record) -> nx.Graph:
         )
         for edge in edges
     ]
-    return _with_names_told_apart(assemble(named, links, is_directed, own))
+    return _with_names_told_apart(graph_of(named, links, is_directed, own))
 
 
 def _with_names_told_apart(graph: nx.Graph) -> nx.Graph:

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 import networkx as nx
 
 from patrec_base.markup import children, name_of
-from patrec_syntax.graphs.files.assembly import Edge, assemble, reading, truth
+from patrec_syntax.graphs.files.assembly import Edge, graph_of, reading, truth
 from patrec_syntax.graphs.files.elements import direction, members, root_of, typed
 
 _MODE = "edgedefault"
@@ -61,7 +61,7 @@ def _graph(graph: Element, keys: _Keys) -> nx.Graph:
         )
         for edge, usual in edges
     ]
-    return assemble(
+    return graph_of(
         [(node.get("id"), keys.attributes(node)) for node in nodes],
         links,
         is_directed,

@@ -9,7 +9,7 @@ import networkx as nx
 
 from patrec_base import InputError, limits, past_limit
 from patrec_base.markup import children, name_of, read_xml
-from patrec_syntax.graphs.files.assembly import Edge, assemble, reading, truth
+from patrec_syntax.graphs.files.assembly import Edge, graph_of, reading, truth
 from patrec_syntax.graphs.files.elements import direction, members, root_of, typed
 
 _MODE = "edgemode"
@@ -55,7 +55,7 @@ def _graph(graph: Element) -> nx.Graph:
         for edge, usual in edges
     ]
     own = {"name": graph.get("id", ""), **_attributes(graph)}
-    return assemble([(node.get("id"), _attributes(node)) for node in nodes], links, is_directed, own)
+    return graph_of([(node.get("id"), _attributes(node)) for node in nodes], links, is_directed, own)
 
 
 def _attributes(element: Element) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 
 from patrec_base import read_text
-from patrec_syntax.graphs.files.assembly import Edge, assemble, reading, truth
+from patrec_syntax.graphs.files.assembly import Edge, graph_of, reading, truth
 
 _FORM = "node-link JSON"
 _ENDS = "source", "target"
@@ -50,7 +50,7 @@ def from_node_link(data: Any, name: object = "the data") -> nx.Graph:
             edge.pop("key", None)
             links.append(Edge(source, target, truth("directed", edge.pop("directed", is_directed)), edge))
         own = data["graph"] if isinstance(data.get("graph"), dict) else {}
-        return assemble(list(zip(names, nodes, strict=True)), links, is_directed, own)
+        return graph_of(list(zip(names, nodes, strict=True)), links, is_directed, own)
 
 
 def _lists(data: dict[str, Any]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from patrec_base import Array, InputError, limits, past_limit
 from patrec_syntax.inputs.edits import Edits
+from patrec_syntax.inputs.lattice import numbered
 
 _BITS = 62
 _LEAST_UNITS = 2**20
@@ -37,24 +38,19 @@ def savings_of(first: Sequence[str], second: Sequence[str], edits: Edits | None)
     if len(first) * len(second) > limits.chart:
         raise past_limit(f"trees of {len(first):,} and {len(second):,} nodes are too large", "chart")
     if edits is None:
-        codes = _numbered([*first, *second])[1]
+        codes = numbered([*first, *second])[1]
         rows, columns = codes[: len(first)], codes[len(first) :]
         table = np.where(np.arange(rows[rows.argmax()] + 1)[:, None] == columns, 2, 1)
         return Savings(table.take(rows, axis=0), len(codes))
-    (seen, rows), (meant, columns) = _numbered(first), _numbered(second)
+    (seen, rows), (meant, columns) = numbered(first), numbered(second)
     costs = [
         np.array([edits.deletion(name) for name in seen]),
         np.array([edits.insertion(name) for name in meant]),
-        edits.substitutions(list(seen), meant),
+        edits.substitutions(seen, {name: column for column, name in enumerate(meant)}),
     ]
     (delete, insert, substitute), unit, forbidden = _in_units(costs, len(first) + len(second))
     table = (delete[:, None] + insert - substitute).take(columns, axis=1).take(rows, axis=0)
     return Savings(table, int(delete[rows].sum() + insert[columns].sum()), unit, forbidden)
-
-
-def _numbered(names: Sequence[str]) -> tuple[dict[str, int], Array]:
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    return numbers, np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
 
 
 def _in_units(costs: list[Array], nodes: int) -> tuple[list[Array], float, float]:
