@@ -46,7 +46,14 @@ def grammar_path(source: str | os.PathLike[str]) -> Path:
 
 
 def classes(grammars: Grammars) -> dict[str, Grammar]:
-    """One grammar a class. Unless a mapping names the classes, each takes its grammar's name."""
+    """One grammar a class, all of one kind. Unless a mapping names the classes, each takes its grammar's."""
+    named = _named(grammars)
+    if len(kinds := sorted({one.kind for one in named.values()})) > 1:
+        raise InputError(f"the grammars must all be of one kind, but are of {'s and of '.join(kinds)}s")
+    return named
+
+
+def _named(grammars: Grammars) -> dict[str, Grammar]:
     if isinstance(grammars, Mapping):
         return {str(name): grammar(source) for name, source in grammars.items()}
     sources = (

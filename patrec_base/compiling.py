@@ -24,7 +24,7 @@ from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
 from patrec_base.errors import FAULTS
-from patrec_base.files import write_bytes
+from patrec_base.writing import write_bytes
 
 Function = Callable[..., Any]
 

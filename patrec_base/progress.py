@@ -51,7 +51,7 @@ def _under_bar(items: Iterator[Item], description: str, done: int, total: int | 
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     # A thread to redraw it would rule out forking workers.
     bar = progress.Progress(
-        "{task.description}",
+        progress.TextColumn("{task.description}", markup=False),
         *columns,
         console=Console(stderr=True),
         transient=True,

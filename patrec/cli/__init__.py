@@ -85,7 +85,7 @@ def _faults_explained() -> Iterator[None]:
         from patrec_base.errors import FAULTS
 
         if isinstance(fault, click.ClickException):
-            fault.message = printable_lines(fault.message)
+            fault.message = printable_lines(fault.message)  # type: ignore[misc]
         if not isinstance(fault, FAULTS):
             raise
         with suppress(OSError):
@@ -119,7 +119,11 @@ def cli() -> None:
 def main() -> None:
     sys.set_int_max_str_digits(0)  # Counts of derivations run to thousands of digits.
     warnings.formatwarning = _warning
-    process.run(lambda: cli.main(prog_name="patrec"))
+    try:
+        process.run(lambda: cli.main(prog_name="patrec"))
+    except Exception as defect:
+        sys.excepthook(type(defect), defect, defect.__traceback__)
+        sys.exit(click.UsageError.exit_code)  # Python's own status would say "rejected".
 
 
 def _warning(message: Warning | str, *_: Any, **__: Any) -> str:

@@ -63,7 +63,7 @@ class _Command(click.Command):
 )
 @click.option("--whole", is_flag=True, help="Take each file as one input, and not line by line.")
 @click.option("--correct", is_flag=True, help="Repair at the grammar's %edits, or else by the fewest edits.")
-@click.option("--top", metavar="K", type=click.IntRange(min=1), help="List the K best trees, or repairs.")
+@click.option("--top", metavar="K", type=click.IntRange(1, 10**9), help="List the K best trees, or repairs.")
 @click.option("--count", is_flag=True, help="Count the derivations.")
 @click.option("--steps", is_flag=True, help="Show the whole derivation, one rewriting a line.")
 @click.option(

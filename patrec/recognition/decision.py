@@ -13,7 +13,6 @@ from patrec.recognition.primitives import arcs_of, found_on
 from patrec.recognition.rejection import as_seen, mere_guess, misfit, too_unlikely, unrecognised
 from patrec.recognition.result import Candidate, Explanation, Recognition, ranked
 from patrec.recognition.structures import best_structure
-from patrec_base import InputError
 from patrec_stat.decisions import posteriors
 from patrec_syntax import Grammar, Parse
 from patrec_syntax.inputs.lattice import SKIP
@@ -25,10 +24,8 @@ def decide_among(grammars: Mapping[str, Grammar], x: Any, reject: bool, from_mod
         line, share = x.best_line(grammars.values())
         result = decide_among(grammars, line, reject, from_model)
         return replace(result, confidence=share * result.confidence)
-    if len(kinds := sorted({grammar.kind for grammar in grammars.values()})) > 1:
-        raise InputError(f"the grammars must all be of one kind, but are of {'s and of '.join(kinds)}s")
     parses = {name: grammar.parse(x) for name, grammar in grammars.items()}
-    if kinds != ["string"]:
+    if any(grammar.kind != "string" for grammar in grammars.values()):
         result = best_structure(parses, reject)
     else:
         result = _best_fit(parses, reject, from_model) if any(parses.values()) else _best_guess(parses)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from patrec_base import InputError, replacing, write_bytes
-from patrec_base.files import check_writable
+from patrec_base.writing import check_writable
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs modes, links or FIFOs")
 

@@ -71,3 +71,18 @@ def test_a_model_is_changed_from_the_shell(trained):
     trained("model n.patrec --loss loss.csv -o o.patrec", loss_csv="Costs\n;007;two\n\n007;0;1e9\ntwo;1;0\n")
     assert "accepted  007" in trained("recognize - -m o.patrec", stdin="aac")
     trained("model m.patrec --priors equal", 2)
+
+
+@pytest.mark.parametrize("source", ["-", "table.csv", "plain.csv"])
+def test_text_from_a_pipe_or_a_table_is_recognised_under_a_grammar_that_no_model_reads(run, source):
+    files = {"table_csv": "text,label\nab,x\naab,y\n", "plain_csv": "ab\naab\n"}
+    lines = run(f"recognize {source} -g anbn --json", 1, "ab\naab\n", **files).splitlines()
+    assert [json.loads(line)["verdict"] for line in lines] == ["accepted", "rejected"]
+
+
+def test_an_image_in_ascii_is_still_an_image(run):
+    assert "no ink" in run("recognize - -g number", 1, "P2 2 2 255\n255 255 255 255\n")
+
+
+def test_a_table_on_standard_input(run):
+    assert "accuracy  100.0%" in run("evaluate - -g anbn", stdin="text,label\nab,ab\n")

@@ -207,7 +207,10 @@ def test_a_ring_from_another_start_is_not_overruled():
     ring = Grammar.from_text('%closed\nS -> "a" "b" "c"')
     result = patrec.recognize(rows({"b": 1}, {"c": 1}, {"a": 1}), ring)
     assert (result.text, result.detected) == ("abc", "abc")
-    assert patrec.recognize(rows({"b": 1}), {"one": ring, "two": ring}).reason == "it fits no grammar"
+    assert (
+        patrec.recognize(rows({"b": 1}), {"one": ring, "two": ring}).reason
+        == "it reads `b`, which no grammar describes"
+    )
 
 
 def test_a_lattice_without_a_grammar_gives_the_detectors_own_reading():

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 
-class _Limit(click.ParamType):
+class _Limit(click.ParamType):  # type: ignore[type-arg]
     name = "NAME=N"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:

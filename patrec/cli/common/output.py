@@ -10,7 +10,7 @@ import click
 from lark import Tree
 
 from patrec_base.errors import explain
-from patrec_base.files import descriptor_of, write_bytes
+from patrec_base.writing import descriptor_of, write_bytes
 from patrec_syntax import GrammarError
 from patrec_syntax.trees.text import printable, to_json
 

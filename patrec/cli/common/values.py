@@ -15,14 +15,14 @@ import click
 
 from patrec.cli.common.output import STANDARD_OUTPUT
 from patrec_base import InputError
-from patrec_base.files import check_writable
+from patrec_base.writing import check_writable
 from patrec_syntax.library import library, library_path
 
 _READ, _WRITTEN = "patrec.read", "patrec.written"
 _OF_DATA = ".csv", ".tsv", ".jsonl", ".gz", ".npz", ".cxl", ".patrec", ".grammar"
 
 
-class Text(click.ParamType):
+class Text(click.ParamType):  # type: ignore[type-arg]
     name = "text"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
@@ -30,7 +30,7 @@ class Text(click.ParamType):
         return value.encode(errors="surrogateescape").decode(errors="replace")
 
 
-class Name(click.ParamType):
+class Name(click.ParamType):  # type: ignore[type-arg]
     """One of some names or, if there are `suffixes`, a file. The library checks it, with a better message."""
 
     name = "name"
@@ -61,7 +61,7 @@ class Source(Name):
         return super().convert(value, param, ctx)
 
 
-class Destination(click.ParamType):
+class Destination(click.ParamType):  # type: ignore[type-arg]
     """A file that is written, usually with one of the `suffixes`. `-` is standard output."""
 
     name = "file"

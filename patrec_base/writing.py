@@ -1,0 +1,99 @@
+"""Writing files so that an interruption loses nothing."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from patrec_base.errors import InputError
+from patrec_base.files import PathLike
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    """Write a whole file by `replacing` it."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def check_writable(path: PathLike) -> None:
+    """Raises InputError now if `replacing` would later."""
+    _new_scratch(path).unlink()
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Give a scratch path to write to, which takes the place of `path` only if the block ends well.
+
+    A file keeps its permissions, and a link stays a link. A device, a FIFO or a standard stream is written to
+    and not replaced. Raises InputError if `path` cannot be written at all.
+    """
+    scratch = _new_scratch(path)
+    try:
+        yield scratch
+        (_pour if _is_stream(path) else _rename)(scratch, path)
+    except OSError as fault:
+        if fault.errno and fault.filename in (None, str(scratch)):
+            fault.filename, fault.filename2 = os.fspath(path), None
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def descriptor_of(path: PathLike) -> int | None:
+    """1 if the file is standard output, and 2 if it is standard error."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(Path(path).stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _is_stream(path: PathLike) -> bool:
+    return Path(path).exists() and (not Path(path).is_file() or descriptor_of(path) is not None)
+
+
+def _new_scratch(path: PathLike) -> Path:
+    """An empty file, beside the one that it will replace. It is private until it has the earlier file's mode."""
+    from tempfile import gettempdir
+
+    target = Path(os.path.realpath(path))
+    try:
+        with suppress(FileNotFoundError):
+            if stat.S_ISDIR(Path(path).stat().st_mode):
+                raise OSError(errno.EISDIR, "it is a folder")
+            if not (descriptor_of(path) or os.access(path, os.W_OK)):
+                raise OSError(errno.EACCES, "it is read-only")
+        folder = Path(gettempdir()) if _is_stream(path) else target.parent
+        scratch = folder / f".patrec-{os.urandom(8).hex()}.part"
+        scratch.touch(0o600 if Path(path).exists() else 0o666, exist_ok=False)
+    except OSError as fault:
+        reason = "its folder does not exist" if isinstance(fault, FileNotFoundError) else fault.strerror
+        raise InputError(f"cannot write {os.fspath(path)}: {str(reason).lower()}") from fault
+    return scratch
+
+
+def _rename(scratch: Path, path: PathLike) -> None:
+    target = Path(path).resolve()
+    with scratch.open("ab") as written:
+        os.fsync(written.fileno())  # Or a power cut could leave the new name on no content.
+    with suppress(OSError):  # There may be no earlier file, or no such thing as a mode on its file system.
+        earlier = target.stat()
+        scratch.chmod(stat.S_IMODE(earlier.st_mode))
+        if hasattr(os, "chown"):
+            os.chown(scratch, -1, earlier.st_gid)
+            os.chown(scratch, earlier.st_uid, -1)
+    try:
+        scratch.replace(target)
+    except OSError as fault:
+        if fault.errno != errno.EBUSY:  # A file that is mounted by itself, as in a container.
+            raise
+        _pour(scratch, target)
+
+
+def _pour(scratch: Path, path: PathLike) -> None:
+    """Opening a standard stream anew would cut off what a `>>` had kept."""
+    descriptor = descriptor_of(path)
+    with open(descriptor or path, "wb", closefd=descriptor is None) as stream:
+        stream.write(scratch.read_bytes())
