@@ -1,6 +1,5 @@
 """Seeing what kind some samples are of, and bringing them to the form that the methods take."""
 
-import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -19,6 +18,7 @@ from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
 _OPENS_TREE = re.compile(r"\s*\((\s*\()?[^\s()]")
 _MARK = re.compile(r"([()\[\]{},])")
 _FEW = 2
+_MOST_EFFORT = 1_000_000
 
 
 def cut_texts(texts: Iterable[str]) -> list[String]:
@@ -83,8 +83,8 @@ def task_for(
 def check_search(seed: int, effort: float) -> None:
     """Raises InputError unless both can steer a search."""
     whole_number("seed", seed, 0, 2**32 - 1)
-    if not isinstance(effort, Real) or not 0 < float(effort) < math.inf:
-        raise InputError(f"the effort must be a positive number, not {effort!r}")
+    if not isinstance(effort, Real) or not 0 < float(effort) <= _MOST_EFFORT:
+        raise InputError(f"the effort must be a positive number, up to {_MOST_EFFORT:,}, not {effort!r}")
 
 
 def shown(sample: Any, samples: Sequence[Any]) -> str:

@@ -109,10 +109,9 @@ def _branch(bank: Bank, match: Match, alphabet: Container[str]) -> Branch:
 def _as_written(points: Array, ink: Ink, squareness: float) -> tuple[list[float], list[float]]:
     """Normalised points, back in the ink's own coordinates."""
     written, normal = np.concatenate(ink.strokes).T, Strokes.of(ink).normalised(squareness)[0].points
-    xs, ys = (
-        np.interp(wanted, [known.min(), known.max()], [own.min(), own.max()]).tolist()
-        for wanted, known, own in zip(
-            (points.real, points.imag), (normal.real, normal.imag), written, strict=True
-        )
-    )
-    return xs, ys
+    sides = []
+    for part, own in zip((np.real, np.imag), written, strict=True):
+        shares = np.interp(part(points), [part(normal).min(), part(normal).max()], [0, 1])
+        # The difference of two huge coordinates could overflow.
+        sides.append((2 * (own.min() / 2 + shares * (own.max() / 2 - own.min() / 2))).tolist())
+    return sides[0], sides[1]

@@ -21,6 +21,8 @@ def learn(task: Task[FlatTree], *, tags: bool = False) -> Grammar:
     Args:
         tags: leave out the words, and take the label above each as the primitive.
     """
+    if tags not in (False, True):
+        raise InputError(f"`tags` is true or false, not {tags!r:.60}")
     if task.negatives:
         raise InputError("a treebank grammar is read off positive trees, and cannot use negatives")
     counts: dict[str, Counter[tuple[Symbol, ...]]] = defaultdict(Counter)

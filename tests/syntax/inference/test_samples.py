@@ -55,6 +55,13 @@ def test_lists_arrays_and_sets_are_samples():
         ({"samples": ["a"], "kind": "ink"}, "string, tree or graph"),
         ({"samples": ["a"], "seed": -1}, "seed"),
         ({"samples": ["a"], "effort": 0}, "effort"),
+        ({"samples": ["a"], "effort": 1e308}, "effort"),
+        ({"samples": {"a": 5}}, "not a mapping"),
+        ({"samples": ["a"], "method": None}, "no method `None`"),
+        ({"samples": ["a"], "method": "k-tails", "k": True}, "`k` is a whole number"),
+        ({"samples": ["a"], "method": "alergia", "alpha": float("nan")}, "alpha"),
+        ({"samples": ["a"], "method": "inside-outside", "nonterminals": 1000}, "from 1 to 50"),
+        ({"samples": ["(f x)"], "method": "treebank", "tags": "no"}, "true or false"),
     ],
 )
 def test_what_cannot_be_learned_from_is_named(arguments, words):

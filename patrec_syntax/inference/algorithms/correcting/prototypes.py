@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel
+from patrec_base import Array, Kernel, limits, past_limit
 from patrec_syntax.regular.corpus import Corpus
 
 _LANES = 16
@@ -57,6 +57,10 @@ class Prototypes:
             delete: for each position of the pattern. It must be finite, as `insert` must.
             insert: for each symbol of the alphabet.
         """
+        if len(delete) * len(self.corpus.symbols) > limits.work:
+            raise past_limit(
+                f"a string of {len(delete):,} symbols is too long to align with these prototypes", "work"
+            )
         # Start from deleting and inserting everything. Each pair that is aligned instead is then a saving.
         savings = np.ascontiguousarray(delete[:, None] + insert - substitute, np.float64)
         saved, blocks = np.zeros(len(self.corpus)), self._blocks

@@ -29,7 +29,9 @@ def first_consistent(task: Task[Any], extractions: Iterable[Extraction]) -> Gram
     for rules, how in _candidates(task, extractions):
         # Without weights, a parse stops at the first derivation.
         plain = Grammar([Rule(rule.left, rule.right, nodes=rule.nodes) for rule in rules], kind="graph")
-        fault = next((graph for graph in task.negatives if plain.parse(graph).verdict != "rejected"), None)
+        # A search that runs out tells against general rules, but shows no conflict with the list.
+        faulty = ("accepted", "undecided") if how else ("accepted",)
+        fault = next((graph for graph in task.negatives if plain.parse(graph).verdict in faulty), None)
         if fault is None and (not how or _finds_samples(plain, task.positives)):
             break
     else:

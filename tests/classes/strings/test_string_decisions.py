@@ -2,12 +2,14 @@
 
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import patrec
 from patrec.classes.strings import candidates, choosing
+from patrec.models import Classifier
 from patrec_syntax import Grammar
 
 
@@ -91,3 +93,33 @@ def test_labels_that_follow_no_rule_are_not_learned_by_heart(only_n_grams):
     model = patrec.train(zip(texts(400, 8, 14, "ab"), texts(400, 1, 1, "xy", 1), strict=True), effort=0.01)
     assert "held-out" in model.summary
     assert np.mean([model.classify(text).confidence for text in texts(30, 8, 14, "ab", 2)]) < 0.6
+
+
+@pytest.fixture(scope="module")
+def ordered():
+    """Runs of letters, up in one class and down in the other."""
+    draw = random.Random(0)
+    up = ["".join(letter * draw.randint(3, 6) for letter in "abcd") for _ in range(160)]
+    data = {"up": up[:80], "down": [text[::-1] for text in up[80:]]}
+    return patrec.train(data, method="left-to-right")
+
+
+def test_the_usual_symbols_in_another_order_are_rejected_also_after_saving(ordered, tmp_path):
+    ordered.save(tmp_path / "m.patrec")
+    draw, member = random.Random(1), "aaaabbbbbccccddddd"
+    shuffled = ["".join(draw.sample(member, len(member))) for _ in range(20)]
+    for model in ordered, patrec.load(tmp_path / "m.patrec"):
+        unbounded = Classifier(model.matcher, replace(model.policy, least_fit=None))
+        assert all(map(unbounded.classify, [member, member[::-1], "aaaabbbxbccccddd"]))
+        assert sum(bool(unbounded.classify(text)) for text in shuffled) <= 1
+
+
+def test_where_order_means_nothing_chance_rejects_nothing():
+    data = {"x": texts(100, 5, 30, "aabc"), "y": texts(100, 5, 30, "abcc")}
+    model = patrec.train(data, method="k-testable", options={"k": 3})
+    assert all(map(model.classify, texts(100, 20, 400, "abc", 1)))
+
+
+def test_another_name_of_a_method_gets_the_negatives_too():
+    data = by_parity(texts(200, 0, 10, "ab"))
+    assert patrec.train(data, method="Blue Fringe", effort=0.01).summary.startswith("edsm; 100.0%")
