@@ -42,7 +42,7 @@ def load_image(source: ImageLike) -> Image.Image:
     Raises InputError if it is not an image, and LimitError if it has too many pixels.
     """
     if isinstance(source, np.ndarray):
-        image = _from_array(source)
+        image = _from_array(np.asarray(source))
     elif isinstance(source, Image.Image):
         with _decoding(name := getattr(source, "filename", None) or "the input"):
             image = _upright(source, name)
@@ -144,6 +144,7 @@ def _as_bytes(pixels: NDArray[Any]) -> NDArray[np.uint8]:
 
 def _opaque(image: Image.Image) -> Image.Image:
     """Fill what is transparent: with more paper if most is opaque, and else with the opposite of the ink."""
+    image = image.convert("LA") if image.mode == "La" else image
     image = image if image.mode == "RGBA" else image.convert("RGBA")
     alpha = image.getchannel("A")
     strongest = int(np.flatnonzero(alpha.histogram())[-1])

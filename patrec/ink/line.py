@@ -55,6 +55,8 @@ def standard_line(ink: Ink) -> InkLine:
     usual = max(np.quantile(sizes[sizes >= 0.15 * sizes.max()], 0.65), points.max() / _LONGEST) or 1
     if not sizes.any():  # Dots alone.
         usual = points.max() or 1
+    if usual < 1 / _FARTHEST:
+        raise Unreadable(f"the ink is smaller than {1 / _FARTHEST:g}")
     return InkLine((points / usual).astype(np.float32), numbers, origin, float(usual))
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from patrec.models.contents import checked_number
 from patrec.models.grammars import StoredGrammars
 from patrec.models.inputs import Inputs
 from patrec.models.shapes import speck_odds, symbol_odds
-from patrec.patterns import kind_of
+from patrec.patterns import kind_of, opened
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
 from patrec_stat.arrays import Floats, Ints, Mask
@@ -98,7 +99,7 @@ class Reader:
 
         Raises Unreadable unless it shows one line of writing.
         """
-        drawing = None
+        drawing, x = None, opened(Path(x) if isinstance(x, str) else x)
         if kind_of(x) == "ink":
             from patrec.ink.drawing import draw
 

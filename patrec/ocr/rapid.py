@@ -24,6 +24,9 @@ _HEIGHT, _LEAST_WIDTH, _MOST_WIDTH = 48, 320, 4096
 _SURE = 0.8
 """An image that reads this surely as one line, on average over its symbols, is likely to be just that."""
 _TALL = 1.5
+_DETAIL = 4
+"""A large line is first shrunk to about so many times the size that is read."""
+_DETECTED_SIDE = 2000
 
 
 class _Line(NamedTuple):
@@ -93,10 +96,7 @@ class RapidOcr:
     def _read(self, image: Image.Image, corners: Array) -> _Line:
         length, height = _sides(corners)
         width = min(max(round(_HEIGHT * length / height), 8), _MOST_WIDTH)
-        # Cutting out samples too sparsely to shrink, so that is a step of its own.
-        quad = corners[[0, 3, 2, 1]].ravel().tolist()
-        cut = image.transform((length, height), Image.Transform.QUAD, quad, Image.Resampling.BICUBIC)
-        pixels = np.asarray(cut.resize((width, _HEIGHT), Image.Resampling.BILINEAR), np.float32)
+        pixels = np.asarray(_cut_out(image, corners, width), np.float32)
         batch = np.zeros((1, 3, _HEIGHT, max(width, _LEAST_WIDTH)), np.float32)
         batch[0, :, :, :width] = pixels.transpose(2, 0, 1)[::-1] / 127.5 - 1
         scores = self.network(batch)[0]
@@ -131,12 +131,23 @@ def _rows(lines: Sequence[_Line]) -> list[list[_Line]]:
     return [row for row in rows if len(row) > 1]
 
 
+def _cut_out(image: Image.Image, corners: Array, width: int) -> Image.Image:
+    """A line, level and of the network's height. A transform samples too sparsely to shrink it too."""
+    length, height = _sides(corners)
+    factor = max(1, height // (_DETAIL * _HEIGHT), length // (_DETAIL * _MOST_WIDTH))
+    source = image.reduce(factor) if factor > 1 else image
+    size, quad = _sides(corners / factor), (corners[[0, 3, 2, 1]] / factor).ravel().tolist()
+    cut = source.transform(size, Image.Transform.QUAD, quad, Image.Resampling.BICUBIC)
+    return cut.resize((width, _HEIGHT), Image.Resampling.BILINEAR)
+
+
 def _sides(corners: Array) -> tuple[int, int]:
     width, height = np.linalg.norm(corners[[1, 3]] - corners[0], axis=1)
     return max(round(width), 1), max(round(height), 1)
 
 
 def _detect(image: Image.Image) -> Sequence[Array]:
+    image = image.reduce(factor := max(1, max(image.size) // _DETECTED_SIDE))
     # It scales the shorter side up to hundreds of pixels, which a thin strip would make huge.
     page = Image.new(
         "RGB", (max(image.width, image.height // 2, 32), max(image.height, image.width // 2, 32))
@@ -144,7 +155,7 @@ def _detect(image: Image.Image) -> Sequence[Array]:
     page.paste(image.resize((1, 1), Image.Resampling.BOX).resize(page.size))
     page.paste(image)
     boxes = getattr(_engine()(page, use_det=True, use_cls=False, use_rec=False), "boxes", None)
-    return [] if boxes is None else list(np.asarray(boxes, np.float64))
+    return [] if boxes is None else list(factor * np.asarray(boxes, np.float64))
 
 
 @cache

@@ -4,6 +4,7 @@ A figure may be filled, so the ground cannot be had by wiping out strokes, as it
 colour that holds the rim of the image, or in a photo the smooth region that does, continued under the rest.
 """
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from patrec.images.loading import load_image
 from patrec.images.morphology import dilate, rim
 from patrec.images.sheet import spread
 from patrec.ink import as_ink
-from patrec.patterns import Unreadable, kind_of
+from patrec.patterns import Unreadable, kind_of, opened
 from patrec.shapes.figure import Figure
 from patrec_base import Array, InputError
 
@@ -24,6 +25,8 @@ _SMALLEST, _LARGEST, _DRAWN = 100, 1400, 700
 _PLAIN, _FAINTEST = 4, 12
 _NOISY = 0.35
 """In noise, more than this share of the pixels differ from their neighbour."""
+_WIDEST_PIXEL = 1e60
+"""In the units of ink. Beyond it, the moments of a figure overflow."""
 _NOTHING = "no figure was found"
 
 
@@ -34,6 +37,7 @@ def marks_in(x: Any, as_it_is: bool = False) -> Figure:
     """
     if isinstance(x, Figure):
         return x
+    x = opened(Path(x) if isinstance(x, str) else x)
     if (kind := kind_of(x)) == "ink":
         return _drawn(as_ink(x).strokes)
     if kind != "image":
@@ -47,7 +51,7 @@ def marks_in(x: Any, as_it_is: bool = False) -> Figure:
     floor = max(0.3 * strong, 5 * noise, _FAINTEST)
     excess = contrast - np.maximum(0.45 * dilate(contrast, 2, 2), floor)
     if excess.max() <= 0:
-        raise Unreadable(_NOTHING)
+        raise Unreadable(f"{_NOTHING}, since no ink was found")
     if min(excess.shape) > 32 and np.diff(excess > 0).mean() > _NOISY:
         raise Unreadable(f"{_NOTHING}, only noise")
     zoom = 1 if as_it_is else -(-_SMALLEST // max(excess.shape))
@@ -125,8 +129,8 @@ def _drawn(strokes: tuple[Array, ...]) -> Figure:
     paths = [stroke for stroke in strokes if len(stroke)]
     with np.errstate(over="ignore"):
         scale = float(np.ptp(np.vstack(paths), axis=0).max()) / _DRAWN if paths else 0.0
-    if not 0 < scale < np.inf:
-        raise Unreadable(_NOTHING)
+    if not 1 / _WIDEST_PIXEL < scale < _WIDEST_PIXEL:
+        raise Unreadable(f"{_NOTHING}: the ink is too small or too large to measure" if scale else _NOTHING)
     origin = np.vstack(paths).min(axis=0) - 4 * scale
     image = Image.new("1", (_DRAWN + 8, _DRAWN + 8))
     for path in paths:

@@ -13,11 +13,13 @@ from skimage.measure import approximate_polygon
 from patrec.shapes.finding import without_specks
 from patrec.shapes.ground import marks_in
 from patrec.shapes.thinning import Pixels, thinned
+from patrec_base import limits, past_limit
 
 # Shares of the drawing's size: how far a straight line may stray, and the longest overshoot.
 _STRAY, _OVERSHOOT = 0.015, 0.06
 # In degrees: the least turn that is a corner, and how far a level or upright line may lean.
 _CORNER, _LEAN = 22, 15
+_FORKS_A_MARK = 4
 
 
 def skeleton(x: Any) -> nx.Graph:
@@ -35,6 +37,8 @@ def skeleton(x: Any) -> nx.Graph:
     stray = _STRAY * page.size + 1
     graph = nx.Graph()
     pixels = thinned(page.mask)
+    if (forks := np.count_nonzero(pixels.degrees > 2)) > _FORKS_A_MARK * limits.marks:
+        raise past_limit(f"the drawing's lines fork {forks:,} times", "marks")
     graph.add_nodes_from(pixels.points[pixels.degrees == 0].tolist())
     for branch in _branches(pixels):
         corners = approximate_polygon(pixels.points[branch].view(float).reshape(-1, 2), stray)
@@ -70,6 +74,8 @@ def _merged(graph: nx.Graph, reach: float) -> nx.Graph:
     groups = DisjointSet(points.tolist())
     pairs = sorted(KDTree(points.view(float).reshape(-1, 2)).query_pairs(reach))
     for this, that in sorted(points[np.array(pairs, int)].tolist(), key=lambda pair: abs(pair[0] - pair[1])):
+        if groups.connected(this, that):
+            continue
         # Without a bound, a row of close nodes would shrink to one, however long it is.
         if all(abs(one - other) <= 3 * reach for one in groups.subset(this) for other in groups.subset(that)):
             groups.merge(this, that)

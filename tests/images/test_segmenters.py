@@ -27,7 +27,7 @@ def halves(mark, pen):
 )
 def test_all_read_symbols_that_stand_apart_and_those_that_cut_read_touching_ones(segmenter, cuts):
     assert read(printed("12=3.5"), reader(segmenter)) == "12=3.5"
-    assert (read(touching("20"), reader(segmenter)) == "20") == cuts
+    assert (read(touching("38"), reader(segmenter)) == "38") == cuts
 
 
 def test_one_more_file_is_one_more_segmenter(tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ from xml.etree.ElementTree import Element
 from patrec_base import InputError
 from patrec_base.markup import children, descendants, name_of
 
-_XML_ID = "http://www.w3.org/XML/1998/namespace}id"
 _DEFAULTS = ("DefaultContext", "DefaultTraceFormat", "DefaultCanvasTransform", "DefaultInkSource")
 _PARTS = ("context", "traceformat", "inksource", "canvastransform")
 
@@ -105,7 +104,7 @@ def _with_channels(format: Format, trace_format: Element) -> Format:
 
 
 def id_of(element: Element) -> str | None:
-    return element.get("xml:id", element.get(_XML_ID, element.get("id")))
+    return element.get("xml:id", element.get("id"))
 
 
 def target_of(element: Element, key: str) -> str | None:
