@@ -55,7 +55,7 @@ def _is_stream(path: PathLike) -> bool:
 
 
 def _new_scratch(path: PathLike) -> Path:
-    """An empty file, beside the one that it will replace. It is private until it has the earlier file's mode."""
+    """An empty file, beside the one that it will replace. It is private until it gets that one's mode."""
     from tempfile import gettempdir
 
     target = Path(os.path.realpath(path))

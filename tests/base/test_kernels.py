@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Kernel, helper
+from patrec_base import Kernel, helper, kernel_mode
 
 
 class Pair(NamedTuple):
@@ -27,6 +27,7 @@ def test_narrow_integers_widen_the_same_way_compiled_and_not(kernels):
     assert Kernel(dot)(Pair(values, values), work=2) == 10_000_000_009
 
 
+@kernel_mode("auto")
 def test_only_large_work_is_compiled():
     assert not Kernel(dot).compiles(work=100)
     assert Kernel(dot).compiles(work=1e8)

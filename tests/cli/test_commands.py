@@ -167,7 +167,8 @@ def test_evaluate():
     assert "accuracy  75.0%" in run("evaluate", DEMO / "labels.jsonl", "-g", "arithmetic").stdout
 
 
-def test_the_demo_runs_from_a_checkout_without_the_heavy_libraries():
+def test_the_demo_runs_from_a_checkout_without_the_heavy_libraries(monkeypatch):
+    monkeypatch.delenv("PATREC_KERNELS", raising=False)
     script = Path(__file__).parents[2] / "cli.py"
     done = subprocess.run(
         [sys.executable, "-X", "importtime", script, "demo"],
