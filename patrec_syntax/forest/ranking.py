@@ -24,7 +24,7 @@ from patrec_syntax.forest.forest import Forest
 _MODULUS = 2**127 - 1
 _BASE = 0x2545F4914F6CDD1D9E3779B97F4A7C15
 _EMPTY = (0, 1)
-_STEPS_A_TASK, _STEPS_A_PUSH = 500, 200
+_STEPS_A_NODE, _STEPS_A_PUSH = 500, 400
 
 Choice = tuple[int, int, int]
 """An edge, with the ranks of the derivations of its two tails."""
@@ -86,13 +86,13 @@ class _Ranking:
             if (request := next(tasks[-1], None)) is None:
                 tasks.pop()
             else:
-                self._work.spend(_STEPS_A_TASK)
                 tasks.append(self._extend(*request))
         return self.found[node][rank] if rank < len(self.found[node]) else None
 
     def _extend(self, node: int, rank: int) -> Requests:
         """Find the node's derivation of this rank, if it has one. Those before it are already found."""
         if rank == 0:
+            self._work.spend(_STEPS_A_NODE)
             edge = self._best_edge[node]
             yield from self._first_of_tails(edge)
             self.found[node] = [_Ranked(self._best_score[node], (edge, 0, 0), self._spelling((edge, 0, 0)))]
@@ -163,7 +163,8 @@ class _Ranking:
 
     def _push(self, queue: _Queue, choice: Choice) -> None:
         self._budget.spend()
-        self._work.spend(_STEPS_A_PUSH)
+        if self._budget.steps == math.inf:  # Otherwise that ends the search, as undecided.
+            self._work.spend(_STEPS_A_PUSH)
         edge, left, right = choice
         score = (
             self._weights[edge]

@@ -60,7 +60,6 @@ class Frames(LazyLattice):
         highest = values[np.arange(len(values)), likeliest]
         require_finite(highest)
         are_logs = not _mend(values, highest)
-        highest = values[np.arange(len(values)), likeliest]
         vars(self).update(
             names=names,
             blank=int(blank) % len(names),
@@ -190,8 +189,8 @@ def _require_blank(blank: int, names: tuple[str, ...]) -> None:
 def _mend(values: Array, highest: Array) -> bool:
     """Whether the scores are probabilities. What stands for "impossible" is made exactly that, in place."""
     lowest = float(values.min(initial=0))
-    if lowest < -LARGEST:
-        values[values < -LARGEST] = -np.inf
+    if lowest < -LARGEST and values.dtype == np.float64:
+        values[values < -LARGEST] = highest[highest < -LARGEST] = -np.inf
     if lowest < -_NEGLIGIBLE or not 0 < highest.max(initial=0) <= 1 + _ROUNDING:
         return False
     if lowest < 0 and (np.abs(values.sum(axis=1) - 1) < _ROUNDING).all():

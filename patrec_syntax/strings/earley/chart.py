@@ -119,7 +119,7 @@ def fill(
     work: Work | None = None,
 ) -> FilledChart:
     size = int(arcs.end[-1]) + 1
-    room = min(16 * size + 4 * len(arcs.start) + 256, _most_rows() // 2 + 1)
+    room = min(16 * size + 4 * len(arcs.start) + 4096, _most_rows() // 2 + 1)
     chart = _new_chart(tables, room, keep_edges)
     waiting = Waiting(*(np.empty(room, np.int32) for _ in Waiting._fields))
     positions = _new_positions(tables.layout, size, len(arcs.start), floor, bound)

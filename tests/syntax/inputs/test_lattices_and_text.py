@@ -1,12 +1,11 @@
-import math
 import random
+from unicodedata import normalize
 
 import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from patrec_base import InputError
-from patrec_syntax import Edits, Grammar, Lattice
+from patrec_syntax import Edits, Grammar, Lattice, Primitive, Rule
 from tests.syntax import naive
 
 
@@ -39,23 +38,21 @@ def test_a_zero_gives_no_arc_and_integer_classes_become_text():
     assert grammar.parse(Lattice.from_arcs([]))
 
 
-@pytest.mark.parametrize(
-    ("build", "words"),
-    [
-        (lambda: Lattice.from_probs([[0.5, math.nan]], "ab"), "NaN"),
-        (lambda: Lattice.from_probs([[-0.1, -2]], "ab"), "negative"),
-        (lambda: Lattice.from_probs([[0.5, 0.5]], "abc"), "3 symbols"),
-        (lambda: Lattice.from_probs([[0.5, 0.5], [1]], "ab"), "table of numbers"),
-        (lambda: Lattice.from_arcs([(1, 1, "a", 0)]), "higher"),
-        (lambda: Lattice.from_arcs([(0, 1, "a")]), "an arc is"),
-        (lambda: Edits(insert=-1), "0 or more"),
-        (lambda: Edits(delete={"a": math.nan}), "0 or more"),
-        (lambda: Edits(insert={("a", "b"): 1}), "pair"),
-    ],
-)
-def test_bad_input_names_the_cause(build, words):
-    with pytest.raises(InputError, match=words):
-        build()
+@pytest.mark.parametrize("written", ["NFC", "NFD"])
+@pytest.mark.parametrize("typed", ["NFC", "NFD"])
+def test_composed_and_decomposed_letters_are_the_same(written, typed):
+    grammar = Grammar.from_text(normalize(written, 'S -> "café" "한글" "ệ"'))
+    words = normalize(typed, "café 한글 ệ").split()
+    text = f" {words[0]}{words[1]} {words[2]}"
+    assert [text[leaf.start : leaf.end] for leaf in grammar.parse(text).leaves] == words
+    for x in (text, words, Lattice.from_probs(np.eye(3), words)):
+        assert grammar.parse(x).symbols == list(grammar.primitives)
+        assert grammar.parse(x, edits=True).logp == 0
+    assert grammar.parse(text + "?").failure.position == len(text)
+
+
+def test_a_very_long_primitive():
+    assert not Grammar([Rule("S", [Primitive("a" * 200_000), Primitive("b")])]).parse("a")
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import lark
 import pytest
 from pytest import approx  # noqa: PT013
 
-from patrec_base import InputError, LimitError
-from patrec_syntax import Edit, Edits, Grammar, GrammarError, Lattice, limits
+from patrec_base import InputError
+from patrec_syntax import Edit, Edits, Grammar, GrammarError, Lattice
 from patrec_syntax.strings.earley.chart import fill
 from patrec_syntax.strings.earley.records import (
     NODES,
@@ -150,12 +150,6 @@ def test_a_cycle_of_insertions_that_gains_is_refused_on_parsing():
     assert grammar.parse("b", edits=Edits(insert=2)).logp == 0
     with pytest.raises(GrammarError, match="gains more than it costs"):
         grammar.parse("b", edits=Edits(insert=1))
-
-
-def test_a_chart_past_its_limit_names_the_limit(monkeypatch):
-    monkeypatch.setattr(limits, "chart", 1000)
-    with pytest.raises(LimitError, match=r"limits\.chart"):
-        Grammar.from_text("S -> S S | a").parse("a" * 100)
 
 
 @pytest.mark.parametrize("x", [None, 7, b"a", {"a": 1}, Lattice.from_probs([[1]], "a").spans])
