@@ -1,6 +1,6 @@
 """What every grammar that is learned from strings goes through: the test on the negatives, and smoothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import compress
 from typing import Any
 
@@ -20,21 +20,19 @@ def finished(grammar: Grammar, task: Task[Any], method: str) -> Grammar:
     """Raises InputError if the grammar accepts a negative sample."""
     # Samples stay texts or lattices where the user gave a grammar to read them with.
     is_cut = all(isinstance(one, tuple) for one in task.positives + task.negatives)
-    for negative in _accepted(grammar, task.negatives, is_cut):
+    if (negative := next(_accepted(grammar, task.negatives, is_cut), None)) is not None:
         raise InputError(
             f"the grammar that `{method}` learns accepts the negative sample "
             f"{shown(negative, task.negatives)}; auto, edsm and chunk-merge learn from negatives"
         )
-    if not is_cut:
-        return (
-            smoothed(grammar, [grammar.parse(one).symbols for one in task.positives])
-            if task.smooth
-            else grammar
-        )
-    return smoothed(grammar, task.positives, task.alphabet) if task.smooth else _kept_whole(grammar, task)
+    if not task.smooth:
+        return _kept_whole(grammar, task) if is_cut else grammar
+    if is_cut:
+        return smoothed(grammar, task.positives, task.alphabet)
+    return smoothed(grammar, [grammar.parse(one).symbols for one in task.positives])
 
 
-def _accepted(grammar: Grammar, samples: tuple[Any, ...], is_cut: bool) -> Iterable[Any]:
+def _accepted(grammar: Grammar, samples: tuple[Any, ...], is_cut: bool) -> Iterator[Any]:
     if samples and is_cut and (automaton := automaton_of(grammar)):
         return compress(samples, automaton.bests(Corpus.of(samples, automaton.alphabet)) > -np.inf)
     return filter(grammar.parse, dict.fromkeys(samples))

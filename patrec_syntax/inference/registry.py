@@ -13,7 +13,6 @@ from typing import Any
 from patrec_base import InputError
 from patrec_base.folders import module_in, names_in
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.inference.finishing import finished
 from patrec_syntax.inference.task import Task
 from patrec_syntax.rules.diagnostics import did_you_mean
 
@@ -40,6 +39,8 @@ class Method:
 
     def __call__(self, task: Task[Any], **options: Any) -> Grammar:
         """A grammar of strings is held to the negatives and smoothed here, so that no method need do it."""
+        from patrec_syntax.inference.finishing import finished
+
         grammar = self.learn(task, **options)
         if not isinstance(grammar, Grammar):
             raise InputError(f"the method `{self.name}` must return a Grammar, not {grammar!r:.60}")

@@ -43,7 +43,7 @@ class CharacterMatcher(PrototypeMatcher[Written, Match]):
     HINT: ClassVar[str] = 'such as "0.1.1"; start from one that the model exports'
 
     def __init__(self, grammars: Mapping[str, Grammar], search: Search, learned: Sequence[str]) -> None:
-        self._bank, self._costs, self._found = search.bank, search.costs, search.matches
+        self._bank, self._searcher = search.bank, search
         super().__init__(grammars, search.bank.owners, learned)
 
     def fit(self, description: Description, index: int, score: float) -> float:
@@ -63,7 +63,7 @@ class CharacterMatcher(PrototypeMatcher[Written, Match]):
 
     def stored(self) -> Stored:
         settings, arrays = self._bank.stored()
-        return settings | {"costs": self._costs._asdict(), "learned": self._learned}, arrays
+        return settings | {"costs": self._searcher.costs._asdict(), "learned": self._learned}, arrays
 
     @classmethod
     def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
@@ -76,7 +76,7 @@ class CharacterMatcher(PrototypeMatcher[Written, Match]):
         return Written(ink, strokes, self._bank.cutting.figure(strokes, look_of(strokes)))
 
     def _search(self, probe: Written, allowed: Array) -> list[Match]:
-        return self._found(probe.figure, allowed)
+        return self._searcher.matches(probe.figure, allowed)
 
     def _reads(self, grammar: Grammar, prototype: int) -> bool:
         """Digits alone, as in a grammar of sums, would pass for the symbols of whole examples."""

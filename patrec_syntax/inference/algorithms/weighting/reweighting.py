@@ -91,5 +91,7 @@ def reweighted(grammar: Grammar, weights: Iterable[float], comment: str) -> Gram
 def rebuilt(grammar: Grammar, **changes: Any) -> Grammar:
     """A string grammar like this one, but for some of the arguments that made it."""
     kept = "rules", "start", "closed", "edits", "checks", "examples", "whole_words", "name", "comment"
-    arguments = {name: getattr(grammar, name) for name in kept} | {"primitives": grammar.declared}
+    arguments: dict[str, Any] = {name: getattr(grammar, name) for name in kept} | {
+        "primitives": grammar.declared
+    }
     return Grammar(**arguments | changes, allow_undefined=True)
