@@ -1,6 +1,7 @@
 """The process that a command runs in: its standard streams, and ending it promptly on a signal."""
 
 import _thread
+import gc
 import io
 import os
 import signal
@@ -30,6 +31,7 @@ def run(command: Callable[[], NoReturn]) -> NoReturn:
         # An interrupted library may raise anything in place of KeyboardInterrupt. A watch ends well on it.
         if not _received or (isinstance(ending, SystemExit) and not ending.code):
             _drop_what_cannot_be_written()
+            gc.freeze()  # The last search for garbage would take a tenth of a short run.
             raise
     if os.name == "posix" and os.isatty(2):
         # The shell shows the same status, but stops a loop or a script only if the signal itself did it.
