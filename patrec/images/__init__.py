@@ -1,8 +1,8 @@
 """From an image to the candidate symbols of its one line of writing, with NumPy and Pillow alone.
 
-    loading ─► ink ─► ruling ─► layout ─► line ─► segmenters ─► segments ─► features
+    loading ─► page ─► line ─► segmenters ─► segments ─► features, geometry
 
-`find_line` runs the first five steps, and `segment` the next two.
+`find_line` runs the first three steps, and `segment` the next two. All are built on `pixels`.
 """
 
 from patrec.images.features import FEATURES

@@ -11,7 +11,7 @@ from PIL import Image
 
 from patrec.images.geometry import geometry
 from patrec.images.line import HEIGHT
-from patrec.images.morphology import Pixels, dilate
+from patrec.images.pixels.morphology import Pixels, dilate
 from patrec.images.segments import Segments
 from patrec_stat.arrays import Floats, Ints
 

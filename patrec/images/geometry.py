@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from patrec.images.blobs import Blobs
 from patrec.images.line import HEIGHT
+from patrec.images.pixels.blobs import Blobs
 from patrec.images.segments import Segments
 from patrec_stat.arrays import Floats, Ints
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from patrec.images.blobs import Blobs, find_blobs
-from patrec.images.ink import INKED, Ink
-from patrec.images.layout import Layout, lay_out
 from patrec.images.loading import ImageLike, load_image
-from patrec.images.morphology import Pixels, dilate
-from patrec.images.sheet import without_surround
-from patrec.images.zoom import ink_at_best_size, reduction
+from patrec.images.page.ink import INKED, Ink
+from patrec.images.page.layout import Layout, lay_out
+from patrec.images.page.sheet import without_surround
+from patrec.images.page.zoom import ink_at_best_size, reduction
+from patrec.images.pixels.blobs import Blobs, find_blobs
+from patrec.images.pixels.morphology import dilate
+from patrec.images.pixels.resampling import warp
 from patrec.patterns import Unreadable
 from patrec_base import limits, past_limit
 from patrec_stat.arrays import Floats, Ints, Mask
@@ -105,8 +106,3 @@ def _own_ink(ink: Floats, strokes: Mask, step: float, pen: float) -> Floats:
     """The ink of the strokes and their soft edges, thickened if shrinking by `step` would break them."""
     spread = max(0, round((_THINNEST_PEN * step - pen) / 2))
     return dilate(ink * dilate(strokes, 1, 1), spread, spread)
-
-
-def warp(image: Image.Image, back: Floats, size: tuple[int, int], resampling: Image.Resampling) -> Pixels:
-    """The picture of this size whose points the matrix `back` (2 × 3) takes to those of `image`."""
-    return np.asarray(image.transform(size, Image.Transform.AFFINE, back.ravel().tolist(), resampling))

@@ -78,7 +78,10 @@ def _header(file: IO[bytes], name: str) -> Image.Image:
         for decoder, accepts in (Image.OPEN[format] for format in _FORMATS if format in Image.OPEN):
             if len(start) > 3 and accepts and accepts(start) is True:
                 file.seek(0)
-                return decoder(file, "")
+                try:
+                    return decoder(file, "")
+                except MemoryError:
+                    raise ValueError("its header gives an impossible length") from None
     raise InputError(f"{name} is not an image in a format that is read, such as PNG, JPEG or TIFF")
 
 

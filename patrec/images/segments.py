@@ -13,10 +13,10 @@ from operator import or_
 
 import numpy as np
 
-from patrec.images.blobs import Blobs, find_blobs
-from patrec.images.ink import INKED
 from patrec.images.line import HEIGHT, Line
-from patrec.images.morphology import dilate
+from patrec.images.page.ink import INKED
+from patrec.images.pixels.blobs import Blobs, find_blobs
+from patrec.images.pixels.morphology import dilate
 from patrec.images.segmenters import DEFAULT, Cut, Segmenter, cut_of
 from patrec.patterns import Unreadable
 from patrec_base import InputError, limits, past_limit

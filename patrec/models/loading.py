@@ -8,9 +8,9 @@ from typing import Any
 
 from patrec.models.archive import Archive, read_archive
 from patrec.models.classifier import Classifier
-from patrec.models.ink_reader import InkReader
 from patrec.models.model import Model
-from patrec.models.reader import Reader
+from patrec.models.readers.images import Reader
+from patrec.models.readers.ink import InkReader
 from patrec.unpacking import ODD_VALUE
 from patrec_base import InputError, LimitError, PatrecError
 

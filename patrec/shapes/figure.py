@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from patrec.images.blobs import Blobs, find_blobs
+from patrec.images.pixels.blobs import Blobs, find_blobs
 from patrec.shapes.contours import border, smoothed
 from patrec_base import Array
 

@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from patrec.images.loading import load_image
-from patrec.images.morphology import dilate, rim
-from patrec.images.sheet import spread
+from patrec.images.pixels.morphology import dilate, rim
+from patrec.images.pixels.resampling import spread
 from patrec.ink import as_ink
 from patrec.patterns import Unreadable, kind_of, opened
 from patrec.shapes.figure import Figure

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.sparse.csgraph import dijkstra
 
-from patrec.images.blobs import find_blobs
-from patrec.images.morphology import dilate
+from patrec.images.pixels.blobs import find_blobs
+from patrec.images.pixels.morphology import dilate
 from patrec.shapes.figure import Figure
 from patrec.shapes.thinning import thinned
 from patrec_base import Array

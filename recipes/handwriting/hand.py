@@ -56,9 +56,8 @@ class Hand:
             case "+" | "×" | "=":
                 return self._traced(symbol) * self._operator * (self._vary(0.2), self._vary(0.17)), self._axis
             case "-":
-                return self._traced(symbol) * self._operator * self._vary(0.25) * np.array(
-                    [1, 0.7]
-                ), self._minus
+                bar = self._traced(symbol) * self._operator * self._vary(0.25)
+                return bar * (1, 0.7), self._minus
             case "÷":
                 bar = self._traced(symbol) * self._operator * uniform(0.9, 1.5)
                 return np.vstack([bar, self._two_dots(uniform(0.17, 0.4) + self.width / 2)]), self._axis

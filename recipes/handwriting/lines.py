@@ -71,13 +71,10 @@ class LineMaker:
         for symbol in text:
             shown = pick(_STAND_INS.get(symbol, symbol), rng)
             image, top = next(filter(None, (fonts.character(file, shown) for file in choices)))
-            ink = np.asarray(image.resize((max(1, round(image.width * breadth)), image.height))) / np.float32(
-                255
-            )
-            glyphs.append(Glyph(_label(symbol), ink, top))
-        gaps = rng.normal(rng.triangular(0.02, 0.1, 0.35), 0.05, len(text)) + pick(
-            [0, 0.1, 0.4], rng
-        ) * _at_signs(text)
+            image = image.resize((max(1, round(image.width * breadth)), image.height))
+            glyphs.append(Glyph(_label(symbol), np.asarray(image) / np.float32(255), top))
+        gaps = rng.normal(rng.triangular(0.02, 0.1, 0.35), 0.05, len(text))
+        gaps += pick([0, 0.1, 0.4], rng) * _at_signs(text)
         return glyphs, np.maximum(gaps, -0.02)
 
     def _loose_gaps(self, text: str) -> Floats:

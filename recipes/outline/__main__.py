@@ -7,7 +7,7 @@ import numpy as np
 import patrec.shapes
 from patrec.models.archive import Archive, write_archive
 from patrec.shapes import find_figures
-from patrec.shapes.alphabet import SMOOTH
+from patrec.shapes.alphabet import SIDES, SMOOTH
 from patrec.shapes.bends import POINTS, Bends
 from patrec.shapes.contours import area, evenly, perimeter
 from patrec_base import Array
@@ -17,7 +17,6 @@ from recipes.outline.drawing import Drawing, corner_name, draw
 from recipes.outline.forms import FORMS
 
 FIGURES = 16_000
-_SIDES = np.array(["line", "arc", "hollow"])
 _SIDES_A_FIGURE = 10
 
 Labelled = tuple[Bends, Array, Array]
@@ -34,7 +33,7 @@ def labelled(seed: int) -> Labelled | None:
     if not 0.6 * meant < area(bends.ring) < 2 * meant + perimeter(drawing.path):
         return None
     nearest = np.abs(bends.ring[:, None] - drawing.path).argmin(axis=1)
-    return bends, _corners(bends, drawing), _SIDES[drawing.sides[nearest]]
+    return bends, _corners(bends, drawing), np.array(SIDES)[drawing.sides[nearest]]
 
 
 def _corners(bends: Bends, drawing: Drawing) -> Array:

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from patrec.images import Unreadable, find_line
-from patrec.images.sheet import without_surround
+from patrec.images.page.sheet import without_surround
 from patrec.models import load
 from tests.images.pages import grainy, printed, read, write
 

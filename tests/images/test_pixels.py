@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from patrec.images.blobs import find_blobs, weighted_median
-from patrec.images.morphology import closing, dilate, erode, opening
-from patrec.images.ruling import _path_lengths
+from patrec.images.page.ruling import _path_lengths
+from patrec.images.pixels.blobs import find_blobs, weighted_median
+from patrec.images.pixels.morphology import closing, dilate, erode, opening
 from patrec.images.segmenters.seams import _SIDESTEP_COST, cheapest_seams
 
 PEERS = [

@@ -146,7 +146,7 @@ def test_bad_input_is_named():
         find_figures(np.random.default_rng(0).random((200, 200)) < 0.5)
     with pytest.raises(InputError, match="not in a string"):
         find_figures(["a", "b"])
-    with pytest.raises(LimitError, match="fork .* limit `marks`"):
+    with pytest.raises(LimitError, match=r"fork .* limit `marks`"):
         skeleton(np.pad(np.tile(np.pad(np.zeros((7, 7), bool), (0, 1), constant_values=True), (70, 70)), 9))
     with pytest.raises(LimitError, match="limit `marks`"):
         find_figures(np.tile(np.pad(np.ones((11, 11), bool), 2), (40, 40)))

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from patrec.cli.train import command
 from patrec.datasets import Example
 from patrec.images import find_line, segment
-from patrec.images.blobs import find_blobs
+from patrec.images.pixels.blobs import find_blobs
 from patrec.models import NOT_A_SYMBOL, SPECK, load
 from patrec.training import EM, compose, photograph, train
 from patrec.training.images.glyphs import SymbolSet, cut_out

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageFilter
 
-from patrec.images.line import warp
+from patrec.images.pixels.resampling import about_middle, warp
 from patrec.training.images.composing import MarkedLine
 from patrec.training.images.glyphs import EM
 from patrec_stat.arrays import Floats
@@ -16,10 +16,8 @@ def photograph(line: MarkedLine, rng: Generator) -> MarkedLine:
     """The line as a random camera might see it."""
     angle, scale = rng.normal(0, 0.035), min(1, rng.uniform(0.35, 1.7))
     ink = Image.fromarray(255 - line.image).filter(ImageFilter.GaussianBlur(rng.uniform(0.1, 0.7) / scale))
-    axes = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    extent = np.ceil(scale * np.abs(axes) @ ink.size).astype(int)
-    back = np.column_stack([axes / scale, np.divide(ink.size, 2) - axes @ extent / scale / 2])
-    size = tuple(extent.tolist())
+    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    back, size = about_middle(scale * axes, ink.size)
     seen = warp(ink, back, size, Image.Resampling.BILINEAR) / np.float32(255)
     owners = warp(Image.fromarray(line.owners), back, size, Image.Resampling.NEAREST)
     pressure = 1 - rng.triangular(0, 0.1, 0.75) * clouds(size, 9, rng)

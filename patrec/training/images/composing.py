@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from patrec.images.ink import INKED
-from patrec.images.morphology import Pixels, dilate
+from patrec.images.page.ink import INKED
+from patrec.images.pixels.morphology import Pixels, dilate
 from patrec.models import SPECK
 from patrec.training.images.glyphs import EM, Glyph
 from patrec_stat.arrays import Floats, Ints

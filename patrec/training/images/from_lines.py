@@ -14,11 +14,12 @@ from PIL import Image
 
 from patrec.datasets import Example
 from patrec.images import FEATURES, Segments, Unreadable, find_line, load_image, segment
-from patrec.images.morphology import rim
+from patrec.images.pixels.morphology import rim
+from patrec.images.pixels.resampling import about_middle, warp
 from patrec.images.segmenters import Segmenter
 from patrec.models import NOT_A_SYMBOL, SPECK, UNLABELLED, Reader, load
-from patrec.models.reader import LEAST_PROBABILITY
-from patrec.models.shapes import symbol_odds
+from patrec.models.readers.detector import clipped_logs
+from patrec.models.readers.odds import symbol_odds
 from patrec.recognition.batches import portable
 from patrec.training.images.detector import features_for, fitted_reader
 from patrec.training.labels.grammar import label_grammar
@@ -132,7 +133,7 @@ class _Teacher:
             return None
         everything = np.arange(len(segments))
         codes = run(self.shipped.stages[:1], FEATURES["patches"](segments, everything).astype(np.float32))
-        logps = np.log(np.maximum(self._probabilities(segments, codes), LEAST_PROBABILITY))
+        logps = clipped_logs(self._probabilities(segments, codes))
         lattice = Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), everything[:, None])
         if not (alignment := align(lattice, label)):
             return None
@@ -189,10 +190,5 @@ def _head(harvests: list[_Harvest], rows_seen: float, seed: int) -> Scorer:
 def _distorted(image: Image.Image, rng: Generator) -> Image.Image:
     """Slanted, stretched and tilted a little, on paper of its own colour."""
     axes = np.eye(2) + rng.normal(0, [[0.1, 0.15], [0.015, 0.04]])
-    extent = np.ceil(np.abs(axes) @ image.size).astype(int)
-    back = np.linalg.inv(axes)
-    matrix = np.column_stack([back, np.divide(image.size, 2) - back @ extent / 2]).ravel().tolist()
     paper = tuple(np.median(rim(np.atleast_3d(np.asarray(image))), axis=0).astype(int).tolist())
-    return image.transform(
-        tuple(extent.tolist()), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=paper
-    )
+    return Image.fromarray(warp(image, *about_middle(axes, image.size), Image.Resampling.BICUBIC, paper))

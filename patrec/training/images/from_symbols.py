@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from patrec.datasets import Example
 from patrec.images import FEATURES, Unreadable
-from patrec.images.morphology import Pixels
+from patrec.images.pixels.morphology import Pixels
 from patrec.images.segmenters import DEFAULT, Segmenter
 from patrec.models import NOT_A_SYMBOL, Reader
 from patrec.training.images.camera import photograph

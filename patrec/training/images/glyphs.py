@@ -10,9 +10,9 @@ from PIL import Image
 
 from patrec.datasets import Example
 from patrec.images import load_image
-from patrec.images.ink import INKED, find_ink
-from patrec.images.line import warp
-from patrec.images.morphology import dilate, rim
+from patrec.images.page.ink import INKED, find_ink
+from patrec.images.pixels.morphology import dilate, rim
+from patrec.images.pixels.resampling import about_middle, warp
 from patrec.recognition.batches import portable_example
 from patrec_base import InputError
 from patrec_base.batches import spread
@@ -133,10 +133,9 @@ def _redraw(image: Image.Image, size: float, distortion: Floats) -> Floats:
     scale = size / max(image.size)
     width, height = (max(1, round(side * scale)) for side in image.size)
     scaled = image.resize((width, height), Image.Resampling.BICUBIC)
-    extent = np.ceil(np.abs(distortion) @ scaled.size).astype(int) + 2
-    back = np.linalg.inv(distortion)
-    matrix = np.column_stack([back, np.divide(scaled.size, 2) - back @ extent / 2])
-    return warp(scaled, matrix, tuple(extent.tolist()), Image.Resampling.BILINEAR) / np.float32(255)
+    return warp(scaled, *about_middle(distortion, scaled.size, 1), Image.Resampling.BILINEAR) / np.float32(
+        255
+    )
 
 
 def _reweigh(ink: Floats, thinning: float) -> Floats:

@@ -5,8 +5,8 @@ from numpy.random import Generator
 from PIL import Image
 
 from patrec.images import Segments, find_line, segment
-from patrec.images.line import warp
-from patrec.images.morphology import dilate
+from patrec.images.pixels.morphology import dilate
+from patrec.images.pixels.resampling import warp
 from patrec.images.segmenters import Segmenter
 from patrec.models import NOT_A_SYMBOL, SPECK
 from patrec.training.images.composing import MarkedLine

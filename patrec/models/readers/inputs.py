@@ -10,7 +10,7 @@ from PIL import Image
 
 from patrec.images import FEATURES, Segments, find_line, segment
 from patrec.images.features import MNIST_MARGIN, MNIST_SIDE, pixels
-from patrec.images.morphology import Pixels
+from patrec.images.pixels.morphology import Pixels
 from patrec_base import InputError
 from patrec_stat.arrays import Ints
 

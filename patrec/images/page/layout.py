@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patrec.images.blobs import Blobs, weighted_median
+from patrec.images.pixels.blobs import Blobs, weighted_median
 from patrec.patterns import Unreadable
 from patrec_base import limits, past_limit
 from patrec_stat.arrays import Floats, Mask

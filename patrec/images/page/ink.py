@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageFilter
 
-from patrec.images.blobs import find_blobs, weighted_median
-from patrec.images.contrast import SMALLEST_SCENE, dark_on_light, stroke_radius
-from patrec.images.morphology import Pixels, closing, dilate, erode
-from patrec.images.ruling import erase_ruling
+from patrec.images.page.contrast import SMALLEST_SCENE, dark_on_light, stroke_radius
+from patrec.images.page.ruling import erase_ruling
+from patrec.images.pixels.blobs import find_blobs, weighted_median
+from patrec.images.pixels.morphology import Pixels, closing, dilate, erode
 from patrec_stat.arrays import Floats, Mask
 
 INKED = 0.42

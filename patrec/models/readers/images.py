@@ -1,9 +1,9 @@
-"""The reader: a detector's opinion of every candidate segment of a line, as a lattice."""
+"""The reader of images: a detector's opinion of every candidate segment of a line, as a lattice."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,42 +14,31 @@ from patrec.ink import as_ink
 from patrec.models.archive import Archive, write_archive
 from patrec.models.contents import checked_number
 from patrec.models.grammars import StoredGrammars
-from patrec.models.inputs import Inputs
-from patrec.models.shapes import speck_odds, symbol_odds
+from patrec.models.readers.detector import (
+    NOT_A_SYMBOL,
+    SPECK,
+    UNLABELLED,
+    Detector,
+    classes_of,
+    clipped_logs,
+    lean,
+    probabilities_of,
+)
+from patrec.models.readers.inputs import Inputs
+from patrec.models.readers.odds import speck_odds, symbol_odds
 from patrec.patterns import kind_of, opened
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
 from patrec_stat.arrays import Floats, Ints, Mask
 from patrec_syntax import Grammar, Lattice
 
-NOT_A_SYMBOL = "<not a symbol>"
-"""The class of wrong cuts and of marks outside the alphabet. It gets no arcs."""
-
-SPECK = "<speck>"
-"""The class of dirt. Its arcs skip the segment."""
-
-UNLABELLED = "<unlabelled>"
-"""The class of marks that the labels of lines leave out, like a dash after an amount. Its arcs skip too."""
-
-LEAST_PROBABILITY = 1e-12
-# In nats: an arc is dropped if the best path through it is this far behind the best of all.
-_BEAMS = (30.0, 15.0, 7.0, 3.0)
-_MOST_ARCS = 6000
 # In heights of a usual symbol.
 _LARGEST_SPECK = 0.4
 _SURELY_A_SYMBOL = 0.97
 _BATCH = 512
-_USUAL_SETTINGS = {"paper": 0.0, "margin": MNIST_MARGIN, "segmenter": DEFAULT}
+_PIXEL_SETTINGS = ("ink", "paper", "margin")
+_USUAL_SETTINGS: dict[str, Any] = {"paper": 0.0, "margin": MNIST_MARGIN, "segmenter": DEFAULT}
 """For a model file that lacks them."""
-
-
-class Detector(Protocol):
-    """A fitted classifier, as scikit-learn has them."""
-
-    @property
-    def classes_(self) -> Any: ...
-
-    def predict_proba(self, X: Any, /) -> Any: ...
 
 
 class Reader:
@@ -77,17 +66,10 @@ class Reader:
         segmenter: Segmenter = DEFAULT,
         grammars: Mapping[str, Grammar] | None = None,
     ) -> None:
-        if not (hasattr(detector, "classes_") and hasattr(detector, "predict_proba")):
-            raise InputError(
-                f"a detector must be fitted and have classes_ and predict_proba, unlike {detector!r:.60}"
-            )
+        self._classes, self.alphabet = classes_of(detector)
         cut_of(segmenter)
         self.detector, self.segmenter = detector, segmenter
         self.grammars = StoredGrammars(grammars or {})
-        self._classes = [str(label) for label in detector.classes_]
-        self.alphabet = tuple(
-            label for label in self._classes if label not in (NOT_A_SYMBOL, SPECK, UNLABELLED)
-        )
         self._is_symbol = np.isin(self._classes, self.alphabet)
         self._inputs = Inputs.suiting(detector, features, paper, ink, margin)
 
@@ -118,7 +100,7 @@ class Reader:
             symbols *= symbol_odds(segments, self.alphabet)
         skipped = [columns[name] for name in (SPECK, UNLABELLED) if name in columns]
         specks = sum(skipped) if skipped else speck_odds(segments, self.alphabet)
-        logps: Floats = np.log(np.maximum(np.column_stack([symbols, specks]), LEAST_PROBABILITY))
+        logps = clipped_logs(np.column_stack([symbols, specks]))
         logps[~is_scored] = -np.inf
         if UNLABELLED not in columns:  # No grammar may get its way by ignoring a real stroke.
             logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
@@ -139,11 +121,8 @@ class Reader:
         if not len(chosen):
             return np.zeros((0, len(self._classes)))
         batches = np.array_split(chosen, len(chosen) // _BATCH + 1)
-        answers = [self.detector.predict_proba(self._inputs.rows(segments, batch)) for batch in batches]
-        probabilities = np.concatenate(answers, dtype=float)
-        if probabilities.shape != (len(chosen), len(self._classes)) or not np.isfinite(probabilities).all():
-            raise InputError("the detector's predict_proba must give a finite number for each row and class")
-        return probabilities
+        answers = [probabilities_of(self.detector, self._inputs.rows(segments, batch)) for batch in batches]
+        return np.concatenate(answers, dtype=float)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file. Raises PatrecError if the detector or the segmenter cannot be stored."""
@@ -153,7 +132,7 @@ class Reader:
                 "make the function the `cut` of a file in patrec/images/segmenters"
             )
         scorer, arrays = pack(scorer_of(self.detector))
-        keys = ["ink", "paper", "margin"] if self._inputs.features == "pixels" else ["ink"]
+        keys = _PIXEL_SETTINGS if self._inputs.features == "pixels" else ["ink"]
         settings = {key: getattr(self._inputs, key) for key in ("features", *keys)}
         settings |= {} if self.segmenter == DEFAULT else {"segmenter": self.segmenter}
         write_archive(Archive(self.KIND, settings | {"scorer": scorer}, arrays, self.grammars.texts()), path)
@@ -167,14 +146,5 @@ class Reader:
             settings["features"],
             segmenter=settings["segmenter"],
             grammars=StoredGrammars(archive.grammars),
-            **{key: checked_number(settings[key], -1e9) for key in ("ink", "paper", "margin")},
+            **{key: checked_number(settings[key], -1e9) for key in _PIXEL_SETTINGS},
         )
-
-
-def lean(lattice: Lattice) -> Lattice:
-    """Prune by the widest beam that leaves few arcs. In noise all is equally bad, which swamps a parser."""
-    for beam in _BEAMS:
-        lattice = lattice.pruned(beam)
-        if len(lattice.labels) <= _MOST_ARCS:
-            break
-    return lattice

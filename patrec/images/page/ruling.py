@@ -6,7 +6,7 @@ it are kept, because they are darker than the rule or thicker than it.
 
 import numpy as np
 
-from patrec.images.morphology import closing, dilate, opening
+from patrec.images.pixels.morphology import closing, dilate, opening
 from patrec_stat.arrays import Floats, Ints, Mask
 
 # A path may climb one row in this many columns.

@@ -6,9 +6,10 @@ Their sides and corners would be read as strokes, or would make paper and ink ch
 import numpy as np
 from PIL import Image
 
-from patrec.images.blobs import find_blobs
-from patrec.images.morphology import Pixels, dilate, erode, rim
-from patrec_stat.arrays import Floats, Mask
+from patrec.images.pixels.blobs import find_blobs
+from patrec.images.pixels.morphology import Pixels, dilate, erode, rim
+from patrec.images.pixels.resampling import spread
+from patrec_stat.arrays import Mask
 
 # In levels of grey: how far a plain surround varies, and how far writing stands out from its paper.
 _PLAIN, _WRITTEN = 6, 30
@@ -88,12 +89,3 @@ def _is_straight(shape: Mask, rectangle: Mask) -> bool:
     """Whether the shape reaches into the rectangle's corners, as a bold 0 or a pen's stroke does not."""
     between = np.logical_or.accumulate(shape) & np.logical_or.accumulate(shape[::-1])[::-1]
     return bool(between.sum() > 0.95 * rectangle.sum())
-
-
-def spread(weighted: Floats, weights: Floats) -> Floats:
-    """Local weighted means, over wider areas where weight is lacking: the pull-push algorithm."""
-    if weights.size == 1:
-        return weighted / np.maximum(weights, 1e-30)
-    halves = (np.asarray(Image.fromarray(part.astype(np.float32)).reduce(2)) for part in (weighted, weights))
-    wider = Image.fromarray(spread(*halves)).resize(weights.shape[::-1], Image.Resampling.BILINEAR)
-    return np.asarray(weighted + (1 - weights) * np.asarray(wider), np.float32)

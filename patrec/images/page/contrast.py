@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from patrec.images.morphology import Pixels, closing, dilate, erode, opening, rim
+from patrec.images.pixels.morphology import Pixels, closing, dilate, erode, opening, rim
 
 SMALLEST_SCENE = 240
 """An image with a shorter side is a crop, and has no room for anything but paper."""

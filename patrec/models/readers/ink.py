@@ -11,7 +11,7 @@ from patrec.ink.groups import group_strokes
 from patrec.ink.line import InkLine, require_one_line, standard_line
 from patrec.models.archive import Archive, write_archive
 from patrec.models.grammars import StoredGrammars
-from patrec.models.reader import LEAST_PROBABILITY, NOT_A_SYMBOL, Detector, lean
+from patrec.models.readers.detector import Detector, classes_of, clipped_logs, lean, probabilities_of
 from patrec.patterns import given_ink
 from patrec_base import InputError
 from patrec_stat import pack, scorer_of, unpack
@@ -28,8 +28,8 @@ class InkReader:
     def __init__(self, detector: Detector, grammars: Mapping[str, Grammar] | None = None) -> None:
         self.detector = detector
         self.grammars = StoredGrammars(grammars or {})
-        self._is_symbol = np.array(detector.classes_) != NOT_A_SYMBOL
-        self.alphabet = tuple(map(str, np.array(detector.classes_)[self._is_symbol]))
+        classes, self.alphabet = classes_of(detector)
+        self._is_symbol = np.isin(classes, self.alphabet)
 
     def __repr__(self) -> str:
         return f"<InkReader of {' '.join(self.alphabet)}>"
@@ -46,8 +46,8 @@ class InkReader:
         """With an arc for each symbol on each group."""
         groups = group_strokes(line)
         rows = describe(line.points, groups.members, surroundings(line, groups.members))
-        probabilities = self.detector.predict_proba(rows)[:, self._is_symbol]
-        return groups.lattice(np.log(np.maximum(probabilities, LEAST_PROBABILITY)), self.alphabet)
+        probabilities = probabilities_of(self.detector, rows)[:, self._is_symbol]
+        return groups.lattice(clipped_logs(probabilities), self.alphabet)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file. Raises PatrecError if the detector is not of a kind that can be stored."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from patrec.images.morphology import Pixels
+from patrec.images.pixels.morphology import Pixels
 from patrec_stat.arrays import Floats, Ints, Mask
 
 

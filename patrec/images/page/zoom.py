@@ -7,9 +7,9 @@ close-up, which its writing fills, is shrunk to the size of a usual crop.
 import numpy as np
 from PIL import Image
 
-from patrec.images.blobs import find_blobs
-from patrec.images.ink import INKED, Ink, find_ink
-from patrec.images.morphology import dilate, rim
+from patrec.images.page.ink import INKED, Ink, find_ink
+from patrec.images.pixels.blobs import find_blobs
+from patrec.images.pixels.morphology import dilate, rim
 from patrec_stat.arrays import Mask
 
 _WORKING_PIXELS, _WORKING_SIDE = 1_400_000, 50_000

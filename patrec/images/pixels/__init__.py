@@ -1,0 +1,1 @@
+"""Operations on arrays of pixels, which know nothing of writing."""
