@@ -10,7 +10,7 @@ from numbers import Real
 
 from patrec_base import InputError, LimitError, limits, past_limit
 
-STEPS_A_CALL = 20_000_000
+STEPS_A_CALL = 10_000_000
 """A compiled kernel returns this often, to let Ctrl-C through."""
 
 

@@ -37,6 +37,8 @@ class FrameSearch(Search):
     Counts and sums are not to be asked of this search, whose `arcs` are just the best alignment.
     """
 
+    parser: Parser
+
     def __init__(
         self, parser: Parser, frames: Frames, edits: Edits | None, where: Predicate | None, budget: int | None
     ) -> None:

@@ -56,13 +56,14 @@ class Trellis(NamedTuple):
             (source, target, first[target, read], len(members[read]), first.get((source, read), -1))
             for source, read, target, _ in listed
         ]
-        whole = [np.array(table, np.int64) for table in (list(numbers), slots, [*bounds, len(slots)], moves)]
-        weights = [
-            [log for move in listed for log in move[3]],
-            [log for end in machine.finals for log in end],
-        ]
         return cls(
-            *whole, *(np.array(table).reshape(-1, 2) for table in weights), sum(move[SIZE] for move in moves)
+            np.array(list(numbers), np.int64),
+            np.array(slots, np.int64),
+            np.array([*bounds, len(slots)], np.int64),
+            np.array(moves, np.int64),
+            np.array([log for *_, weight in listed for log in weight]).reshape(-1, 2),
+            np.array([log for weight in machine.finals for log in weight]).reshape(-1, 2),
+            sum(move[SIZE] for move in moves),
         )
 
     def best(self, frames: Frames) -> Array | None:

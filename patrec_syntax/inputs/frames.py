@@ -149,9 +149,8 @@ def _names(alphabet: Iterable[object]) -> tuple[str, ...]:
     listed, checked = _latest_names
     if isinstance(alphabet, list) and alphabet == listed:
         return checked
-    names: tuple[Any, ...] = tuple(
-        in_order(alphabet.tolist() if isinstance(alphabet, np.ndarray) and alphabet.ndim == 1 else alphabet)
-    )
+    alphabet = in_order(alphabet)
+    names: tuple[Any, ...] = tuple(alphabet.tolist() if isinstance(alphabet, np.ndarray) else alphabet)
     try:
         "".join(names)  # The quickest test that thousands of names are all text already.
     except TypeError:

@@ -33,13 +33,15 @@ def require_finite(highest: Array) -> None:
         raise InputError("the scores hold NaN, infinity or a number too large to add up")
 
 
+def is_row(symbols: object) -> bool:
+    """Whether this can be symbols in an order."""
+    is_other = isinstance(symbols, Mapping | bytes | bytearray | set | frozenset)
+    return isinstance(symbols, Iterable) and not is_other and getattr(symbols, "ndim", 1) == 1
+
+
 def in_order(alphabet: Iterable[object]) -> Iterable[object]:
     """The names of a table's columns."""
-    if (
-        isinstance(alphabet, Mapping | bytes | set | frozenset)
-        or not isinstance(alphabet, Iterable)
-        or getattr(alphabet, "ndim", 1) != 1
-    ):
+    if not is_row(alphabet):
         raise InputError(
             f"the alphabet lists the columns' symbols in order; this {type(alphabet).__name__} does not"
         )

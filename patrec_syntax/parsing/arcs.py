@@ -42,6 +42,10 @@ class Arcs:
     def has_one_reading(self) -> bool:
         return self.edits is None and bool((self.starts[1:] != self.starts[:-1]).all())
 
+    def renumbered(self, events: Array, own: "Arcs") -> Array:
+        """The events of a derivation that was found over its `own` part of these arcs, in terms of all."""
+        return events
+
     def rotations(self) -> "Arcs":
         """The arcs as a ring, cut open at each node in turn. The copies share their first and last node."""
         size, count = self.last, len(self.source)

@@ -21,7 +21,7 @@ from patrec_syntax.forest.sums import expectations, inside
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation
 from patrec_syntax.parsing.engine import Engine
-from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, READ, TAIL
+from patrec_syntax.parsing.events import CLOSE, KIND_BITS, KIND_MASK, TAIL
 from patrec_syntax.parsing.failure import Failure
 
 Predicate = Callable[[list[str]], object]
@@ -122,7 +122,7 @@ class Search:
         if listed is None:
             tags, shares = self._forest.tags, expectations(self._forest, self._insides)
         else:
-            tags = np.concatenate([np.zeros(0, np.int32), *(derivation.events for derivation in listed)])
+            tags = np.concatenate([np.zeros(0, np.int32), *map(self._events, listed)])
             logps = np.array([derivation.logp for derivation in listed])
             shares = np.exp(logps - total).repeat([len(derivation.events) for derivation in listed])
         chosen = np.isin(tags & KIND_MASK, kinds)
@@ -198,17 +198,13 @@ class Search:
                 yield self.parser.derivation(arcs, logp, events)
 
     def _same(self, first: Derivation, second: Derivation, distinct: bool) -> bool:
-        if not distinct and first.arcs is second.arcs:
-            return np.array_equal(first.events, second.events)
-        ours, theirs = (self.parser.spelling(one.arcs, one.events) for one in (first, second))
-        if distinct:
-            return np.array_equal(ours[ours != 0], theirs[theirs != 0])
-        trees = (np.where(one.events & KIND_MASK == READ, READ, one.events) for one in (first, second))
-        return (
-            np.array_equal(*trees)
-            and np.array_equal(ours, theirs)
-            and np.array_equal(first.path, second.path)
-        )
+        if not distinct:
+            return np.array_equal(self._events(first), self._events(second))
+        ours, theirs = (self.parser.spelling(self.arcs, self._events(one)) for one in (first, second))
+        return np.array_equal(ours[ours != 0], theirs[theirs != 0])
+
+    def _events(self, derivation: Derivation) -> Array:
+        return self.arcs.renumbered(derivation.events, derivation.arcs)
 
     def _fault(self, derivation: Derivation | None) -> str | None:
         """What keeps a derivation from passing."""

@@ -1,7 +1,7 @@
-"""The chart parser of one grammar: its tables, and each way of running the kernel on them."""
+"""The parser of one string grammar: its tables, and which way each input takes through them."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from patrec_base import Array, InputError, collector_paused
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
 from patrec_syntax.inputs.lattice import SKIP, Lattice, best_to_end
+from patrec_syntax.inputs.scores import is_row
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
 from patrec_syntax.parsing.derivation import Derivation
@@ -54,11 +55,7 @@ def as_lattice(x: Iterable[object] | Lattice) -> Lattice:
         raise InputError("a string grammar cannot parse a graph: that takes `%kind graph` or `%kind tree`")
     if isinstance(x, Tree):
         raise InputError("a string grammar cannot parse a tree: that takes `%kind tree`")
-    if (
-        isinstance(x, bytes | bytearray | Mapping | Set)
-        or not isinstance(x, Iterable)
-        or getattr(x, "ndim", 1) != 1
-    ):
+    if not is_row(x):
         raise InputError(f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice")
     return Lattice.from_symbols(x)
 
@@ -90,8 +87,10 @@ class Parser(Engine):
     def prepare(
         self, x: str | Iterable[object] | Lattice, edits: Edits | None, budget: int | None = None
     ) -> Arcs:
-        if edits is None or self.grammar.closed:
-            return (None if self.grammar.closed else self._plain(x)) or self.arcs_of(x, edits)
+        if self.grammar.closed:
+            return self.arcs_of(x, edits)
+        if edits is None:
+            return self._plain(x) or self.arcs_of(x, None)
         lattice = self._lattice(x)
         is_long = len(lattice.labels) * len(self._indices) > _MANY_REPAIRS
         return LongRepairs(lattice, edits, self) if is_long else self.arcs_of(lattice, edits)
@@ -140,9 +139,8 @@ class Parser(Engine):
         if outcome in (ACCEPTED, REJECTED):
             return (logp, events) if outcome == ACCEPTED else None
         nodes, read = np.arange(len(terminals) + 2, dtype=np.int32), np.append(terminals, np.int32(END))
-        return fill(
-            self.tables(None), Input(nodes[:-1], nodes[1:], read, np.zeros(len(read)), False, True)
-        ).best()
+        chain = Input(nodes[:-1], nodes[1:], read, np.zeros(len(read)), False, True)
+        return fill(self.tables(None), chain).best()
 
     def forest(self, arcs: Arcs) -> Forest:
         given = self.kernel_input(arcs)
@@ -163,7 +161,7 @@ class Parser(Engine):
             return None  # Few of a large vocabulary's moves fit a text, and the chart tries only those.
         from patrec_syntax.regular.paths import lattice_total
 
-        return self._automaton and lattice_total(self._automaton, arcs)
+        return lattice_total(self._automaton, arcs) if self._automaton else None
 
     def _forest(self, filled: FilledChart, given: Input, edits: Edits | None) -> Forest:
         chart, edges = filled.nodes, filled.edges()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from lark import Token
 
 from patrec_base import Array
@@ -12,6 +13,7 @@ from patrec_syntax.inputs.lattice import Lattice
 from patrec_syntax.inputs.text import spans_in
 from patrec_syntax.parsing.arcs import Arcs
 from patrec_syntax.parsing.derivation import Derivation, tokens
+from patrec_syntax.parsing.events import KIND_BITS, READ, by_event
 
 if TYPE_CHECKING:
     from patrec_syntax.strings.parser import Parser
@@ -36,6 +38,14 @@ class LongRepairs(_Unwritten):
 
     def __init__(self, lattice: Lattice, edits: Edits, parser: "Parser") -> None:
         vars(self).update(lattice=lattice, edits=edits, last=lattice.last, _input=lattice, _parser=parser)
+
+    def renumbered(self, events: Array, own: Arcs) -> Array:
+        if own is self:
+            return events
+        whole, part = ((arcs.source << 32) + arcs.primitive for arcs in (self, own))
+        numbers = np.append(whole.searchsorted(part), len(whole))  # The last arc reads the end of the input.
+        reads = by_event(events, {READ: numbers << KIND_BITS | READ}, np.int32)
+        return np.where(reads, reads, events)
 
 
 class PlainArcs(_Unwritten):

@@ -66,7 +66,7 @@ def offer(
         if not _only_waits(layout, label):
             _push(layout, chart, scratch, node)
     scratch.latest[origin & (len(scratch.latest) - 1)] = node
-    if score - chart.score[node] > GAIN * (1 + abs(score)):
+    if gains(score, chart.score[node]):
         chart.score[node], chart.left[node], chart.right[node], chart.tag[node] = score, left, right, tag
         if chart.status[node] == DONE:
             chart.status[node] = QUEUED_AGAIN
@@ -80,6 +80,11 @@ def offer(
         chart.edges[edge, 0], chart.edges[edge, 1], chart.edges[edge, 2] = node if new else ~node, left, right
         chart.edges[edge, 3] = tag
         counts[EDGES] += 1
+
+
+@helper
+def gains(score: float, best: float) -> bool:
+    return score > best and score - best > GAIN * (1 + abs(score))
 
 
 @helper

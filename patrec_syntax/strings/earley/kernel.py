@@ -17,7 +17,7 @@ import numpy as np
 
 from patrec_base import Array, Kernel, helper
 from patrec_syntax.parsing.events import KIND_BITS, READ
-from patrec_syntax.strings.earley.agenda import meets, offer, pop
+from patrec_syntax.strings.earley.agenda import gains, meets, offer, pop
 from patrec_syntax.strings.earley.records import (
     AGENDA,
     BITS,
@@ -170,7 +170,7 @@ def _first_gaining(chart: Chart, waiting: Waiting, latest: Array, entry: int, ma
         node = latest[origin & mask] & _UNSIGNED
         if node < first_node or chart.label[node] != waiting.target[entry] + mark:
             break
-        if chart.origin[node] != origin or chart.score[item] + score > chart.score[node]:
+        if chart.origin[node] != origin or gains(chart.score[item] + score, chart.score[node]):
             break
         entry, passed = waiting.next[entry], passed + 1
     chart.counts[WORK] += passed

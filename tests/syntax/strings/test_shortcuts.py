@@ -41,6 +41,15 @@ def test_a_part_of_the_forest_or_of_the_repairs_gives_the_same(monkeypatch, thre
                 assert answers(grammar, lattice, edits) == approx(expected)
 
 
+def test_posteriors_under_a_condition_take_in_every_repair(monkeypatch):
+    def posteriors():
+        return Grammar.from_regex("[abc]{2}").parse("xc", Edits(math.inf, math.inf), where=bool).posteriors()
+
+    expected = posteriors()
+    monkeypatch.setattr(parser, "_MANY_REPAIRS", 0)
+    assert posteriors() == approx(expected)
+
+
 def test_readings_of_long_noise_need_no_whole_forest(monkeypatch):
     grammar = patrec.grammar("arithmetic")
     scores = np.random.default_rng(0).dirichlet(np.ones(len(grammar.primitives)), 45)
