@@ -7,7 +7,8 @@ import numpy as np
 
 from patrec.ocr.confusions import alphabet_for, spread
 from patrec.ocr.markup import UNKNOWN
-from patrec_base import Array
+from patrec.patterns import Unreadable
+from patrec_base import Array, limits, past_limit
 from patrec_syntax import Lattice
 from patrec_syntax.inputs.frames import Frames
 
@@ -20,6 +21,9 @@ SPECK = 0.05
 """That a mark which reads as punctuation is dirt, or a piece of its neighbour."""
 DROPPED = 1e-5
 UNLISTED_IN_FRAME = 1e-4
+
+_ENTRIES_A_CHOICE = 32
+"""Each symbol that a mark may be takes about as much memory as so many entries of a chart."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,14 @@ def marks_of(line: Line) -> Iterator[Mark]:
 
 
 def spaced(pieces: Sequence[Line]) -> Line:
-    """Words or lines, one after another."""
+    """Words or lines, one after another. The frames of a word may begin with a space of their own."""
     items: list[Mark | Fork] = []
     last: Mark | None = None
     for piece in pieces:
         if marks := list(marks_of(piece)):
-            has_space = any(mark.choices.get(" ", 0) > 0.5 for mark in marks if mark.is_frame)
-            items += [space(last.box, marks[0].box, last.is_frame)] if last and not has_space else []
+            first = next((mark for mark in marks if mark.seen), marks[0])
+            if last and not (first.is_frame and first.seen == " "):
+                items.append(space(last.box, marks[0].box, last.is_frame))
             items += piece
             last = marks[-1]
     return items
@@ -84,8 +89,14 @@ def spaced(pieces: Sequence[Line]) -> Line:
 def lattice_of(line: Line) -> Lattice:
     marks = list(marks_of(line))
     alphabet = alphabet_for(symbol for mark in marks for symbol in mark.choices)
+    if len(marks) * len(alphabet) * _ENTRIES_A_CHOICE > limits.chart:
+        raise Unreadable(past_limit(f"{len(marks):,} marks are too many to be read as one string", "chart"))
     if marks and all(mark.is_frame for mark in marks):
         rows = spread([mark.choices for mark in marks], alphabet) + UNLISTED_IN_FRAME
+        # The odds were learned on codes, where a sign such as & was always a mistake.
+        for row, mark in zip(rows, marks, strict=True):
+            if mark.seen.strip() and not mark.seen.isalnum():
+                _keep_best(row, alphabet.index(mark.seen))
         return Frames(_shares(rows), alphabet, -1, np.array([mark.box for mark in marks]))
     segments = _Segments(alphabet)
     _, top, right, bottom = marks[-1].box if marks else (0, 0, 0, 0)
@@ -124,8 +135,7 @@ class _Segments:
         likeliest = mark.seen
         row = spread([mark.choices], self._alphabet)[0] / mark.choices[likeliest] + UNLISTED
         row[-1] += INVENTED if likeliest.isalnum() or likeliest == UNKNOWN else SPECK
-        # What the engine wrote stays the best reading where no grammar has a say.
-        row[self._alphabet.index(likeliest)] = 1.01 * row.max()
+        _keep_best(row, self._alphabet.index(likeliest))
         return _shares(row)
 
     def _row(self, start: int, row: Array, box: Box, end: int | None = None) -> int:
@@ -134,6 +144,11 @@ class _Segments:
         self.rows.append(row)
         self.boxes.append(box)
         return self._nodes
+
+
+def _keep_best(row: Array, written: int) -> None:
+    """What the engine wrote stays the best reading where no grammar has a say."""
+    row[written] = 1.01 * row.max()
 
 
 def _shares(rows: Array) -> Array:

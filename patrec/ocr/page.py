@@ -38,17 +38,21 @@ class Page(LazyLattice):
         Raises Unreadable if there is no text.
         """
         grammars, fits = list(grammars), list[_Fit]()
+        best: tuple[_Fit, Lattice] | None = None
         for candidates in self._rounds():
-            fits += filter(None, (_fit(lattice, grammars) for lattice in candidates))
+            for lattice in candidates:
+                if fit := _fit(lattice, grammars):
+                    fits.append(fit)
+                    best = best if best and best[0].rank >= fit.rank else (fit, lattice)
             if close := [fit for fit in fits if fit.gap <= GAP]:
                 fits = close
                 break
-        if not fits:
+        if not best:
             raise Unreadable("no text was found")
-        best = max(fits, key=lambda fit: fit.merit)
+        winner, lattice = best
         rivals = {fit.text: fit.merit for fit in sorted(fits, reverse=True, key=lambda fit: fit.gap)}
-        others = sum(math.exp(merit - best.merit) for text, merit in rivals.items() if text not in best.text)
-        return best.lattice, 1 / (1 + others)
+        others = (merit for text, merit in rivals.items() if text not in winner.text)
+        return lattice, 1 / (1 + sum(math.exp(merit - winner.merit) for merit in others))
 
     @cached_property
     def _written_out(self) -> Lattice:
@@ -62,7 +66,6 @@ def joined(lines: Sequence[Line], read: Callable[[Sequence[Line]], Lattice]) -> 
 
 
 class _Fit(NamedTuple):
-    lattice: Lattice
     text: str
     gap: float
 
@@ -70,6 +73,10 @@ class _Fit(NamedTuple):
     def merit(self) -> float:
         """A scrap fits a grammar by chance more easily than a long line does: a nat for each character."""
         return len(self.text) - self.gap
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        return self.gap <= GAP, self.merit
 
 
 def _fit(lattice: Lattice, grammars: Sequence[Grammar]) -> _Fit | None:
@@ -79,8 +86,6 @@ def _fit(lattice: Lattice, grammars: Sequence[Grammar]) -> _Fit | None:
     if not "".join(free.symbols_of(free.best_path())).strip():
         return None
     if not any(parses):
-        return _Fit(lattice, "", 1e9)
-    fits = [
-        _Fit(lattice, "".join(one.symbols), gap_of(one, one.lattice.best_path())) for one in parses if one
-    ]
+        return _Fit("", 1e9)
+    fits = [_Fit("".join(one.symbols), gap_of(one, one.lattice.best_path())) for one in parses if one]
     return min(fits, key=lambda fit: fit.gap)

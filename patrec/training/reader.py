@@ -33,7 +33,7 @@ def reader_from(
             raise InputError("a segmenter cuts images, and these examples are ink")
         return reader_from_ink(examples, estimator, effort, seed)
     cut_of(segmenter := DEFAULT if segmenter is None else segmenter)
-    labelled = [example for example in examples if example.label]
+    labelled = [example for example in examples if example.label and example.label.strip()]
     labels = cut_labels([example.label for example in labelled], lambda index: _aspect(labelled[index]))
     if any(len(label) > 1 for label in labels):
         _refuse_lines(lines)

@@ -138,6 +138,20 @@ def test_a_glyph_that_the_engine_could_not_read_is_not_passed_over(saved):
     assert (result.verdict, result.detected) == ("rejected", "A4\ufffd7")
 
 
+def test_frames_keep_the_signs_and_the_spaces_between_lines(saved):
+    def framed(text):
+        return word(text + "".join(group("timestep", {symbol: 99}) for symbol in text))
+
+    page = read_hocr(saved(document(framed("A") + framed(" &"), framed("4") + framed(" 7"))))
+    assert "".join(page.symbols_of(page.best_path())) == "A & 4 7"
+
+
+def test_a_text_too_long_for_one_string_is_searched_line_by_line(saved, monkeypatch):
+    monkeypatch.setattr(patrec.limits, "chart", 100_000)
+    assert patrec.recognize(saved(document(*[word("note")] * 9, word("B47"))), CODE).text == "B47"
+    assert "limit `chart`" in patrec.recognize(saved(document(*[word("-")] * 30)), CODE).reason
+
+
 def test_a_large_file_names_the_limit(saved, monkeypatch):
     monkeypatch.setattr(patrec.limits, "xml", 50)
     with pytest.raises(LimitError, match="limit `xml`"):

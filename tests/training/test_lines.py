@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import patrec
+from patrec.datasets import Example
 from patrec_base import InputError
 
 
@@ -36,6 +37,27 @@ def test_lines_that_cannot_be_aligned_are_an_error():
         patrec.train(
             [(Image.new("L", (90, 30), 255), label) for label in ("1 2", "3 4")], reader=True, effort=0.01
         )
+
+
+def test_a_blank_label_is_no_label(example):
+    lines = [(example.photograph("247"), "2 4 7"), (example.photograph("70"), " ")]
+    assert patrec.train(lines, reader=True, effort=0.01).alphabet == ("2", "4", "7")
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        (
+            Example([[[0, 0], [0, 9]]], None, "row 2", {"symbols": [{"label": None, "strokes": [0]}]}),
+            "a symbol is",
+        ),
+        (Example([[[0, 0], [0, 1e305]]], "1", "row 2"), "coordinate beyond"),
+        (Example(Image.new("L", (9, 9)), "1", "row 2"), "is an image"),
+    ],
+)
+def test_a_bad_example_among_ink_is_named(other, message):
+    with pytest.raises(InputError, match=f"row 2.*{message}"):
+        patrec.train([Example([[[0, 0], [0, 9]]], "1", "row 1"), other], reader=True)
 
 
 def test_a_number_of_lines_to_compose_is_refused_where_none_are(example):

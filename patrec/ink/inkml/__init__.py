@@ -19,6 +19,8 @@ from patrec_base.markup import descendants, name_of, read_xml
 
 def read_inkml(path: Path) -> Ink:
     """The strokes in a file, in its order. Raises InputError if it is not InkML that can be read."""
+    if not path.stat().st_size:
+        raise InputError(f"{path} is empty")
     root = read_xml(path)
     if name_of(root) != "ink":
         raise InputError(f"{path} is not InkML: its root is <{name_of(root)}> and not <ink>")

@@ -13,7 +13,7 @@ from patrec.ink import Ink, as_ink
 from patrec.ink.groups import group_strokes
 from patrec.ink.line import InkLine, standard_line
 from patrec.models import NOT_A_SYMBOL, InkReader
-from patrec.patterns import opened
+from patrec.patterns import Unreadable, opened
 from patrec.recognition.primitives import strokes_of
 from patrec.training.fitting import fitted
 from patrec.training.images.glyphs import usual_place
@@ -61,29 +61,32 @@ def reader_from_ink(examples: Sequence[Example], estimator: Any, effort: float, 
 
 def _sorted_out(examples: Sequence[Example]) -> tuple[list[MarkedInk], list[Labelled]]:
     """The lines that say which strokes make each symbol, and the others that have a label."""
-    inks = [(example, as_ink(opened(example.pattern))) for example in examples]
-    lines = [(example, standard_line(ink)) for example, ink in inks if any(map(len, ink.strokes))]
-    marked = [_marked(line, example) for example, line in lines if example.extras.get("symbols")]
-    others = [
-        (example.label, line)
-        for example, line in lines
-        if example.label and not example.extras.get("symbols")
-    ]
+    marked, others = list[MarkedInk](), list[tuple[str, InkLine]]()
+    for example in examples:
+        if not any(map(len, (ink := as_ink(opened(example.pattern))).strokes)):
+            continue
+        try:
+            line = standard_line(ink)
+            if symbols := example.extras.get("symbols"):
+                marked.append(_marked(line, len(ink), symbols))
+            elif example.label and example.label.strip():
+                others.append((example.label, line))
+        except InputError as error:
+            raise InputError(f"{example.name}: {error}") from None
     sides = [line.points.max(axis=(0, 1)) + 0.01 for _, line in others]
     labels = cut_labels([label for label, _ in others], lambda index: sides[index][0] / sides[index][1])
     return marked, [(line, label) for (_, line), label in zip(others, labels, strict=True)]
 
 
-def _marked(line: InkLine, example: Example) -> MarkedInk:
-    index = {number: at for at, number in enumerate(line.numbers.tolist())}
-    count = len(as_ink(opened(example.pattern)))
-    symbols = {}
-    given = example.extras["symbols"]
+def _marked(line: InkLine, count: int, given: Any) -> MarkedInk:
+    """`given` is what a row has under `symbols`, for ink of `count` strokes."""
+    index, symbols = {number: at for at, number in enumerate(line.numbers.tolist())}, {}
     for symbol in given if isinstance(given, list | tuple) else [given]:
-        strokes = symbol.get("strokes") if isinstance(symbol, dict) and "label" in symbol else None
+        is_named = isinstance(symbol, dict) and symbol.get("label") not in (None, "")
+        strokes = symbol.get("strokes") if is_named else None
         if not isinstance(strokes, list) or not all(stroke in range(count) for stroke in strokes):
             shape = '{"label": "x", "strokes": [0, 1]}'
-            raise InputError(f"{example.name}: a symbol is {shape}, with strokes from 0 to {count - 1}")
+            raise InputError(f"a symbol is {shape}, with strokes from 0 to {count - 1}")
         if group := tuple(sorted({index[stroke] for stroke in strokes if stroke in index})):
             symbols[group] = str(symbol["label"])
     return MarkedInk(line, symbols)
@@ -136,7 +139,10 @@ def _aligned(lines: Sequence[Labelled], reader: InkReader | None) -> Iterator[Ma
 def _laid_over(reader: InkReader | None, labelled: Labelled) -> tuple[float, MarkedInk] | None:
     """With the score for each symbol."""
     line, label = labelled
-    lattice = _by_position(line) if reader is None else reader.whole_lattice(line)
+    try:
+        lattice = _by_position(line) if reader is None else reader.whole_lattice(line)
+    except Unreadable:
+        return None
     if not (alignment := align(lattice, (_ANY,) * len(label) if reader is None else label)):
         return None
     groups = [line.numbers.searchsorted(strokes_of(lattice, arc)).tolist() for arc in alignment[0]]
