@@ -76,9 +76,20 @@ JOBS: dict[str, Callable[[], Job]] = {
 
 def row(work: str) -> list[str]:
     grammar, x, edits = JOBS[work]()
+    return measured(work, grammar, lambda: grammar.parse(x, edits).symbols)
+
+
+def readings_row(positions: int = 200) -> list[str]:
+    grammar = patrec.grammar("arithmetic")
+    lattice = Lattice.from_probs(noise(positions, len(grammar.primitives)), grammar.primitives)
+    work = f"ten readings of {positions} positions of noise under `arithmetic`"
+    return measured(work, grammar, lambda: grammar.parse(lattice).readings(10))
+
+
+def measured(work: str, grammar: Grammar, run: Callable[[], object]) -> list[str]:
     with kernel_mode("compiled"):
-        assert grammar.parse(x, edits)
-        taken = seconds(lambda: grammar.parse(x, edits).symbols, 2)
+        assert run()
+        taken = seconds(run, 2)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return [work, f"{len(grammar.rules):,}", shown(taken), f"{peak / 1024:,.0f} MB"]
 
@@ -86,4 +97,5 @@ def row(work: str) -> list[str]:
 if __name__ == "__main__":
     print_versions("numba", "numpy")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        print_table(["work", "rules", "time", "peak memory"], pool.map(row, JOBS))
+        rows = [*pool.map(row, JOBS), pool.submit(readings_row).result()]
+    print_table(["work", "rules", "time", "peak memory"], rows)

@@ -6,7 +6,8 @@ not this year, so its `Work` is limited too.
 
 import math
 from collections.abc import Iterator
-from numbers import Real
+
+import numpy as np
 
 from patrec_base import InputError, LimitError, limits, past_limit
 
@@ -22,7 +23,7 @@ class Budget:
     """The steps of a search, each a few microseconds of Python."""
 
     def __init__(self, steps: float | None = None) -> None:
-        if steps is not None and not (isinstance(steps, Real) and float(steps) >= 0):
+        if steps is not None and not (isinstance(steps, int | float | np.number) and steps >= 0):
             raise InputError(f"a budget is a number of steps, 0 or more, not {steps!r}")
         self.steps: float = limits.budget if steps is None else steps
         self.spent = 0
