@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from patrec_base import InputError, LimitError, PatrecError, limits
     from patrec_syntax import Edits, Grammar, GrammarError, Lattice, OutOfBudget, infer
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Classifier",
     "Edits",

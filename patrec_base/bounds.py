@@ -14,11 +14,11 @@ class Limits:
     states: int = 500_000
     """Automaton states of one grammar, with repetitions written out."""
     nesting: int = 100
-    """Depth of groups within groups, and of imports within imports."""
+    """Depth of groups, of imports, and of what nests in hOCR and graph files."""
     chart: int = 80_000_000
-    """Entries in one table of the chart, or edges in one forest."""
-    work: int = 2_000_000_000
-    """Steps of one exact parse."""
+    """Entries in one table of a parser, an edit distance or a method of inference."""
+    work: int = 1_500_000_000
+    """Steps of one exact parse or edit distance, or of training on one string."""
     budget: int = 2_000_000
     """Steps of a search that need not end, where `parse` is given no budget."""
     pixels: int = 120_000_000
@@ -30,7 +30,7 @@ class Limits:
     xml: int = 100_000_000
     """Bytes of one XML or hOCR file."""
     unpacked: int = 2_000_000_000
-    """Bytes that a model file or a compressed data set unpacks to."""
+    """Bytes of memory that a model file or a compressed data set needs once it is unpacked, by estimate."""
 
 
 limits = Limits()
