@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from patrec import __version__
 from patrec.cli.common import process
 from patrec.cli.common.limits import limit
 
@@ -108,7 +109,7 @@ Completion in bash (for others, put zsh or fish in place of bash):
   eval "$(_PATREC_COMPLETE=bash_source patrec)"
 """,
 )
-@click.version_option(package_name="patrec", prog_name="patrec")
+@click.version_option(__version__, prog_name="patrec")
 def cli() -> None:
     """Syntactic pattern recognition: a detector says what each primitive may be, and a grammar decides.
 

@@ -107,5 +107,6 @@ def test_a_name_in_no_encoding_and_a_pattern_in_an_ascii_locale(shell):
 
 
 def test_help_and_the_version_import_no_command(shell):
-    status, output = shell("export PYTHONPROFILEIMPORTTIME=1; patrec --help")
+    status, output = shell("export PYTHONPROFILEIMPORTTIME=1; patrec --help && patrec --version")
     assert (status, "numpy" in output) == (0, False)
+    assert f"patrec, version {patrec.__version__}\n" in output
