@@ -45,7 +45,7 @@ def load_image(source: ImageLike) -> Image.Image:
         image = _from_array(np.asarray(source))
     elif isinstance(source, Image.Image):
         with _decoding(name := getattr(source, "filename", None) or "the input"):
-            image = _upright(source, name)
+            image = _upright(source, name).copy()
     elif isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         image = _from_file(source)
     else:
@@ -64,7 +64,8 @@ def _from_file(source: str | os.PathLike[str] | IO[bytes]) -> Image.Image:
         Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file,
         _decoding(name := getattr(file, "name", "the input")),
     ):
-        return _upright(_header(file if file.seekable() else io.BytesIO(file.read()), name), name)
+        can_seek = hasattr(file, "seekable") and file.seekable()
+        return _upright(_header(file if can_seek else io.BytesIO(file.read()), name), name)
 
 
 def _header(file: IO[bytes], name: str) -> Image.Image:

@@ -60,6 +60,12 @@ def test_the_limit_of_pillow_neither_applies_nor_changes(monkeypatch, format, op
     assert Image.MAX_IMAGE_PIXELS == 100
 
 
+def test_the_callers_image_stays_as_it_is():
+    image = CLEAN.copy()
+    load_image(image).thumbnail((9, 9))
+    assert image.size == CLEAN.size
+
+
 def test_postscript_is_never_opened(monkeypatch):
     monkeypatch.setattr(EpsImagePlugin, "Ghostscript", lambda *_: pytest.fail("Ghostscript was started"))
     with pytest.raises(InputError, match="not an image in a format that is read"):
