@@ -143,7 +143,8 @@ def test_only_small_marks_can_be_skipped():
     assert 0 < np.maximum(right - left, bottom - top).max() < 18
 
 
-def test_reading_imports_nothing_heavy(tmp_path):
+def test_reading_imports_nothing_heavy(tmp_path, monkeypatch):
+    monkeypatch.delenv("PATREC_KERNELS", raising=False)
     printed("1+2").save(tmp_path / "sum.png")
     script = "import sys, patrec.models as m; m.load('handwriting').lattice(sys.argv[1]); print(*sys.modules)"
     done = subprocess.run(
