@@ -7,23 +7,27 @@ from patrec_stat.arrays import Floats, Ints, Mask
 _FEWEST_ROWS = 20
 _ROWS_FOR_RANGE = 2000
 _TAIL = 0.01
+_CLUSTER_ROWS, _CLUSTER_SHARE = 3, 0.05
 
 
 def wild_rows(X: Floats, y: Ints, reach: float) -> Mask:
-    """Those that lie outside the others by over `reach` times the widest feature's usual range.
-
-    Where they are half of a class or more, they are what the class is like, and are not wild.
-    """
-    is_wild = np.zeros(len(X), bool)
+    """Those that lie far out, unless they are a cluster of their class, or half of it."""
     if len(X) < _FEWEST_ROWS or reach == np.inf or X.dtype.kind != "f":
-        return is_wild
+        return np.zeros(len(X), bool)
+    is_far = _far_rows(X, reach)
+    far, sizes = np.bincount(y, is_far), np.bincount(y)
+    is_chance: Mask = far < np.minimum(np.maximum(_CLUSTER_SHARE * sizes, _CLUSTER_ROWS), sizes / 2)
+    return is_far & is_chance[y]
+
+
+def _far_rows(X: Floats, reach: float) -> Mask:
+    """Those that lie outside the others by over `reach` times the widest feature's usual range."""
     sample = np.sort(np.nan_to_num(X[:: -(-len(X) // _ROWS_FOR_RANGE)]), axis=0)
     tail = 1 + int(_TAIL * len(sample))
     low, high = sample[[tail, ~tail]].astype(np.float64)
-    if margin := reach * (high - low).max():
-        for feature in np.flatnonzero(
-            (np.fmin.reduce(X) < low - margin) | (np.fmax.reduce(X) > high + margin)
-        ):
-            is_wild |= (X[:, feature] < low[feature] - margin) | (X[:, feature] > high[feature] + margin)
-    is_rare: Mask = 2 * np.bincount(y, is_wild) < np.bincount(y)
-    return is_wild & is_rare[y]
+    # A sparse feature has no usual range, and its rare values are all that it tells.
+    margin = np.where(low < high, reach * (high - low).max(), np.inf)
+    low, high = low - margin, high + margin
+    suspects = (np.fmin.reduce(X) < low) | (np.fmax.reduce(X) > high)
+    is_far: Mask = ((X[:, suspects] < low[suspects]) | (X[:, suspects] > high[suspects])).any(axis=1)
+    return is_far

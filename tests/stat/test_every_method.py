@@ -61,6 +61,17 @@ def test_wild_rows_are_named_unless_they_are_a_class(random):
         assert make_detector("bayes").fit(X, y).predict(X[199:]) == 2
 
 
+@pytest.mark.filterwarnings("error")
+def test_sparse_counts_and_a_rare_cluster_are_not_wild(random):
+    y = np.arange(600) % 2
+    counts = np.column_stack([random.random(600), 50 * np.eye(600)[:, :20]])
+    make_detector("widrow-hoff").fit(counts, y)
+    y = (np.arange(600) < 12).astype(int)
+    X = random.normal(size=(600, 2)) + 6 * y[:, None]
+    X[:4, 0] -= 400
+    assert make_detector("svm").fit(X, y).predict(X[:4]).all()
+
+
 @pytest.mark.parametrize(
     ("X", "y"),
     [
