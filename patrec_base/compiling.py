@@ -1,8 +1,8 @@
 """Compiling a kernel with Numba, through a cache that can only save time and never do harm.
 
 Numba's own cache ends in a traceback if no folder can be written or a file is damaged. It misses an edited
-helper in another file, and two first runs at once can leave its index pointing at each other's code. Here
-each entry is one file, with a checksum of its content and of the sources that it was compiled from.
+helper or NamedTuple in another file, and two first runs at once can leave its index pointing at each other's
+code. Here each entry is one file, with a checksum of its content and of what it was compiled from.
 """
 
 import os
@@ -19,8 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.serialize import dumps
+import numpy as np
 from numba.extending import register_jitable
 
 from patrec_base.errors import FAULTS
@@ -41,18 +40,20 @@ def compiled(function: Function, new_helpers: list[Function], options: dict[str,
             register_jitable(_nrt=False, forceinline=True)(new_helpers.pop())
         dispatcher = numba.njit(nogil=True, _nrt=False, **options)(function)
         with suppress(OSError, RuntimeError):  # With no folder at all, each process compiles for itself.
-            cache = _cache_of(function)
-            cache._cache_file = _Entries(Path(cache.cache_path), function)
-            dispatcher._cache = cache
+            _enable_caching(dispatcher)
+            with suppress(AttributeError):  # Should Numba change these private names, its own files serve.
+                cache = dispatcher._cache
+                cache._cache_file = _Entries(Path(cache.cache_path), function, cache._cache_file._dump)
     return dispatcher  # type: ignore[no-any-return]
 
 
 class _Entries:
     """In place of Numba's `IndexDataCacheFile`. A key holds the types of the arguments and the processor."""
 
-    def __init__(self, folder: Path, function: Function) -> None:
+    def __init__(self, folder: Path, function: Function, dump: Callable[[object], bytes]) -> None:
         self._folder, self._name = folder, f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
         self._origin = numba.__version__.encode() + _fingerprint(function)
+        self._dump = dump
 
     def load(self, key: object) -> Any:
         try:
@@ -60,15 +61,15 @@ class _Entries:
         except OSError:
             return None
         digest, entry = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
-        return pickle.loads(entry) if digest == self._digest(entry) else None
+        return pickle.loads(entry) if digest == self._digest(key, entry) else None
 
     def save(self, key: object, code: object) -> None:
-        entry = dumps(code)
+        entry = self._dump(code)
         with suppress(*FAULTS):
-            write_bytes(self._path(key), self._digest(entry) + entry)
+            write_bytes(self._path(key), self._digest(key, entry) + entry)
 
-    def _digest(self, entry: bytes) -> bytes:
-        return sha256(self._origin + entry).digest()
+    def _digest(self, key: object, entry: bytes) -> bytes:
+        return sha256(self._origin + repr(_essence(key)).encode() + entry).digest()
 
     def _path(self, key: object) -> Path:
         variant = repr((key, sys.implementation.cache_tag, numba.config.BOUNDSCHECK))
@@ -76,29 +77,40 @@ class _Entries:
 
 
 def _fingerprint(kernel: Function) -> bytes:
-    """Of a kernel and the helpers that it reaches: their files, and their code and numbers as loaded."""
+    """Of a kernel and the helpers that it reaches: their files, and their code and constants as loaded."""
     functions, digest = [kernel], sha256()
     for function in functions:
         code = function.__code__
         named = [function.__globals__.get(name) for name in code.co_names]
         functions += [one for one in named if isfunction(one) and one not in functions]
-        numbers = [one for one in (*code.co_consts, *named) if isinstance(one, int | float)]
-        digest.update(Path(code.co_filename).read_bytes() + code.co_code + repr(numbers).encode())
+        constants = repr(_essence((*code.co_consts, *named)))
+        digest.update(Path(code.co_filename).read_bytes() + code.co_code + constants.encode())
     return digest.digest()
 
 
-def _cache_of(function: Function) -> Any:
+def _essence(value: Any) -> object:
+    """What machine code depends on in a constant or a type. Numba's names for types leave out the fields."""
+    if isinstance(value, tuple | numba.types.BaseTuple):
+        return _essence(getattr(value, "instance_class", type(value))), [_essence(item) for item in value]
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype, value.tolist()
+    if isinstance(value, type):
+        return value.__module__, getattr(value, "_fields", None)
+    return value if isinstance(value, int | float) else None
+
+
+def _enable_caching(dispatcher: Any) -> None:
     """In `NUMBA_CACHE_DIR`, beside the source or in the home folder, and failing those in a temporary one."""
     try:
-        return FunctionCache(function)
+        dispatcher.enable_caching()
     except RuntimeError:
         if os.name != "posix":
             raise
-    chosen, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_private_folder())
-    try:
-        return FunctionCache(function)
-    finally:
-        numba.config.CACHE_DIR = chosen
+        chosen, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_private_folder())
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = chosen
 
 
 def _private_folder() -> Path:

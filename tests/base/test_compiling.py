@@ -1,6 +1,7 @@
 import os
 import runpy
 import tempfile
+from collections import namedtuple
 from pathlib import Path
 
 import numba
@@ -17,9 +18,9 @@ def run(tmp_path, monkeypatch):
     """Compile afresh, as a new process would. Gives the result, and whether it came from the cache."""
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    (tmp_path / "kernel.py").write_text(KERNEL)
 
-    def run(number, factor=2):
+    def run(number, factor=2, source=KERNEL):
+        (tmp_path / "kernel.py").write_text(source)
         function = runpy.run_path(str(tmp_path / "kernel.py"), run_name=__name__)["doubled"]
         function = type(function)(function.__code__, {"FACTOR": factor, "__name__": "builtins"})
         dispatcher = compiled(function, [], {})
@@ -60,3 +61,21 @@ def test_a_read_only_install_uses_a_temporary_folder_only_if_that_is_private(run
     assert [run(3), run(3)] == [(6, False), (6, True)]
     Path(tmp_path, f"patrec-kernels-{os.getuid()}").chmod(0o777)
     assert run(3) == (6, False)
+
+
+def test_reordered_fields_are_noticed_at_any_depth(run):
+    source = "def doubled(pairs):\n    return FACTOR * pairs[0].first\n"
+    orders = "first second", "first second", "second first"
+    results = [run((namedtuple("Pair", order)(3, 4),), source=source) for order in orders]
+    assert results == [(6, False), (6, True), (8, False)]
+
+
+def test_a_changed_table_is_noticed(run):
+    source = "def doubled(number):\n    return FACTOR[number]\n"
+    assert [run(1, table, source)[0] for table in ((1, 2), (1, 3))] == [2, 3]
+
+
+def test_without_the_private_names_numba_keeps_its_own_files(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(caching.Cache, "cache_path", property(lambda cache: cache.gone))
+    assert run(3) == (6, False)
+    assert list(tmp_path.rglob("*.nbi"))
