@@ -10,6 +10,11 @@ from pathlib import Path
 from patrec_base.errors import InputError
 from patrec_base.files import PathLike
 
+STANDARD_OUTPUT = Path("/dev/stdout")
+"""It stands for that on any system."""
+
+_unfinished: set[Path] = set()
+
 
 def write_bytes(path: PathLike, data: bytes) -> None:
     """Write a whole file by `replacing` it."""
@@ -19,7 +24,7 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Raises InputError now if `replacing` would later."""
-    _new_scratch(path).unlink()
+    _remove(_new_scratch(path))
 
 
 @contextmanager
@@ -38,40 +43,54 @@ def replacing(path: PathLike) -> Iterator[Path]:
             fault.filename, fault.filename2 = os.fspath(path), None
         raise
     finally:
-        scratch.unlink(missing_ok=True)
+        _remove(scratch)
+
+
+def remove_unfinished() -> None:
+    """For a process that is about to end without unwinding its threads."""
+    for scratch in list(_unfinished):
+        _remove(scratch)
 
 
 def descriptor_of(path: PathLike) -> int | None:
     """1 if the file is standard output, and 2 if it is standard error."""
+    if Path(path) == STANDARD_OUTPUT:
+        return 1
     for descriptor in (1, 2):
         with suppress(OSError):
-            if os.path.samestat(Path(path).stat(), os.fstat(descriptor)):
+            # On Windows, all pipes and devices have the number 0.
+            if (status := Path(path).stat()).st_ino and os.path.samestat(status, os.fstat(descriptor)):
                 return descriptor
     return None
 
 
 def _is_stream(path: PathLike) -> bool:
-    return Path(path).exists() and (not Path(path).is_file() or descriptor_of(path) is not None)
+    return bool(descriptor_of(path)) or (Path(path).exists() and not Path(path).is_file())
 
 
 def _new_scratch(path: PathLike) -> Path:
     """An empty file, beside the one that it will replace. It is private until it gets that one's mode."""
     from tempfile import gettempdir
 
-    target = Path(os.path.realpath(path))
     try:
         with suppress(FileNotFoundError):
             if stat.S_ISDIR(Path(path).stat().st_mode):
                 raise OSError(errno.EISDIR, "it is a folder")
             if not (descriptor_of(path) or os.access(path, os.W_OK)):
                 raise OSError(errno.EACCES, "it is read-only")
-        folder = Path(gettempdir()) if _is_stream(path) else target.parent
-        scratch = folder / f".patrec-{os.urandom(8).hex()}.part"
+        folder = Path(gettempdir()) if _is_stream(path) else Path(os.path.realpath(path)).parent
+        _unfinished.add(scratch := folder / f".patrec-{os.urandom(8).hex()}.part")
         scratch.touch(0o600 if Path(path).exists() else 0o666, exist_ok=False)
     except OSError as fault:
         reason = "its folder does not exist" if isinstance(fault, FileNotFoundError) else fault.strerror
         raise InputError(f"cannot write {os.fspath(path)}: {str(reason).lower()}") from fault
     return scratch
+
+
+def _remove(scratch: Path) -> None:
+    with suppress(OSError):
+        scratch.unlink()
+    _unfinished.discard(scratch)
 
 
 def _rename(scratch: Path, path: PathLike) -> None:

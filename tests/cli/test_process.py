@@ -14,8 +14,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
 # The command says that it has begun, and then does what the test asks in place of parsing.
 SCRIPT = """
-import ctypes, os, signal, sys, time
-from pathlib import Path
+import signal, time
 import patrec.lookup
 from patrec.cli import main
 from patrec_base import replacing
@@ -38,6 +37,11 @@ def deaf():
         except KeyboardInterrupt:
             pass
 
+def deaf_while_writing_with_a_busy_worker():
+    local.Processes(lambda _: time.sleep(99), 1).submit([1])
+    with replacing("model"):
+        deaf()
+
 def garbling():
     try:
         begun()
@@ -59,7 +63,7 @@ main()
     [
         ("writing", signal.SIGINT, 130),
         ("writing", signal.SIGTERM, 143),
-        ("deaf", signal.SIGINT, 130),
+        ("deaf_while_writing_with_a_busy_worker", signal.SIGINT, 130),
         ("garbling", signal.SIGINT, 130),
         ("with_a_busy_worker", 9, -9),
     ],

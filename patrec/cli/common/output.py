@@ -10,12 +10,11 @@ import click
 from lark import Tree
 
 from patrec_base.errors import explain
-from patrec_base.writing import descriptor_of, write_bytes
+from patrec_base.writing import STANDARD_OUTPUT, descriptor_of, write_bytes
 from patrec_syntax import GrammarError
 from patrec_syntax.trees.text import printable, to_json
 
 ACCEPTED, REJECTED, BAD_INPUT, UNDECIDED = range(4)
-STANDARD_OUTPUT = Path("/dev/stdout")
 
 _STATUSES = {"error": BAD_INPUT, "undecided": UNDECIDED, "rejected": REJECTED}
 _COLOURS = {"accepted": "green", "rejected": "red", "undecided": "yellow", "error": "red"}
@@ -54,7 +53,7 @@ def write_text(output: Path, text: str) -> None:
 
 def announce(output: Path, what: str) -> None:
     """Say that a file was written, but never into that file."""
-    if output != STANDARD_OUTPUT and descriptor_of(output) != 1:
+    if descriptor_of(output) != 1:
         click.echo(printable_lines(f"Wrote {output}{what}"))
 
 

@@ -33,11 +33,12 @@ def run(command: Callable[[], NoReturn]) -> NoReturn:
             _drop_what_cannot_be_written()
             gc.freeze()  # The last search for garbage would take a tenth of a short run.
             raise
+    _remove_unfinished()
     if os.name == "posix" and os.isatty(2):
         # The shell shows the same status, but stops a loop or a script only if the signal itself did it.
         signal.signal(_received[0], signal.SIG_DFL)
         signal.raise_signal(_received[0])
-    _end(_received[0])
+    os._exit(SIGNALLED + _received[0])
 
 
 def _open_streams() -> None:
@@ -84,11 +85,14 @@ def _watch(signals: int) -> None:
     while (number := os.read(signals, 1)[0]) not in (signal.SIGINT, signal.SIGTERM):
         pass
     time.sleep(_SECONDS_TO_CLEAN_UP)
-    _end(number)
-
-
-def _end(number: int) -> NoReturn:
+    _remove_unfinished()
     if os.isatty(2):
         with suppress(OSError):
             os.write(2, _SHOW_CURSOR)  # A progress bar hides it.
-    os._exit(SIGNALLED + number)
+    os._exit(SIGNALLED + number)  # Workers end by themselves once this process is gone.
+
+
+def _remove_unfinished() -> None:
+    """Importing the writer could wait for a lock, and if nobody has imported it there is nothing to remove."""
+    with suppress(AttributeError, KeyError):
+        sys.modules["patrec_base.writing"].remove_unfinished()

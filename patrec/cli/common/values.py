@@ -13,9 +13,8 @@ from typing import Any
 
 import click
 
-from patrec.cli.common.output import STANDARD_OUTPUT
 from patrec_base import InputError
-from patrec_base.writing import check_writable
+from patrec_base.writing import STANDARD_OUTPUT, check_writable
 from patrec_syntax.library import library, library_path
 
 _READ, _WRITTEN = "patrec.read", "patrec.written"
