@@ -18,7 +18,8 @@ from patrec_syntax.inputs.trees import FlatTree
 
 Kind = Literal["string", "tree", "graph", "ink", "image"]
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".pgm", ".pbm")
+_COMMON = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif")
+IMAGE_SUFFIXES = (*_COMMON, ".jp2", ".pbm", ".pgm", ".ppm", ".tga")
 TEXT_SUFFIXES = (".txt", ".tree", ".trees")
 _HOCR_SUFFIXES = (".hocr", ".html", ".xhtml")
 SUFFIXES = (*TEXT_SUFFIXES, *GRAPH_SUFFIXES, ".inkml", *_HOCR_SUFFIXES)
@@ -92,8 +93,9 @@ def read_patterns(path: Path, as_text: bool = False) -> list[Any]:
 
 def _ink_in(path: Path) -> Ink | None:
     """None if the JSON is a graph's."""
+    text = read_text(path)
     try:
-        value = json.loads(read_text(path))
+        value = json.loads(text)
         first = value[0] if isinstance(value, list) and value else value
         return None if isinstance(first, dict) and "nodes" in first else as_ink(value)
     except (ValueError, RecursionError) as error:

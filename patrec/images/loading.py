@@ -16,23 +16,11 @@ from patrec_base import InputError, PatrecError, limits, past_limit
 
 ImageLike: TypeAlias = str | os.PathLike[str] | IO[bytes] | Image.Image | NDArray[Any]
 
-# Pillow knows more, but it would start Ghostscript for EPS, and for the formats that can hold one.
-_FORMATS = (
-    "PNG",
-    "JPEG",
-    "GIF",
-    "BMP",
-    "PPM",
-    "TIFF",
-    "WEBP",
-    "AVIF",
-    "HEIF",
-    "JPEG2000",
-    "PCX",
-    "PSD",
-    "QOI",
-)
-_DAMAGE = (ArithmeticError, EOFError, LookupError, OSError, RuntimeError, SyntaxError, TypeError, ValueError)
+# Pillow would start Ghostscript for EPS, and an IPTC file can hold one.
+_NEEDING_A_PROGRAM = {"EPS", "IPTC"}
+# That is how Pillow's decoders decline a file.
+_OF_ANOTHER_FORMAT = (IndexError, SyntaxError, TypeError, struct.error)
+_DAMAGE = (*_OF_ANOTHER_FORMAT, ArithmeticError, EOFError, LookupError, OSError, RuntimeError, ValueError)
 _PIXELS_AT_ONCE = 1_000_000
 
 
@@ -76,13 +64,11 @@ def _header(file: IO[bytes], name: str) -> Image.Image:
         raise InputError(f"{name} is open as text; open an image with the mode 'rb'")
     for register in (Image.preinit, Image.init):
         register()
-        for decoder, accepts in (Image.OPEN[format] for format in _FORMATS if format in Image.OPEN):
-            if len(start) > 3 and accepts and accepts(start) is True:
-                file.seek(0)
-                try:
+        for format, (decoder, accepts) in list(Image.OPEN.items()):
+            with suppress(*_OF_ANOTHER_FORMAT):
+                if format not in _NEEDING_A_PROGRAM and (not accepts or accepts(start) is True):
+                    file.seek(0)
                     return decoder(file, "")
-                except MemoryError:
-                    raise ValueError("its header gives an impossible length") from None
     raise InputError(f"{name} is not an image in a format that is read, such as PNG, JPEG or TIFF")
 
 
@@ -94,7 +80,7 @@ def _upright(image: Image.Image, name: str) -> Image.Image:
         image.im = Image.new(image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength])).im
     image.load()
     # Damaged metadata are no reason to refuse sound pixels.
-    with suppress(*_DAMAGE, struct.error):
+    with suppress(*_DAMAGE):
         if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             return ImageOps.exif_transpose(image)
     return image
@@ -117,7 +103,9 @@ def _decoding(name: str) -> Iterator[None]:
         yield
     except PatrecError:
         raise
-    except (*_DAMAGE, struct.error, Image.DecompressionBombError) as error:
+    except MemoryError:  # A damaged length makes a decoder ask for any amount.
+        raise InputError(f"{name} is a damaged image, or too large for the memory") from None
+    except (*_DAMAGE, Image.DecompressionBombError) as error:
         raise InputError(f"{name} is a damaged image: {error}") from error
 
 

@@ -70,3 +70,17 @@ def test_postscript_is_never_opened(monkeypatch):
     monkeypatch.setattr(EpsImagePlugin, "Ghostscript", lambda *_: pytest.fail("Ghostscript was started"))
     with pytest.raises(InputError, match="not an image in a format that is read"):
         load_image(saved(CLEAN, "EPS"))
+
+
+@pytest.mark.parametrize("format", ["TGA", "ICO", "SGI", "DDS", "DIB", "PCX"])
+def test_all_that_pillow_decodes_by_itself_is_read(format):
+    file = saved(CLEAN.convert("RGB"), format)
+    expected = Image.open(file).convert("RGB")
+    assert np.array_equal(load_image(file), expected)
+
+
+def test_an_impossible_length_is_damage():
+    signature = saved(CLEAN, "JPEG2000").read(12)
+    box = b"\0\0\0\1ftyp" + (2**60).to_bytes(8)
+    with pytest.raises(InputError):
+        load_image(io.BytesIO(signature + box + bytes(99)))
