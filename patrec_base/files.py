@@ -1,4 +1,4 @@
-"""Reading text as people save it."""
+"""Reading text as people save it, in folders as systems leave them."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,8 @@ from patrec_base.errors import InputError
 PathLike = str | os.PathLike[str]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_OF_WINDOWS = "thumbs.db", "desktop.ini", "$recycle.bin", "system volume information"
+_OF_THE_SYSTEM = {*_OF_WINDOWS, "__macosx", "icon\r", "@eadir"}
 
 
 def decode(data: bytes, name: str) -> str:
@@ -25,3 +27,9 @@ def decode(data: bytes, name: str) -> str:
 def read_text(path: PathLike) -> str:
     """The text of a file, as `decode` gives it."""
     return decode(Path(path).read_bytes(), os.fspath(path))
+
+
+def listing(folder: Path) -> list[Path]:
+    """What the user put in a folder, in order: nothing that is hidden, or that a system keeps there."""
+    names = sorted(child.name for child in folder.iterdir())
+    return [folder / name for name in names if name[0] != "." and name.lower() not in _OF_THE_SYSTEM]

@@ -5,8 +5,8 @@ takes their `len`: the caller allocates. Uncompiled, it sees each array as a `me
 Python numbers, which are faster than NumPy's scalars. Python's integers never overflow and Numba's do,
 so keep every product under 2**63.
 
-The cache notices an edit of a kernel, of the NamedTuples that it is given, and of the helpers, NamedTuples and
-constants that it uses by a bare name.
+The cache notices an edit of a kernel, of the NamedTuples that it is given, and of the helpers, NamedTuples
+and constants that it uses by a bare name.
 """
 
 import gc

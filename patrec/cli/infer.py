@@ -10,6 +10,7 @@ from patrec.cli.common import options as shared
 from patrec.cli.common.output import announce, counted, write_text
 from patrec.cli.common.values import FILE, GRAMMAR, Destination, will_read
 from patrec_base import InputError
+from patrec_base.files import listing
 from patrec_syntax.inference import infer, methods
 from patrec_syntax.inference.registry import KINDS
 from patrec_syntax.inputs.files import read_entries, read_samples
@@ -79,11 +80,8 @@ def command(
 
 
 def _files(paths: tuple[str, ...]) -> list[Path]:
-    files = [
-        file
-        for path in map(Path, paths)
-        for file in (sorted(path.iterdir()) if path.is_dir() else [path])
-        if file == path or (file.is_file() and not file.name.startswith(".") and file.name != "Thumbs.db")
-    ]
+    files: list[Path] = []
+    for path in map(Path, paths):
+        files += filter(Path.is_file, listing(path)) if path.is_dir() else [path]
     will_read(*files)
     return files

@@ -56,14 +56,16 @@ def has_lines(file: str, takes_text: bool) -> bool:
 def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]:
     """Each with whether it is the file's only one."""
     found = _rows(Path(file))
-    if not found and has_lines(file, recognizer.takes_text):
+    if found is None and has_lines(file, recognizer.takes_text):
         of_trees = not recognizer.classifier or recognizer.classifier.kind == "trees"
         for entry, is_only in stream_entries(file, of_trees):
             yield PAUSE if entry is PAUSE else entry.pattern, is_only
-    elif found := found or (_piped() if file == "-" else read_patterns(Path(file))):
-        yield from ((pattern, len(found) == 1) for pattern in found)
-    else:
+        return
+    if found is None:
+        found = _piped() if file == "-" else read_patterns(Path(file))
+    if not found:
         raise InputError(f"{'standard input' if file == '-' else file} holds no pattern")
+    yield from ((pattern, len(found) == 1) for pattern in found)
 
 
 def _piped() -> list[Any]:
@@ -76,15 +78,10 @@ def _piped() -> list[Any]:
     return [entry.pattern for entry in entries_in(text, "standard input")]
 
 
-def _rows(path: Path) -> list[Any]:
-    """The patterns of a table, whose header and labels are no text to recognise."""
-    if path.suffix.lower() in (*IMAGE_SUFFIXES, *SUFFIXES):  # These need not wait for the import.
-        return []
-    from patrec.datasets import TABLE_SUFFIXES, NoHeader, read_examples
+def _rows(path: Path) -> list[Any] | None:
+    suffix = path.suffix.lower()
+    if suffix in (*IMAGE_SUFFIXES, *SUFFIXES) and suffix != ".jsonl":  # These need not wait for the import.
+        return None
+    from patrec.datasets import table_patterns
 
-    if not path.name.lower().endswith(TABLE_SUFFIXES):
-        return []
-    try:
-        return [example.pattern for example in read_examples(path)]
-    except NoHeader:
-        return read_patterns(path, as_text=True)
+    return table_patterns(path)

@@ -1,7 +1,6 @@
 """Labelled examples, from folders, tables and arrays."""
 
-from patrec.datasets.delimited import NoHeader
 from patrec.datasets.examples import Example
-from patrec.datasets.reading import TABLE_SUFFIXES, Data, read_examples
+from patrec.datasets.reading import Data, read_examples, table_patterns
 
-__all__ = ["TABLE_SUFFIXES", "Data", "Example", "NoHeader", "read_examples"]
+__all__ = ["Data", "Example", "read_examples", "table_patterns"]

@@ -1,6 +1,7 @@
 """Tables of labels as JSON Lines. Outside ink and graphs, a value stays the text that it was."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,18 @@ from patrec_base import InputError
 
 def jsonl_examples(text: str, path: Path) -> list[Example]:
     """One example for each line that is not blank."""
+    return [row_example(row, path, number) for number, row in _rows(text, path)]
+
+
+def jsonl_patterns(text: str, path: Path) -> list[Any]:
+    """The rows need no labels."""
+    return [row_example(row | {"label": None}, path, number).pattern for number, row in _rows(text, path)]
+
+
+def _rows(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     # Files that were joined keep a byte-order mark each.
     lines = enumerate((line.lstrip("\ufeff") for line in text.split("\n")), 1)
-    return [row_example(_row(line, path, number), path, number) for number, line in lines if line.strip()]
+    return ((number, _row(line, path, number)) for number, line in lines if line.strip())
 
 
 def _row(line: str, path: Path, number: int) -> dict[str, Any]:

@@ -16,16 +16,16 @@ from patrec.datasets.delimited import NoHeader, delimited_examples
 from patrec.datasets.examples import Example
 from patrec.datasets.folders import read_folder
 from patrec.datasets.iam import read_cxl
-from patrec.datasets.jsonl import jsonl_examples
+from patrec.datasets.jsonl import jsonl_examples, jsonl_patterns
 from patrec.datasets.paths import as_typed
 from patrec.datasets.rows import row_example
+from patrec.patterns import read_patterns
 from patrec_base import InputError, decode, read_text
 
 _Item: TypeAlias = Example | tuple[Any, Any] | Mapping[str, Any]
 Data: TypeAlias = str | os.PathLike[str] | Iterable[_Item] | Mapping[Any, Iterable[Any]]
 
 _TABLES = {".jsonl": jsonl_examples, ".csv": delimited_examples, ".tsv": delimited_examples}
-TABLE_SUFFIXES = tuple(suffix + packing for packing in ("", ".gz") for suffix in _TABLES)
 _OTHERS = {".npz": read_npz, ".cxl": read_cxl}
 
 
@@ -43,6 +43,22 @@ def read_examples(data: Data) -> list[Example]:
     return examples
 
 
+def table_patterns(path: Path) -> list[Any] | None:
+    """Those of a table, whose header and labels are no text to recognise. None if it is not named as one."""
+    if (ending := _ending(path)) not in _TABLES:
+        return None
+    if ending == ".jsonl":
+        return jsonl_patterns(read_table_text(path), path)
+    try:
+        return [example.pattern for example in delimited_examples(read_table_text(path), path)]
+    except NoHeader:
+        return read_patterns(path, as_text=True)
+
+
+def _ending(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def _read(path: Path) -> list[Example]:
     if path == Path("-"):
         return _by_content(decode(sys.stdin.buffer.read(), "standard input"), Path("<stdin>"))
@@ -52,7 +68,7 @@ def _read(path: Path) -> list[Example]:
         return read_folder(path)
     if reader := _OTHERS.get(path.suffix.lower()):
         return reader(path)
-    if table := _TABLES.get(Path(path.name.lower().removesuffix(".gz")).suffix):
+    if table := _TABLES.get(_ending(path)):
         return table(read_table_text(path), path)
     if not _is_binary(path):
         with suppress(NoHeader):

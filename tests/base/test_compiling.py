@@ -3,6 +3,7 @@ import runpy
 import tempfile
 from collections import namedtuple
 from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import pytest
@@ -20,8 +21,9 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
     def run(number, factor=2, source=KERNEL):
-        (tmp_path / "kernel.py").write_text(source)
-        function = runpy.run_path(str(tmp_path / "kernel.py"), run_name=__name__)["doubled"]
+        if not (file := tmp_path / "kernel.py").exists():
+            file.write_text(source)
+        function = runpy.run_path(str(file), run_name=__name__)["doubled"]
         function = type(function)(function.__code__, {"FACTOR": factor, "__name__": "builtins"})
         dispatcher = compiled(function, [], {})
         return dispatcher(number), bool(dispatcher.stats.cache_hits)
@@ -76,6 +78,10 @@ def test_a_changed_table_is_noticed(run):
 
 
 def test_without_the_private_names_numba_keeps_its_own_files(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(caching.Cache, "cache_path", property(lambda cache: cache.gone))
-    assert run(3) == (6, False)
+    def renamed(make=caching.IndexDataCacheFile, **settings):
+        files = make(**settings)
+        return SimpleNamespace(load=files.load, save=files.save)
+
+    monkeypatch.setattr(caching, "IndexDataCacheFile", renamed)
+    assert [run(3), run(3)] == [(6, False), (6, True)]
     assert list(tmp_path.rglob("*.nbi"))

@@ -86,3 +86,16 @@ def test_an_image_in_ascii_is_still_an_image(run):
 
 def test_a_table_on_standard_input(run):
     assert "accuracy  100.0%" in run("evaluate - -g anbn", stdin="text,label\nab,ab\n")
+
+
+@pytest.mark.parametrize("label", ["", ', "label": "x"'])
+def test_the_patterns_of_json_lines_are_recognised(run, label):
+    said = run("recognize t.jsonl -g anbn", 1, t_jsonl=f'{{"text": "ab"{label}}}\n{{"text": "b"{label}}}\n')
+    assert said.startswith("t.jsonl:1: accepted  ab")
+    assert "t.jsonl:2: rejected" in said
+    assert "holds no pattern" in run("recognize t.csv", 2, t_csv="")
+
+
+def test_a_folder_of_samples_may_hold_what_systems_leave_there(run):
+    alone = run("infer a.txt", a_txt="ab\nabab\n")
+    assert run("infer .", Desktop_ini="[.ShellClassInfo]\n", thumbs_db="\0", _DS="\0") == alone

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import patrec
-from patrec.cli import cli
+from patrec.cli import cli, expanded
 
 WORDS = "text,label\nab,x\ncd,y\n"
 
@@ -141,3 +141,10 @@ def test_escape_sequences_and_markup_reach_the_terminal_as_text(run, line):
     said = CliRunner().invoke(cli, line.replace("@", odd).split(), catch_exceptions=False).output
     assert "[red]" in said
     assert {"\x1b", "\x07"}.isdisjoint(said)
+
+
+def test_on_windows_only_names_of_files_are_expanded(run):
+    run("grammars anbn", a_png="", b_png="")
+    words = ["recognize", "*.png", "*.jpg", "--pattern", "a*"]
+    assert list(expanded(words)) == ["recognize", "a.png", "b.png", *words[2:]]
+    assert list(expanded(["parse", "regex", "a*"])) == ["parse", "regex", "a*"]

@@ -66,8 +66,17 @@ def test_links_are_followed_but_never_in_a_circle(tmp_path):
 
 def test_splits_are_not_taken_for_classes(tmp_path):
     with pytest.raises(InputError, match="splits"):
-        read_examples(touched(tmp_path, "train/a/x.png", "Test/a/y.png"))
-    assert [one.label for one in read_examples(touched(tmp_path / "vehicles", "train/x.png"))] == ["train"]
+        read_examples(touched(tmp_path / "both", "train/a/x.png", "Test/a/y.png", "unsorted/z.png"))
+    with pytest.warns(UserWarning, match="taken for classes"):
+        read_examples(touched(tmp_path / "unlabelled", "train/a/x.png", "test/y.png"))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("files", [("test/x.png", "train/y.png"), ("car/old/x.png", "train/old/y.png")])
+def test_classes_may_be_named_as_splits_are(tmp_path, files):
+    assert [one.label for one in read_examples(touched(tmp_path, *files))] == [
+        file.split("/")[0] for file in files
+    ]
 
 
 def test_a_name_in_an_old_encoding_is_text(tmp_path):

@@ -93,6 +93,6 @@ def _watch(signals: int) -> None:
 
 
 def _remove_unfinished() -> None:
-    """Importing the writer could wait for a lock, and if nobody has imported it there is nothing to remove."""
+    """An import could wait for a lock, and before the writer is imported there is nothing to remove."""
     with suppress(AttributeError, KeyError):
         sys.modules["patrec_base.writing"].remove_unfinished()
