@@ -48,7 +48,7 @@ class Page(LazyLattice):
                 fits = close
                 break
         if not best:
-            raise Unreadable("no text was found")
+            raise Unreadable("no ink was found that reads as text")
         winner, lattice = best
         rivals = {fit.text: fit.merit for fit in sorted(fits, reverse=True, key=lambda fit: fit.gap)}
         others = (merit for text, merit in rivals.items() if text not in winner.text)

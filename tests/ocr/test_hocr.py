@@ -160,7 +160,11 @@ def test_a_large_file_names_the_limit(saved, monkeypatch):
 
 def test_a_page_without_text_is_rejected(saved):
     result = patrec.recognize(saved(document()), CODE)
-    assert (result.verdict, result.reason, result.logp) == ("rejected", "no text was found", -math.inf)
+    assert (result.verdict, result.reason, result.logp) == (
+        "rejected",
+        "no ink was found that reads as text",
+        -math.inf,
+    )
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_other_text_and_no_text_are_refused():
     image, model = photo(("1111", 10, 10))
     assert "nats less likely" in patrec.recognize(image, CODE, model).reason
     assert patrec.recognize(image, model=model).text == "1111"
-    assert patrec.recognize(photo()[0], CODE, photo()[1]).reason == "no text was found"
+    assert patrec.recognize(photo()[0], CODE, photo()[1]).reason == "no ink was found that reads as text"
 
 
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
