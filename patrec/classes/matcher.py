@@ -4,13 +4,16 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from patrec.recognition.primitives import Found
 from patrec_base import Array
-from patrec_syntax import Grammar, Parse
+from patrec_syntax import Parse
+
+if TYPE_CHECKING:
+    from patrec.models.grammars import StoredGrammars
 
 Description = TypeVar("Description")
 Stored = tuple[dict[str, Any], dict[str, Array]]
@@ -20,12 +23,12 @@ Stored = tuple[dict[str, Any], dict[str, Array]]
 class Matcher(ABC, Generic[Description]):
     """One grammar a class, and the way to score a pattern under all of them.
 
-    In a loaded model, each of `grammars` is read from its text on first use.
+    Arrays may stand in for a grammar, but only while it has the digest that it had when they were made.
     """
 
     KIND: ClassVar[str]
     """Its name in model files: the module of `patrec.classes` that holds it, a colon, and any word."""
-    grammars: Mapping[str, Grammar]
+    grammars: "StoredGrammars"
 
     @abstractmethod
     def describe(self, x: Any) -> Description:
@@ -56,7 +59,7 @@ class Matcher(ABC, Generic[Description]):
         return parse.grammar.join(parse.symbols), parse.grammar.join(seen)
 
     @abstractmethod
-    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
+    def with_grammars(self, grammars: "StoredGrammars") -> Self:
         """The same matcher with edited, added or fewer grammars, whose scores follow from these."""
 
     @abstractmethod
@@ -65,7 +68,7 @@ class Matcher(ABC, Generic[Description]):
 
     @classmethod
     @abstractmethod
-    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+    def restored(cls, grammars: "StoredGrammars", stored: Stored) -> Self:
         """Raises InputError if what was stored is damaged."""
 
 

@@ -85,11 +85,11 @@ class Classifier:
         given = (
             classes(grammars) if isinstance(grammars, Mapping) else edited_grammars(self.grammars, grammars)
         )
-        return self.among(StoredGrammars(self.grammars) | given) if given else self
+        return self.among(self.matcher.grammars | given) if given else self
 
     def among(self, grammars: Mapping[str, Grammar]) -> Self:
         """With these classes and no others."""
-        return type(self)(self.matcher.with_grammars(grammars), self.policy, self.summary)
+        return type(self)(self.matcher.with_grammars(StoredGrammars(grammars)), self.policy, self.summary)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file."""
@@ -100,7 +100,7 @@ class Classifier:
             "matcher": self.matcher.KIND,
             "matching": own,
         }
-        write_archive(Archive(self.KIND, settings, arrays, StoredGrammars(self.grammars).texts()), path)
+        write_archive(Archive(self.KIND, settings, arrays, self.matcher.grammars.texts()), path)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:

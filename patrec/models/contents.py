@@ -27,6 +27,7 @@ def checked_arrays(given: Mapping[str, Array], layouts: Mapping[str, str], **siz
     """The arrays that `layouts` names: finite, contiguous, and of its types, shapes and bounds.
 
     A size is a number or a name. A name that `sizes` lacks stands for the length that it first meets.
+    Without an upper bound, which may be `inf`, numbers must be of a size that can be squared and summed.
 
     >>> layouts = {"points": "float32[rows, 2]", "owners": "int64[rows] >= 0 < classes"}
     >>> checked_arrays({"points": np.ones((2, 2)), "owners": np.array([0, 3])}, layouts, classes=3)
@@ -70,7 +71,8 @@ def _conformed(array: Array, layout: str, sizes: dict[str, int]) -> Array | None
     with np.errstate(over="ignore"):
         array = np.ascontiguousarray(array, dtype)
     is_within = all(
-        _TESTS[sign](array, sizes[bound] if bound in sizes else int(bound)).all()
+        _TESTS[sign](array, sizes[bound] if bound in sizes else float(bound)).all()
         for sign, bound in _BOUND.findall(bounds)
     )
-    return array if is_within and float(np.abs(array).max(initial=0)) < _LARGEST_ITEM else None
+    is_modest = "<" in bounds or float(np.abs(array).max(initial=0)) < _LARGEST_ITEM
+    return array if is_within and is_modest else None

@@ -8,7 +8,7 @@ from pathlib import Path
 from unicodedata import is_normalized, normalize
 from urllib.parse import unquote
 
-from patrec.models.grammars import StoredGrammars, digests
+from patrec.models.grammars import StoredGrammars, digest
 from patrec_base import InputError, read_text, replacing
 from patrec_syntax import Grammar
 
@@ -76,4 +76,4 @@ def _stem(name: str, clashes: bool) -> str:
     stem = "".join(spelled(*one) for one in enumerate(name))
     if 0 < len(stem.encode()) <= _LONGEST_STEM and is_normalized("NFC", stem):
         return stem
-    return f"{normalize('NFC', stem)[:30]}%-{digests([name])[0][:16]}"
+    return f"{normalize('NFC', stem)[:30]}%-{digest(name)[:16]}"

@@ -1,6 +1,6 @@
 """Learning from ink: each example is a prototype, and exercises choose the cutting and the costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from patrec.classes.characters.writing import Nesting, grammar_text
 from patrec.classes.matcher import Course, Lesson
 from patrec.classes.prototypes.courses import check_choices
 from patrec.classes.prototypes.matcher import class_scores
-from patrec.models.grammars import StoredGrammars, digests
+from patrec.models.grammars import StoredGrammars
 from patrec_base import Array
 from patrec_base.batches import spread
 
@@ -57,8 +57,8 @@ def lesson_from(course: Course) -> Lesson:
     _, best = min(enumerate(trials), key=lambda pair: pair[1].loss + _CLEAR_GAIN * bool(pair[0]))
     bank = replace(best.search.bank, one_way=one_way(best.search, examples))
     search = _weighed(Search(bank, best.search.costs), exercises(_SETTLING)).search
-    texts = dict(zip(classes.tolist(), _texts(search, classes, nestings), strict=True))
-    matcher = CharacterMatcher(StoredGrammars(texts), search, digests(texts.values()))
+    grammars = StoredGrammars({label: _text(search, at, label, nestings) for at, label in enumerate(classes)})
+    matcher = CharacterMatcher(grammars, search, grammars.digests())
     return _examined(matcher, search, exercises(_HELD_OUT))
 
 
@@ -84,11 +84,10 @@ def _weighed(search: Search, exercises: Sequence[Exercise]) -> _Trial:
     return _Trial(loss, Search(search.bank, costs))
 
 
-def _texts(search: Search, classes: Array, nestings: Sequence[Sequence[Nesting]]) -> Iterator[str]:
+def _text(search: Search, index: int, label: str, nestings: Sequence[Sequence[Nesting]]) -> str:
     bank = search.bank
-    for index, label in enumerate(classes.tolist()):
-        own = (bank.owners == index).nonzero()[0].tolist()
-        yield grammar_text(label, {one: (bank.counts_of(one), nestings[one]) for one in own}, search.costs)
+    own = (bank.owners == index).nonzero()[0].tolist()
+    return grammar_text(label, {one: (bank.counts_of(one), nestings[one]) for one in own}, search.costs)
 
 
 def _examined(matcher: CharacterMatcher, search: Search, exercises: Sequence[Exercise]) -> Lesson:

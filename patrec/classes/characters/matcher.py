@@ -1,6 +1,6 @@
 """Matching ink to one grammar a class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from patrec.classes.characters.bank import Bank, Figure
@@ -14,6 +14,7 @@ from patrec.classes.matcher import Stored
 from patrec.classes.prototypes.matcher import Compared, PrototypeMatcher
 from patrec.ink import Ink
 from patrec.models.contents import checked_number, checked_texts
+from patrec.models.grammars import StoredGrammars
 from patrec.patterns import given_ink
 from patrec.recognition.primitives import Found
 from patrec_base import Array
@@ -42,7 +43,7 @@ class CharacterMatcher(PrototypeMatcher[Written, Match]):
     KIND: ClassVar[str] = "characters:strokes"
     HINT: ClassVar[str] = 'such as "0.1.1"; start from one that the model exports'
 
-    def __init__(self, grammars: Mapping[str, Grammar], search: Search, learned: Sequence[str]) -> None:
+    def __init__(self, grammars: StoredGrammars, search: Search, learned: Sequence[str]) -> None:
         self._bank, self._searcher = search.bank, search
         super().__init__(grammars, search.bank.owners, learned)
 
@@ -66,7 +67,7 @@ class CharacterMatcher(PrototypeMatcher[Written, Match]):
         return settings | {"costs": self._searcher.costs._asdict(), "learned": self._learned}, arrays
 
     @classmethod
-    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+    def restored(cls, grammars: StoredGrammars, stored: Stored) -> Self:
         settings = stored[0]
         costs = Costs(*(checked_number(settings["costs"][name], 1e-9, 1e6) for name in Costs._fields))
         return cls(grammars, Search(Bank.restored(stored), costs), checked_texts(settings["learned"]))

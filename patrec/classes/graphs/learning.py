@@ -16,6 +16,7 @@ from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.symbols import Symbols
 from patrec.classes.graphs.views import Encoded, Encoder, Structure
 from patrec.classes.matcher import Course, Lesson
+from patrec.models.grammars import StoredGrammars
 from patrec_base import Array
 from patrec_base.batches import spread
 
@@ -54,11 +55,11 @@ def learn_prototypes(course: Course, graphs: Sequence[Any], labellers: Labellers
         name: symbols.grammar(prototypes.members(index).tolist(), prototypes.rule_weights[index]).to_text()
         for index, name in enumerate(names)
     }
+    grammars = StoredGrammars(texts)
+    matcher = GraphMatcher(grammars, labellers, prototypes, grammars.digests())
     count = int(min(_MOST_HELD_OUT, effort * _FOR_HOLDING_OUT / (sizes[kept].sum() * sizes.mean())))
     trials = _trials(prototypes, consensus, own, rng.permutation(with_classmates(prototypes))[:count])
-    return Lesson(
-        GraphMatcher.learned(texts, prototypes, labellers), _summary(prototypes, len(graphs)), *trials
-    )
+    return Lesson(matcher, _summary(prototypes, len(graphs)), *trials)
 
 
 def _ranks(classes: Array, sizes: Array, rng: np.random.Generator) -> Array:

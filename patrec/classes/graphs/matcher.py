@@ -1,7 +1,7 @@
 """Matching a graph to one graph grammar a class."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import networkx as nx
@@ -13,11 +13,10 @@ from patrec.classes.graphs.prototypes import Prototypes
 from patrec.classes.graphs.symbols import SEEN, UNSEEN, detected, seen_as, with_known_labels
 from patrec.classes.graphs.views import Encoded, Structure
 from patrec.classes.matcher import Matcher, Stored, best_score
-from patrec.classes.prototypes.texts import Originals
 from patrec.models.contents import checked_texts, require
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found
-from patrec_base import Array, InputError
+from patrec_base import Array
 from patrec_syntax import Grammar, Parse
 from patrec_syntax.graphs.files import as_graph
 from patrec_syntax.graphs.parsing.prototypes import Correction
@@ -40,21 +39,15 @@ class GraphMatcher(Matcher[Description]):
 
     def __init__(
         self,
-        grammars: Mapping[str, Grammar],
+        grammars: StoredGrammars,
         labellers: Labellers,
         prototypes: Prototypes | None = None,
         learned: Sequence[str] = (),
     ) -> None:
         """`learned` has the digest of the grammar that each class of `prototypes` stands for."""
-        self.grammars: StoredGrammars = StoredGrammars(grammars)
-        self._labellers, self._prototypes, self._originals = labellers, prototypes, Originals(learned)
-        found = zip(grammars, self._originals.among(self.grammars).tolist(), strict=True) if learned else ()
-        self._columns = {name: index for name, index in found if index >= 0}
+        self.grammars, self._labellers, self._prototypes = grammars, labellers, prototypes
+        self._learned, self._columns = list(learned), grammars.unedited(learned)
         self._holdings: dict[str, Holding | None] = {}
-
-    @classmethod
-    def learned(cls, texts: Mapping[str, str], prototypes: Prototypes, labellers: Labellers) -> Self:
-        return cls(StoredGrammars(texts), labellers, prototypes, Originals.of(texts).digests)
 
     def describe(self, x: Any) -> Description:
         graph = self._labellers.applied(as_graph(x))
@@ -109,23 +102,18 @@ class GraphMatcher(Matcher[Description]):
             return "", ""
         return parse.text, graph_text(best.graph.source.graph.get(SEEN, best.graph.source))
 
-    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
-        matcher = type(self)(grammars, self._labellers, self._prototypes, self._originals.digests)
-        for name in grammars:
-            if name not in matcher._columns and grammars[name].kind != "graph":
-                raise InputError(
-                    f"the classes are of graphs, but the grammar for `{name}` has no `%kind graph`"
-                )
-        return matcher
+    def with_grammars(self, grammars: StoredGrammars) -> Self:
+        grammars.check_kind("graph")
+        return type(self)(grammars, self._labellers, self._prototypes, self._learned)
 
     def stored(self) -> Stored:
         labellers, arrays = self._labellers.stored()
         prototypes, more = self._prototypes.stored() if self._prototypes else (None, {})
-        settings = {"labellers": labellers, "prototypes": prototypes, "learned": self._originals.digests}
+        settings = {"labellers": labellers, "prototypes": prototypes, "learned": self._learned}
         return settings, arrays | more
 
     @classmethod
-    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+    def restored(cls, grammars: StoredGrammars, stored: Stored) -> Self:
         settings, arrays = stored
         labellers = Labellers.restored((settings["labellers"], arrays))
         learned = checked_texts(settings["learned"])

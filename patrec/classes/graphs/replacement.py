@@ -11,6 +11,7 @@ from patrec.classes.graphs.labelling import Labellers
 from patrec.classes.graphs.matcher import GraphMatcher
 from patrec.classes.graphs.symbols import UNSEEN
 from patrec.classes.matcher import Course, Lesson
+from patrec.models.grammars import StoredGrammars
 from patrec_base.batches import spread
 from patrec_syntax import Grammar, infer
 from patrec_syntax.graphs.flat import assemble
@@ -30,9 +31,8 @@ def learn_replacements(course: Course, graphs: Sequence[Any], labellers: Labelle
     def learned(without: set[int]) -> GraphMatcher:
         samples = [[graphs[index] for index in own if index not in without] for own in members]
         work = partial(_inferred, course=replace(course, patterns=(), extras=()))
-        return GraphMatcher(
-            dict(zip(names, spread(work, samples, "Inferring grammars"), strict=True)), labellers
-        )
+        grammars = dict(zip(names, spread(work, samples, "Inferring grammars"), strict=True))
+        return GraphMatcher(StoredGrammars(grammars), labellers)
 
     trial = learned(set(held))
     descriptions = [trial.describe(graphs[index]) for index in held]

@@ -1,14 +1,14 @@
 """Matching under grammars of prototypes: a learned one by a kernel, and an edited one by the parser."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from patrec.classes.matcher import Matcher, best_score
-from patrec.classes.prototypes.texts import Originals, prototypes_in
+from patrec.classes.prototypes.texts import prototypes_in
 from patrec.models.contents import require
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found
@@ -50,7 +50,7 @@ class PrototypeMatcher(Matcher[Compared[Probe, Match]]):
     HINT: ClassVar[str]
     """For the author of a grammar that has none of the prototypes' symbols."""
 
-    def __init__(self, grammars: Mapping[str, Grammar], owners: Array, learned: Sequence[str]) -> None:
+    def __init__(self, grammars: StoredGrammars, owners: Array, learned: Sequence[str]) -> None:
         require(np.array_equal(np.unique(owners), np.arange(len(learned))), "a class has no prototype")
         self._owners, self._learned = owners, list(learned)
         self._adopt(grammars)
@@ -67,7 +67,7 @@ class PrototypeMatcher(Matcher[Compared[Probe, Match]]):
     def texts(self, parse: Parse, primitives: Sequence[Found], label: str) -> tuple[str, str]:
         return label, label
 
-    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
+    def with_grammars(self, grammars: StoredGrammars) -> Self:
         other = copy(self)
         other._adopt(grammars)
         return other
@@ -97,15 +97,13 @@ class PrototypeMatcher(Matcher[Compared[Probe, Match]]):
             found = found or self._search(description.probe, is_own)
         return sorted(found, key=lambda match: match.cost)
 
-    def _adopt(self, grammars: Mapping[str, Grammar]) -> None:
-        self.grammars = stored = StoredGrammars(grammars)
-        self._classes = Originals(self._learned).among(stored)
-        self._labels = list(stored)
-        self._places = {label: place for place, label in enumerate(stored)}
+    def _adopt(self, grammars: StoredGrammars) -> None:
+        unedited = grammars.unedited(self._learned)
+        self.grammars, self._labels = grammars, list(grammars)
+        self._classes = np.array([unedited.get(label, -1) for label in grammars], np.int64)
+        self._places = {label: place for place, label in enumerate(grammars)}
         self._allowed = np.isin(self._owners, self._classes)
-        self._edited = {
-            label: self._used(label) for label in stored if self._classes[self._places[label]] < 0
-        }
+        self._edited = {label: self._used(label) for label in grammars if label not in unedited}
 
     def _used(self, label: str) -> Array:
         """A mask of the prototypes that an edited grammar draws on."""

@@ -1,12 +1,10 @@
-"""The text of a grammar of prototypes, and telling whether it has been edited since."""
+"""The text of a grammar of prototypes, and which of them an edited one draws on."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Self
+from collections.abc import Mapping
 
 import numpy as np
 
-from patrec.models.grammars import StoredGrammars, digests
 from patrec_base import Array
 from patrec_syntax import Grammar
 from patrec_syntax.notation.writer import quoted
@@ -27,20 +25,3 @@ def prototypes_in(grammar: Grammar, count: int) -> Array:
     """
     found = {int(match[1]) for name in grammar.primitives if (match := re.match(r"([0-9]{1,9})(\.|$)", name))}
     return np.array(sorted(number for number in found if number < count), np.int64)
-
-
-class Originals:
-    """The digests of the grammars as they were learned. Only for those do the stored arrays stand in."""
-
-    def __init__(self, digests: Sequence[str]) -> None:
-        self.digests = list(digests)
-
-    @classmethod
-    def of(cls, texts: Mapping[str, str]) -> Self:
-        return cls(digests(texts.values()))
-
-    def among(self, grammars: Mapping[str, Grammar]) -> Array:
-        """For each grammar, the learned class that it still is, or -1."""
-        known = {digest: index for index, digest in enumerate(self.digests)}
-        texts = StoredGrammars(grammars).texts().values()
-        return np.array([known.get(digest, -1) for digest in digests(texts)], np.int64)

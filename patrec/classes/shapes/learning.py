@@ -17,7 +17,7 @@ from patrec.classes.shapes.metric import POSES, Pose, Study
 from patrec.classes.shapes.parts import Parts
 from patrec.classes.shapes.reading import grammar_text
 from patrec.classes.shapes.views import Shape
-from patrec.models.grammars import StoredGrammars, digests
+from patrec.models.grammars import StoredGrammars
 from patrec.patterns import Unreadable
 from patrec.recognition.batches import portable
 from patrec_base import Array, InputError, PatrecError
@@ -49,11 +49,9 @@ def lesson_from(course: Course) -> Lesson:
     pose, detector = _best_pose(Study([shapes[one] for one in studied], owners[studied], steps))
     probes = list(spread(partial(_probe, detector), shapes, "Describing"))
     bank = _weighed(Bank.of(detector, probes, owners), probes)
-    texts = {
-        label: grammar_text(label, bank, np.flatnonzero(owners == index))
-        for index, label in enumerate(classes)
-    }
-    matcher = ShapeMatcher(StoredGrammars(texts), bank, reach, digests(texts.values()))
+    members = {label: np.flatnonzero(owners == index) for index, label in enumerate(classes)}
+    grammars = StoredGrammars({label: grammar_text(label, bank, own) for label, own in members.items()})
+    matcher = ShapeMatcher(grammars, bank, reach, grammars.digests())
 
     held_out = random.permutation(np.flatnonzero(np.bincount(owners)[owners] > 1))[:_HELD_OUT]
     rows = list(spread(partial(_scores_without, bank, probes), held_out.tolist(), "Checking"))

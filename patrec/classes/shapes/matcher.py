@@ -1,7 +1,7 @@
 """Matching figures to one `%closed` grammar a class."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -14,6 +14,7 @@ from patrec.classes.shapes.parts import Parts
 from patrec.classes.shapes.reading import grammar_text, lattice_for, primitives_of, symbols_of
 from patrec.classes.shapes.views import LOOK_FEATURES, STEP_FEATURES, Shape
 from patrec.models.contents import checked_arrays, checked_number, checked_texts, require
+from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found
 from patrec.shapes.figure import Figure
 from patrec_base import Array
@@ -41,9 +42,7 @@ class ShapeMatcher(PrototypeMatcher[Probe, Match]):
         'such as "0.1"; start from one that it exports, or for lines and corners use the model `outline`'
     )
 
-    def __init__(
-        self, grammars: Mapping[str, Grammar], bank: Bank, reach: float, learned: Sequence[str]
-    ) -> None:
+    def __init__(self, grammars: StoredGrammars, bank: Bank, reach: float, learned: Sequence[str]) -> None:
         """`reach` is the widest gap between the parts of one figure."""
         self._bank, self._reach = bank, reach
         super().__init__(grammars, bank.owners, learned)
@@ -84,7 +83,7 @@ class ShapeMatcher(PrototypeMatcher[Probe, Match]):
         }
 
     @classmethod
-    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+    def restored(cls, grammars: StoredGrammars, stored: Stored) -> Self:
         settings, arrays = stored[0], checked_arrays(stored[1], _LAYOUTS)
         steps, of_steps, of_looks = arrays["symbols"].shape[1], arrays.pop("of_steps"), arrays.pop("of_looks")
         is_known = steps in (32, 64) and len(of_steps) <= STEP_FEATURES and len(of_looks) <= LOOK_FEATURES

@@ -15,9 +15,10 @@ from patrec.classes.strings.chance import Chance
 from patrec.classes.strings.choosing import Contest
 from patrec.classes.strings.labelled import Labelled
 from patrec.classes.strings.matcher import StringMatcher
-from patrec.classes.strings.scorers import Costs, Nearest, scorer_for
+from patrec.classes.strings.scorers import Nearest
 from patrec.classes.strings.trials import Attempt, Trial
 from patrec.classes.strings.vocabulary import Vocabulary
+from patrec.models.grammars import StoredGrammars
 from patrec_base import InputError
 from patrec_base.batches import spread
 from patrec_base.progress import track
@@ -44,17 +45,15 @@ def lesson_from(course: Course) -> Lesson:
     names, truth = course.numbered()
     data = Labelled(Corpus.of(strings), truth, len(names), course.seed, course.effort)
     chosen, trial = _choose(course, data)
-    grammars = dict(zip(names, _grammars(chosen, data, names), strict=True))
+    grammars = StoredGrammars(dict(zip(names, _grammars(chosen, data, names), strict=True)))
     vocabulary = _vocabulary(patterns, data)
-    shared = list[Costs]()
-    scorers = [scorer_for(grammar, vocabulary, shared) for grammar in grammars.values()]
     summary = _summary(chosen, names, trial)
     if trial is None:
-        matcher = StringMatcher(grammars, vocabulary, scorers)
+        matcher = StringMatcher(grammars, vocabulary, {})
         return Lesson(matcher, summary, np.zeros((0, len(names))), truth[:0], np.zeros(0))
     best, is_stochastic = trial.scores.max(axis=1), all(candidate.is_stochastic for candidate in chosen)
     chance = Chance.learned(data.corpus, trial.rows, best) if is_stochastic else None
-    matcher = StringMatcher(grammars, vocabulary, scorers, chance)
+    matcher = StringMatcher(grammars, vocabulary, {}, chance)
     fits = vocabulary.fit(best, data.corpus.lengths[trial.rows])
     lesson = Lesson(matcher, summary, trial.scores, trial.truth, fits, is_stochastic=is_stochastic)
     if any(candidate.is_acceptor for candidate in chosen):

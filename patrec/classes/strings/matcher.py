@@ -14,28 +14,30 @@ from patrec.classes.strings.vocabulary import Described, Vocabulary
 from patrec.models.contents import checked_number, checked_texts, require
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found, place_of
-from patrec_base import Array, InputError
-from patrec_syntax import Grammar, Lattice, Parse
+from patrec_base import Array
+from patrec_syntax import Lattice, Parse
 from patrec_syntax.inference.task import String
 from patrec_syntax.regular.automaton import Automaton
 
 
 class StringMatcher(Matcher[Described]):
-    """`scorers` has a quick stand-in for each grammar that allows one. Lattices always go to the parser."""
+    """Each grammar that allows it has a scorer, which is a quick stand-in. Lattices go to the parser."""
 
     KIND: ClassVar[str] = "strings:grammars"
 
     def __init__(
         self,
-        grammars: Mapping[str, Grammar],
+        grammars: StoredGrammars,
         vocabulary: Vocabulary,
-        scorers: Sequence[Scorer],
+        scorers: Mapping[str, Scorer],
         chance: Chance | None = None,
     ) -> None:
-        self.grammars = grammars
-        self._vocabulary = vocabulary
-        self._scorers = dict(zip(grammars, scorers, strict=True))
-        self._chance = chance
+        """`scorers` has those that are made already."""
+        self.grammars, self._vocabulary, self._chance, shared = grammars, vocabulary, chance, list[Costs]()
+        self._scorers = {
+            name: scorers[name] if name in scorers else scorer_for(grammars[name], vocabulary, shared)
+            for name in grammars
+        }
         self._smooth: dict[str, bool] = {}
 
     def describe(self, x: Any) -> Described:
@@ -75,34 +77,33 @@ class StringMatcher(Matcher[Described]):
         join = (" " if self._vocabulary.is_spaced else "").join
         return join(parse.symbols), join(parse.lattice.symbols_of(parse.lattice.best_path()))
 
-    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
-        before, after, shared = StoredGrammars(self.grammars), StoredGrammars(grammars), list[Costs]()
-
-        def scorer(name: str) -> Scorer:
-            if after.shares(name, before):
-                return self._scorers[name]
-            if (kind := grammars[name].kind) != "string":
-                raise InputError(f"the classes are of strings, but the grammar for `{name}` is of {kind}s")
-            return scorer_for(grammars[name], self._vocabulary, shared)
-
-        return type(self)(grammars, self._vocabulary, [scorer(name) for name in grammars], self._chance)
+    def with_grammars(self, grammars: StoredGrammars) -> Self:
+        grammars.check_kind("string")
+        kept = {name: self._scorers[name] for name in grammars if grammars.shares(name, self.grammars)}
+        return type(self)(grammars, self._vocabulary, kept, self._chance)
 
     def stored(self) -> Stored:
         settings, arrays = packed(list(self._scorers.values()))
         own = self._vocabulary
         cutting = {"alphabet": list(own.alphabet), "spaced": own.is_spaced}
         fitting = {"surprise": own.surprise, "usual_length": own.usual_length}
-        return settings | cutting | fitting | {"chance": self._chance and self._chance.stored()}, arrays
+        settings |= {"chance": self._chance and self._chance.stored(), "learned": self.grammars.digests()}
+        return settings | cutting | fitting, arrays
 
     @classmethod
-    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+    def restored(cls, grammars: StoredGrammars, stored: Stored) -> Self:
         settings = stored[0]
         alphabet = tuple(checked_texts(settings["alphabet"]))
         surprise, length = checked_number(settings["surprise"]), checked_number(settings["usual_length"], 1)
         vocabulary = Vocabulary(alphabet, bool(settings["spaced"]), surprise, length)
         require(len(vocabulary.index) == len(alphabet), "its alphabet has a symbol twice")
         chance = Chance.restored(settings["chance"], len(alphabet)) if settings.get("chance") else None
-        return cls(grammars, vocabulary, unpacked(stored, vocabulary), chance)
+        # The first files had no digests.
+        learned = checked_texts(settings["learned"]) if "learned" in settings else grammars.digests()
+        scorers = unpacked(stored, vocabulary)
+        require(len(scorers) == len(learned), "its arrays lack a class")
+        kept = {name: scorers[place] for name, place in grammars.unedited(learned).items()}
+        return cls(grammars, vocabulary, kept, chance)
 
     def _scores(self, description: Described, labels: Iterable[str]) -> Array:
         symbols = description.symbols

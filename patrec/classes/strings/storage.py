@@ -23,7 +23,7 @@ _PARSER, _AUTOMATON = -2, -1
 """Any other form is that of prototypes, and is the index of their costs."""
 _LAYOUTS = {
     "wholes": "int64[wholes]",
-    "weights": "float64[weights] >= 0",
+    "weights": "float64[weights] >= 0 < inf",
     "wholes-sizes": "int64[whole_parts] >= 0 <= wholes",
     "weights-sizes": "int64[weight_parts] >= 0 <= weights",
 }

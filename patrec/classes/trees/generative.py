@@ -9,6 +9,7 @@ import numpy as np
 from patrec.classes.matcher import Lesson
 from patrec.classes.trees.corpus import Corpus, Trial
 from patrec.classes.trees.matcher import TreeMatcher
+from patrec.models.grammars import StoredGrammars
 from patrec_base import Array
 from patrec_base.batches import spread
 from patrec_base.progress import track
@@ -49,7 +50,7 @@ def _matcher(corpus: Corpus, rows: Array, infer: Callable[..., Grammar]) -> Tree
     grammars = dict(zip(corpus.classes, spread(infer, tasks, "Inferring grammars"), strict=True))
     for name, grammar in grammars.items():
         grammar.name = name
-    return TreeMatcher(grammars)
+    return TreeMatcher(StoredGrammars(grammars))
 
 
 def _trial(corpus: Corpus, matcher: TreeMatcher, rows: Array) -> Trial:

@@ -1,7 +1,7 @@
 """Matching a tree to one tree grammar a class. Its score is the sum over all derivations."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,9 +10,9 @@ from patrec.classes.matcher import Matcher, Stored
 from patrec.classes.trees.evidence import Evidence
 from patrec.classes.trees.fragments import described
 from patrec.models.contents import checked_texts, require
-from patrec.models.grammars import StoredGrammars, digests
+from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found
-from patrec_base import Array, InputError
+from patrec_base import Array
 from patrec_syntax import Grammar, Parse
 from patrec_syntax.inputs.trees import FlatTree, as_tree
 from patrec_syntax.trees.strings import stand_ins
@@ -24,21 +24,16 @@ class TreeMatcher(Matcher[FlatTree]):
     KIND: ClassVar[str] = "trees:grammars"
 
     def __init__(
-        self, grammars: Mapping[str, Grammar], evidence: Evidence | None = None, columns: Sequence[str] = ()
+        self, grammars: StoredGrammars, evidence: Evidence | None = None, columns: Sequence[str] = ()
     ) -> None:
         """`columns` has the digest of the grammar that each column of `evidence` stands for."""
-        self.grammars = StoredGrammars(grammars)
-        self._evidence = evidence
-        self._digests = list(columns)
-        known = {digest: column for column, digest in enumerate(columns)}
-        texts = self.grammars.texts() if evidence else {}
-        pairs = zip(texts, digests(texts.values()), strict=True)
-        self._columns = {name: known[digest] for name, digest in pairs if digest in known}
+        self.grammars, self._evidence, self._digests = grammars, evidence, list(columns)
+        self._columns = grammars.unedited(columns)
 
     @classmethod
     def from_evidence(cls, classes: Sequence[str], evidence: Evidence) -> Self:
-        texts = {name: evidence.text(column) for column, name in enumerate(classes)}
-        return cls(StoredGrammars(texts), evidence, digests(texts.values()))
+        grammars = StoredGrammars({name: evidence.text(column) for column, name in enumerate(classes)})
+        return cls(grammars, evidence, grammars.digests())
 
     def describe(self, x: Any) -> FlatTree:
         return described(x)
@@ -78,14 +73,9 @@ class TreeMatcher(Matcher[FlatTree]):
         seen = tuple(str(found.detected) for found in primitives)
         return parse.text, str(FlatTree(seen, as_tree(parse.pattern).arities)) if parse else ""
 
-    def with_grammars(self, grammars: Mapping[str, Grammar]) -> Self:
-        matcher = type(self)(grammars, self._evidence, self._digests)
-        for name in grammars:
-            if name not in matcher._columns and grammars[name].kind != "tree":
-                raise InputError(
-                    f"the classes are of trees, but the grammar for `{name}` has no `%kind tree`"
-                )
-        return matcher
+    def with_grammars(self, grammars: StoredGrammars) -> Self:
+        grammars.check_kind("tree")
+        return type(self)(grammars, self._evidence, self._digests)
 
     def stored(self) -> Stored:
         if self._evidence is None:
@@ -94,7 +84,7 @@ class TreeMatcher(Matcher[FlatTree]):
         return settings | {"columns": self._digests}, arrays
 
     @classmethod
-    def restored(cls, grammars: Mapping[str, Grammar], stored: Stored) -> Self:
+    def restored(cls, grammars: StoredGrammars, stored: Stored) -> Self:
         if not stored[0]:
             return cls(grammars)
         evidence, columns = Evidence.restored(stored), checked_texts(stored[0]["columns"])

@@ -1,5 +1,6 @@
 import pickle
 import random
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import patrec
 from patrec.classes.strings.matcher import StringMatcher
 from patrec.classes.strings.scorers import score_of
+from patrec.models.archive import read_archive, write_archive
 from patrec_base import InputError
 from patrec_syntax import Grammar, Lattice
 from patrec_syntax.inference import methods
@@ -184,3 +186,17 @@ def test_damaged_arrays_never_reach_a_kernel(method, damage):
     for name, array in arrays.items():
         with pytest.raises(InputError, match="damaged"):
             StringMatcher.restored(matcher.grammars, (settings, arrays | {name: damage(array)}))
+
+
+@pytest.mark.parametrize("method", ["auto", "canonical"])
+def test_a_grammar_that_was_edited_inside_the_file_is_heeded(method, tmp_path):
+    toy(method).save(path := tmp_path / "m.patrec")
+    archive = read_archive(path)
+    write_archive(replace(archive, grammars=archive.grammars | {"runs": 'S -> "b" "a" [0.5]'}), path)
+    assert patrec.load(path).scores("ba") == pytest.approx(toy(method).scores("ba") | {"runs": np.log(0.5)})
+
+
+def test_any_weight_that_a_grammar_may_have_can_be_stored(tmp_path):
+    heavy = toy().with_grammars({"runs": Grammar.from_text('S -> "a" S [1e20] | "b" [1e-300]')})
+    heavy.save(tmp_path / "m.patrec")
+    assert patrec.load(tmp_path / "m.patrec").scores("aab")["runs"] == pytest.approx(np.log(1e-260))
