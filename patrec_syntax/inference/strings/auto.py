@@ -7,6 +7,7 @@ grammars of `edsm` and `chunk-merge`, which are too slow to fit fold by fold, by
 import math
 from collections.abc import Iterable, Iterator
 
+from patrec_base import LimitError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.choosing import candidates
@@ -45,14 +46,24 @@ def learn(task: Task[String]) -> Grammar:
 def _regular(validation: Validation) -> tuple[Grammar, list[Trial]]:
     """The best automaton's grammar, and each method's best trial, best first."""
     task = validation.task
-    finalists, trials = [edsm.learn(task)] if task.negatives else [], []
-    if len(set(task.negatives)) < _MANY_NEGATIVES:
-        trials = [validation.best(ladder) for ladder in track(_ladders(validation), "Trying methods")]
-        trials = sorted(
-            (trial for trial in trials if trial.score > -math.inf), key=lambda trial: -trial.score
-        )
-        finalists += [validation.grammar(winner.candidate) for winner in trials[:1]]
+    finalists = [edsm.learn(task)] if task.negatives else []
+    trials = _trials(validation) if len(set(task.negatives)) < _MANY_NEGATIVES else []
+    finalists += [validation.grammar(winner.candidate) for winner in trials[:1]]
     return _briefest(finalists, validation.corpus), trials
+
+
+def _trials(validation: Validation) -> list[Trial]:
+    """A method for which the samples are too large is passed over, unless they are so for all."""
+    trials, refusal = [], None
+    for ladder in track(_ladders(validation), "Trying methods"):
+        try:
+            trials.append(validation.best(ladder))
+        except LimitError as error:
+            refusal = error.with_traceback(None)
+    usable = [trial for trial in trials if trial.score > -math.inf]
+    if refusal and not usable and not validation.negatives:
+        raise refusal
+    return sorted(usable, key=lambda trial: -trial.score)
 
 
 def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
@@ -80,7 +91,7 @@ def _ladders(validation: Validation) -> Iterator[Iterable[Candidate]]:
         if is_small:
             yield [candidates.ecgi(validation)]
     if len(corpus.symbols) >= _LEAST_SYMBOLS_FOR_EM and not validation.negatives:
-        yield [candidates.baum_welch(validation)]
+        yield map(candidates.baum_welch, [validation])  # Its search is then a part of the trial.
 
 
 def _may_be_copies(corpus: Corpus) -> bool:

@@ -4,6 +4,7 @@ import string
 
 import pytest
 
+from patrec_base import LimitError, limits
 from patrec_syntax import Grammar, infer
 
 QUICK = 0.05
@@ -111,3 +112,11 @@ def test_stretched_noisy_copies_are_scored_by_a_row_of_places():
 def test_a_few_samples_do_not_let_everything_in(samples, others):
     grammar = infer(samples, effort=QUICK)
     assert [text for text in samples + others if grammar.parse(text)] == samples
+
+
+def test_a_method_that_meets_a_limit_is_passed_over(monkeypatch):
+    text = word(random.Random(0), string.ascii_lowercase, 300, 300)
+    monkeypatch.setattr(limits, "chart", 5000)
+    with pytest.raises(LimitError):
+        infer([text], method="left-to-right")
+    assert infer([text], effort=QUICK).comment.startswith("Learned from 1 sample")

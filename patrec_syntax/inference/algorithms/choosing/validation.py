@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from patrec_base import LimitError
 from patrec_base.progress import track
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.choosing.description import arcs_nats, grammar_nats
@@ -91,8 +92,13 @@ class Validation:
     def best(self, ladder: Iterable[Candidate]) -> Trial:
         """Try a method at growing sizes, until a few in a row have fallen short or one is huge."""
         trials: list[Trial] = []
-        for trial in map(self.trial, ladder):
-            trials.append(trial)
+        for candidate in ladder:
+            try:
+                trials.append(trial := self.trial(candidate))
+            except LimitError:
+                if not trials:
+                    raise
+                break
             record = max(trial.score for trial in trials)
             if all(trial.score < record for trial in trials[-_PATIENCE:]) or trial.arcs > _MOST_ARCS:
                 break
