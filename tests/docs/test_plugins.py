@@ -1,4 +1,4 @@
-"""The commands of docs/plugins.md find that page's plug-ins by name, in each of the two ways that it gives."""
+"""The commands of docs/plugins.md find that page's plug-ins by name, in each of its two ways."""
 
 import json
 import os
