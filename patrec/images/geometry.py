@@ -10,10 +10,9 @@ from patrec_stat.arrays import Floats, Ints
 
 def geometry(segments: Segments, chosen: Ints) -> Floats:
     """Measures of each chosen segment's size, place and neighbours, all from 0 to 1."""
-    blobs, members = segments.blobs, segments.members[chosen]
+    blobs, own = segments.blobs, segments.marks[chosen]
     left, top, right, bottom = segments.boxes[chosen].T
     width, height = segments.extents[chosen].T
-    own = np.logical_or.reduceat(members, np.searchsorted(segments.parents, np.arange(blobs.count)), axis=1)
     nearness = _nearness((left + right) / 2, blobs) * np.where(own, 1e-3, 1)
     nearness /= nearness.sum(axis=1, keepdims=True)
     line_top, line_bottom = nearness @ blobs.boxes[:, 1], nearness @ blobs.boxes[:, 3]
@@ -33,11 +32,11 @@ def geometry(segments: Segments, chosen: Ints) -> Floats:
         (~before & ~own).any(axis=1) / 2,
         0.5 + nearness @ _slants(blobs) / 1.5,
         nearness @ blobs.thicknesses / HEIGHT * 4,
-        np.sqrt(members @ segments.pieces.areas) / HEIGHT,
+        np.sqrt(segments.members[chosen] @ segments.pieces.areas) / HEIGHT,
         own.sum(axis=1) / 4,
         *segments.cuts[chosen].T,
     ]
-    return np.clip(np.stack(measures, axis=1), 0, 1)
+    return np.array(measures).T.clip(0, 1)
 
 
 def _nearness(x: Floats, blobs: Blobs) -> Floats:
@@ -48,6 +47,6 @@ def _nearness(x: Floats, blobs: Blobs) -> Floats:
 
 def _slants(blobs: Blobs) -> Floats:
     """How far each blob leans: the regression of its columns on its rows."""
-    rows, columns, regions = blobs.pixels
-    down = rows - (blobs.total(rows) / blobs.areas)[regions]
+    rows, columns = blobs.coordinates()
+    down = rows - (blobs.total(rows) / blobs.areas)[blobs.regions]
     return np.clip(blobs.total(down * columns) / (blobs.total(down**2) + 1), -1, 1)

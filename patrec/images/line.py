@@ -33,11 +33,11 @@ class Line:
     to_image: Floats
     size: tuple[int, int]
 
-    def places(self, boxes: Ints) -> list[tuple[int, int, int, int]]:
+    def places(self, boxes: Ints) -> Ints:
         """The upright boxes in the image around boxes in the line, all as left, top, right and bottom."""
         corners = boxes[:, [[0, 1], [2, 1], [0, 3], [2, 3]]] @ self.to_image[:, :2].T + self.to_image[:, 2]
         around = np.hstack([np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))])
-        return [tuple(box) for box in np.clip(around, 0, self.size * 2).astype(int).tolist()]
+        return around.clip(0, self.size * 2).astype(int)
 
 
 def find_line(source: ImageLike) -> Line:
@@ -83,8 +83,8 @@ def _straighten(ink: Floats, blobs: Blobs, layout: Layout) -> tuple[Floats, Floa
     step = layout.height / HEIGHT
     ink = _own_ink(ink, blobs.mask(layout.members), step, layout.pen)
     axes = step * np.array([[1, -layout.slope], [layout.slope, 1]]) / np.hypot(1, layout.slope)
-    rows, columns, regions = blobs.pixels
-    points = np.linalg.inv(axes) @ (np.stack([columns, rows])[:, layout.members[regions]] + 0.5)
+    ends_of_runs = np.array([[blobs.lefts, blobs.rights - 1], [blobs.rows, blobs.rows]])
+    points = np.linalg.inv(axes) @ (ends_of_runs[..., layout.members[blobs.owners]].reshape(2, -1) + 0.5)
     margin = 3 + 1 / step
     low = points.min(axis=1) - margin
     width, height = np.ceil(points.max(axis=1) + margin - low).astype(int).tolist()

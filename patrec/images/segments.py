@@ -67,6 +67,12 @@ class Segments:
         return np.stack([(joined & after & ~here).any(axis=1), (joined & here & ~after).any(axis=1)], axis=1)
 
     @cached_property
+    def marks(self) -> Mask:
+        """The blobs that each segment has ink from (segments × blobs)."""
+        firsts = self.parents.searchsorted(np.arange(self.blobs.count))
+        return np.logical_or.reduceat(self.members, firsts, axis=1)
+
+    @cached_property
     def _soft_labels(self) -> Ints:
         labels = self.pieces.labels
         return np.where(labels > 0, labels, dilate(labels, 1, 1))
@@ -81,17 +87,43 @@ class Segments:
 
 def segment(line: Line, segmenter: Segmenter = DEFAULT) -> Segments:
     """All plausible ways to cut a line into symbols. Raises Unreadable if they are far too many."""
-    blobs = find_blobs(np.pad(line.ink[1:-1, 1:-1] > INKED, 1))
-    pieces, parents = _pieces(blobs, cut_of(segmenter))
+    blobs = _marks(line)
+    return _join(line, blobs, *_pieces(blobs, cut_of(segmenter), np.ones(blobs.count, bool)))
+
+
+def whole_marks(line: Line) -> Segments:
+    """The segments that need no cut."""
+    blobs = _marks(line)
+    return _join(line, blobs, blobs, np.arange(blobs.count))
+
+
+def cut_marks(whole: Segments, chosen: Mask, segmenter: Segmenter) -> Segments:
+    """The segments once the chosen of the `whole_marks` are cut. If none can be, they are the same object."""
+    if chosen.any():
+        pieces, parents = _pieces(whole.blobs, cut_of(segmenter), chosen)
+        if pieces.count > whole.blobs.count:
+            return _join(whole.line, whole.blobs, pieces, parents)
+    return whole
+
+
+def _marks(line: Line) -> Blobs:
+    """None reaches the edge of the line, so that every box can be widened."""
+    inked = np.zeros(line.ink.shape, bool)
+    inked[1:-1, 1:-1] = line.ink[1:-1, 1:-1] > INKED
+    return find_blobs(inked)
+
+
+def _join(line: Line, blobs: Blobs, pieces: Blobs, parents: Ints) -> Segments:
     if pieces.count > _PIECES_A_MARK * limits.marks:
         raise Unreadable(past_limit(f"the line falls into {pieces.count:,} pieces", "marks"))
-    orders = [
-        np.argsort(x, kind="stable").tolist() for x in (blobs.centres[parents, 0], pieces.centres[:, 0])
-    ]
+    orders = {
+        tuple(x.argsort(kind="stable").tolist()): None
+        for x in (blobs.centres[parents, 0], pieces.centres[:, 0])
+    }
     runs: dict[tuple[int, int], list[int]] = {}
-    for order in orders:
+    for order in map(list, orders):
         read = [0, *accumulate((1 << piece for piece in order), or_)]
-        for start, end in _runs(pieces.boxes[order], parents[order]):
+        for start, end in _runs(pieces.boxes[order], parents[order].tolist()):
             runs[read[start], read[end]] = order[start:end]
     # A set of bits is a larger number than any of its subsets, so sorting puts the nodes in order.
     nodes = {read: node for node, read in enumerate(sorted({read for span in runs for read in span}))}
@@ -102,26 +134,30 @@ def segment(line: Line, segmenter: Segmenter = DEFAULT) -> Segments:
     return Segments(line, blobs, pieces, parents, members, spans)
 
 
-def _pieces(blobs: Blobs, cut: Cut) -> tuple[Blobs, Ints]:
+def _pieces(blobs: Blobs, cut: Cut, chosen: Mask) -> tuple[Blobs, Ints]:
     """The pieces of all blobs, each blob's from left to right, and the blob that each piece is from."""
     labels = np.zeros_like(blobs.labels)
     parents: list[int] = []
     for blob, (left, top, right, bottom) in enumerate(blobs.boxes.tolist()):
         mark = blobs.labels[top:bottom, left:right] == blob + 1
-        numbers = np.asarray(cut(mark.copy(), float(blobs.thicknesses[blob])))
-        if numbers.dtype.kind not in "biu" or numbers.shape not in (mark.shape, mark.shape[1:], ()):
-            raise InputError(
-                "a segmenter must give an integer for each pixel or each column of a mark, "
-                f"not {numbers.dtype} of shape {numbers.shape} for a mark of shape {mark.shape}"
-            )
-        numbers = np.broadcast_to(numbers, mark.shape)[mark]
-        used = np.unique(numbers)
-        labels[top:bottom, left:right][mark] = used.searchsorted(numbers) + len(parents) + 1
-        parents += [blob] * len(used)
-    return Blobs(labels, len(parents)), np.array(parents)
+        ranks = _ranks(cut, mark, float(blobs.thicknesses[blob])) if chosen[blob] else np.zeros(1, int)
+        labels[top:bottom, left:right][mark] = ranks + len(parents) + 1
+        parents += [blob] * (ranks.max() + 1)
+    return Blobs.labelled(labels, len(parents)), np.array(parents)
 
 
-def _runs(boxes: Ints, parents: Ints) -> Iterator[tuple[int, int]]:
+def _ranks(cut: Cut, mark: Mask, pen: float) -> Ints:
+    """The piece that each pixel of a mark falls in, counted from 0."""
+    numbers = np.asarray(cut(mark.copy(), pen))
+    if numbers.dtype.kind not in "biu" or numbers.shape not in (mark.shape, mark.shape[1:], ()):
+        raise InputError(
+            "a segmenter must give an integer for each pixel or each column of a mark, "
+            f"not {numbers.dtype} of shape {numbers.shape} for a mark of shape {mark.shape}"
+        )
+    return np.unique(np.broadcast_to(numbers, mark.shape)[mark], return_inverse=True)[1]
+
+
+def _runs(boxes: Ints, parents: list[int]) -> Iterator[tuple[int, int]]:
     """The slices of a row of pieces that are narrow and close enough to be one symbol."""
     lefts, _, rights, _ = boxes.T.tolist()
     for start, (left, right) in enumerate(zip(lefts, rights, strict=True)):

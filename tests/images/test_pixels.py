@@ -1,14 +1,18 @@
-"""The pixel algorithms against SciPy and against enumeration."""
+"""The pixel algorithms against SciPy, NumPy, Pillow and against enumeration."""
 
 from itertools import product
 
 import numpy as np
 import pytest
+from PIL import Image, ImageFilter
 from scipy import ndimage
 
+from patrec.images.page.ink import _smoothed
 from patrec.images.page.ruling import _path_lengths
-from patrec.images.pixels.blobs import find_blobs, weighted_median
+from patrec.images.pixels.blobs import Blobs, find_blobs
 from patrec.images.pixels.morphology import closing, dilate, erode, opening
+from patrec.images.pixels.quantiles import quantiles, weighted_median
+from patrec.images.pixels.resampling import square_view
 from patrec.images.segmenters.seams import _SIDESTEP_COST, cheapest_seams
 
 PEERS = [
@@ -40,6 +44,36 @@ def test_blobs_agree_with_scipy(density, shape):
         [x.start, y.start, x.stop, y.stop] for y, x in ndimage.find_objects(labels)
     ]
     assert blobs.areas.tolist() == [np.sum(labels == label + 1) for label in range(count)]
+    assert blobs.touching(np.eye(*shape, dtype=bool)).tolist() == [
+        label + 1 in labels.diagonal() for label in range(count)
+    ]
+
+
+def test_labelled_regions_may_touch_and_be_scattered():
+    labels = np.random.default_rng(0).integers(4, size=(9, 14))
+    regions = Blobs.labelled(labels, 3)
+    assert np.array_equal(regions.labels, labels)
+    assert np.array_equal(regions.coordinates(), labels.nonzero())
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 100])
+def test_quantiles_agree_with_numpy(size):
+    values, shares = np.random.default_rng(size).integers(256, size=size, dtype=np.uint8), (0, 0.16, 0.5, 1)
+    assert quantiles(values, *shares) == pytest.approx(np.quantile(values, shares))
+
+
+def test_smoothing_agrees_with_pillow():
+    image = np.random.default_rng(0).integers(256, size=(13, 31), dtype=np.uint8)
+    assert np.array_equal(_smoothed(image), Image.fromarray(image).filter(ImageFilter.BoxBlur(1)))
+
+
+@pytest.mark.parametrize(("centre", "window"), [((20, 15), 9.1), ((3.5, 28.2), 39), ((20, 15), 130.4)])
+def test_a_square_view_agrees_with_pillow(centre, window):
+    image = np.random.default_rng(0).random((30, 40), np.float32)
+    (left, top), (x, y) = np.divmod(np.subtract(centre, window / 2), 1)
+    square = Image.fromarray(image).crop((left, top, left + int(window) + 2, top + int(window) + 2))
+    view = square.resize((16, 16), Image.Resampling.BILINEAR, (x, y, x + window, y + window))
+    assert square_view(image, centre, window, 16) == pytest.approx(np.asarray(view), abs=1e-4)
 
 
 @pytest.mark.parametrize("angle", [0, 20, 45, 90])

@@ -11,7 +11,7 @@ from patrec.images import segmenters
 from patrec.models import Reader, load
 from patrec.models.archive import read_archive, write_archive
 from patrec_base import InputError
-from tests.images.pages import printed, read, touching
+from tests.images.pages import printed, read, touching, write
 
 
 def reader(segmenter):
@@ -28,6 +28,17 @@ def halves(mark, pen):
 def test_all_read_symbols_that_stand_apart_and_those_that_cut_read_touching_ones(segmenter, cuts):
     assert read(printed("12=3.5"), reader(segmenter)) == "12=3.5"
     assert (read(touching("38"), reader(segmenter)) == "38") == cuts
+
+
+def test_only_the_marks_in_doubt_are_cut():
+    widths = []
+
+    def watched(mark, pen):
+        widths.append(mark.shape[1])
+        return halves(mark, pen)
+
+    assert (read(printed("12=7"), reader(watched)), widths) == ("12=7", [])
+    assert (read(write(touching("38"), "7", (150, 15), 64), reader(watched)), len(widths)) == ("387", 1)
 
 
 def test_one_more_file_is_one_more_segmenter(tmp_path, monkeypatch):
@@ -59,7 +70,7 @@ def test_a_function_is_not_stored(tmp_path):
 @pytest.mark.parametrize("answer", [None, 0.5, [0, 1], np.zeros((2, 2), int)])
 def test_a_wrong_answer_is_explained(answer):
     with pytest.raises(InputError, match="an integer for each pixel"):
-        reader(lambda mark, pen: answer).lattice(printed("8"))
+        reader(lambda mark, pen: answer).lattice(touching("38"))
 
 
 @pytest.mark.parametrize(("labels", "settings"), [("047", {"lines": 5}), (["4 7", "7 0"], {"effort": 0.01})])

@@ -11,8 +11,9 @@ from PIL import Image, ImageFilter
 
 from patrec.images.page.contrast import SMALLEST_SCENE, dark_on_light, stroke_radius
 from patrec.images.page.ruling import erase_ruling
-from patrec.images.pixels.blobs import find_blobs, weighted_median
-from patrec.images.pixels.morphology import Pixels, closing, dilate, erode
+from patrec.images.pixels.blobs import find_blobs
+from patrec.images.pixels.morphology import Pixels, closing, dilate, erode, extended
+from patrec.images.pixels.quantiles import quantiles, weighted_median
 from patrec_stat.arrays import Floats, Mask
 
 INKED = 0.42
@@ -21,6 +22,8 @@ INKED = 0.42
 # Shares of the paper's light: the least that ink takes away, and the most that noise or a pattern does.
 _FAINTEST, _SURELY_INK = 0.07, 0.18
 _NOISE_DEVIATIONS = 4.5
+# The share of the light that a dark stroke leaves.
+_DARK_STROKE = np.float32(0.7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,28 +42,35 @@ def find_ink(image: Image.Image) -> Ink:
     grey = dark_on_light(image)
     paper = _paper(grey)
     # In deep shadow the plain ratio would be all noise.
-    darkness = (paper - np.asarray(grey, np.float32)) / np.maximum(paper, max(paper.max() // 3, 1))
+    darkness = (paper - grey.astype(np.float32)) / np.maximum(paper, max(paper.max() // 3, 1))
     middle, deviation = _noise(darkness)
     floor = min(max(_NOISE_DEVIATIONS * deviation, _FAINTEST), _SURELY_INK)
     darkness = erase_ruling(np.maximum(darkness - middle, 0), floor / 2)
-    is_scene = min(grey.size) >= SMALLEST_SCENE
-    # Bold writing is as dense as grain, but it is the darkest thing there.
-    faint = (darkness > floor / 2) & (darkness < max(darkness.max() / 2, _SURELY_INK))
-    clutter = _clutter(paper, faint) if is_scene else np.zeros(paper.shape, bool)
+    is_scene = min(grey.shape) >= SMALLEST_SCENE
+    clutter = _clutter(paper, darkness, floor) if is_scene else np.zeros(paper.shape, bool)
     return Ink(np.minimum(darkness / _stroke_darkness(darkness, floor, clutter), 1), clutter)
 
 
-def _paper(grey: Image.Image) -> Pixels:
-    radius = stroke_radius(grey.size)
+def _paper(grey: Pixels) -> Pixels:
+    radius = stroke_radius(grey.shape)
     # Smoothing keeps the paper off the peaks of the noise, but would dim it between tiny strokes.
-    smooth = np.asarray(grey.filter(ImageFilter.BoxBlur(1)) if min(grey.size) > 40 else grey)
-    inside = closing(smooth, radius, radius)
+    smooth = _smoothed(grey) if min(grey.shape) > 40 else grey
     # What lies along the edge may go on beyond it. Believe that of fading light, but not of a dark stroke.
-    beyond = closing(np.pad(smooth, radius, mode="edge"), radius, radius)[radius:-radius, radius:-radius]
-    stroke = beyond <= np.float32(0.7) * inside
+    beyond = closing(extended(smooth, radius, radius), radius, radius)[radius:-radius, radius:-radius]
+    if beyond.min() > _DARK_STROKE * smooth.max():
+        return beyond
+    inside = closing(smooth, radius, radius)
+    stroke = beyond <= _DARK_STROKE * inside
     if stroke.any():
         stroke &= dilate(_edges(beyond, 2), radius, radius)
     return np.where(stroke, inside, beyond)
+
+
+def _smoothed(grey: Pixels) -> Pixels:
+    """The rounded mean of three pixels across, and then of three down."""
+    wide: Pixels = extended(grey, 1, 1).astype(np.uint16)
+    wide = (wide[:, :-2] + wide[:, 1:-1] + wide[:, 2:] + 1) // 3
+    return np.asarray((wide[:-2] + wide[1:-1] + wide[2:] + 1) // 3, np.uint8)
 
 
 def _edges(paper: Pixels, reach: int) -> Mask:
@@ -72,14 +82,16 @@ def _noise(darkness: Floats) -> tuple[float, float]:
     centre = darkness[tuple(slice(side // 6, side - side // 6, 2) for side in darkness.shape)]
     bare = centre[centre < max(centre.max() / 2, _SURELY_INK)]
     # Bold writing may cover most of a crop.
-    low, middle = np.quantile(bare if 0 < bare.size < 0.6 * centre.size else centre, [0.16, 0.5]).tolist()
+    low, middle = quantiles(bare if 0 < bare.size < 0.6 * centre.size else centre, 0.16, 0.5)
     return middle, middle - low
 
 
-def _clutter(paper: Pixels, faint: Mask) -> Mask:
+def _clutter(paper: Pixels, darkness: Floats, floor: float) -> Mask:
     """The rim of the frame, the edges of things and of shadows, and what is dim or grainy, like a desk."""
     radius = stroke_radius(paper.shape)
     edges = _edges(paper, 4)
+    # Bold writing is as dense as grain, but it is the darkest thing there.
+    faint = (darkness > floor / 2) & (darkness < max(darkness.max() / 2, _SURELY_INK))
     grain = Image.fromarray(faint).convert("L").filter(ImageFilter.BoxBlur(radius))
     clutter = dilate(edges, radius // 4, radius // 4) | (paper < paper.max() // 2) | (np.asarray(grain) > 100)
     rim = min(paper.shape) // 20
@@ -91,7 +103,8 @@ def _stroke_darkness(darkness: Floats, floor: float, clutter: Mask) -> float:
     blobs = find_blobs(darkness > floor)
     values = blobs.values(darkness).astype(float)
     # This mean leans towards the middle of a stroke, and unlike the maximum it is steady under noise.
-    cores = blobs.total(values**4) / blobs.total(values**3)
+    cubes = values**2 * values
+    cores = blobs.total(cubes * values) / blobs.total(cubes)
     marks = (blobs.areas > 3) & (cores > 1.3 * floor)
     if not marks.any():
         return np.inf

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from patrec.images.pixels.blobs import Blobs, weighted_median
+from patrec.images.pixels.blobs import Blobs
+from patrec.images.pixels.quantiles import median, quantiles, weighted_median
 from patrec.patterns import Unreadable
 from patrec_base import limits, past_limit
 from patrec_stat.arrays import Floats, Mask
@@ -51,10 +52,10 @@ def _sure_strokes(blobs: Blobs, clutter: Mask) -> Mask:
         raise Unreadable("no ink was found")
     upright = drawn & (blobs.heights > 0.5 * blobs.widths)
     plain = ~blobs.touching(clutter)
-    if (upright & plain & (blobs.heights > len(blobs.labels) / 60)).any():
+    if (upright & plain & (blobs.heights > blobs.shape[0] / 60)).any():
         drawn &= plain
     inner = drawn & upright & ~blobs.at_edge
-    if inner.sum() > 1 and len(blobs.labels) > 4 * (usual := _usual_height(blobs, inner)):
+    if inner.sum() > 1 and blobs.shape[0] > 4 * (usual := _usual_height(blobs, inner)):
         drawn &= ~blobs.at_edge | (blobs.sizes < 3 * usual)
     if drawn.sum() > limits.marks:
         raise Unreadable(past_limit(f"{drawn.sum():,} marks are too many for one line of writing", "marks"))
@@ -83,15 +84,16 @@ def _fit_line(points: Floats, height: float) -> tuple[float, float]:
     close = np.abs(voters[:, :, None] - offsets[:, None, :]) < 0.6 * height
     x, y = points[close.reshape(-1, len(points))[close.sum(axis=2).argmax()]].T
     # Ridge regression keeps a short line level, where the centres say more of the symbols than of the slope.
-    slope = float((x - x.mean()) @ y / (len(x) * x.var() + 1.5 * height**2))
-    return slope, float(np.median(y - slope * x))
+    centred = x - x.mean()
+    slope = float(centred @ y / (centred @ centred + 1.5 * height**2))
+    return slope, median(y - slope * x)
 
 
 def _may_join(blobs: Blobs, clutter: Mask, distances: Floats, height: float) -> Mask:
     """The blobs of a symbol's size on the line, but for those amid others, as in the grain of a desk."""
     fitting = (distances < 1) & (blobs.heights < 3 * height) & (blobs.thicknesses < height / 2)
     around = (distances > 1) & (distances < 3) & (blobs.sizes > 0.3 * height)
-    crowded = np.zeros(blobs.labels.shape[1], bool)
+    crowded = np.zeros(blobs.shape[1], bool)
     for left, _, right, _ in blobs.boxes[around].tolist():
         crowded[max(left - int(height), 0) : right + int(height)] = True
     return np.asarray(fitting & ~blobs.touching(clutter & crowded))
@@ -101,7 +103,7 @@ def _dust(blobs: Blobs, distances: Floats, height: float, pen: float) -> Mask:
     """The blobs that are too small for a point. On a dirty page, more are."""
     dab = min(pen, height / 10) ** 2
     dirt = blobs.areas[(distances > 0.8) & (blobs.sizes < 0.3 * height)]
-    usual_dirt = min(np.quantile(dirt, 0.9) + 1, dab) if len(dirt) > 4 else 0
+    usual_dirt = min(quantiles(dirt, 0.9)[0] + 1, dab) if len(dirt) > 4 else 0
     return np.asarray(blobs.areas < max(dab / 4, (height / 30) ** 2, usual_dirt))
 
 

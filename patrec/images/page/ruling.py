@@ -6,7 +6,8 @@ it are kept, because they are darker than the rule or thicker than it.
 
 import numpy as np
 
-from patrec.images.pixels.morphology import closing, dilate, opening
+from patrec.images.pixels.morphology import closing, dilate, extended, opening
+from patrec.images.pixels.quantiles import quantiles
 from patrec_stat.arrays import Floats, Ints, Mask
 
 # A path may climb one row in this many columns.
@@ -33,7 +34,7 @@ def _erase_level_rules(darkness: Floats, faintest: float, slenderness: int) -> F
     rules = _long_paths(marked, shortest) & marked
     if not rules.any():
         return darkness
-    usual = float(np.quantile(dilate(darkness, 1, 0)[rules], 0.6))
+    (usual,) = quantiles(dilate(darkness, 1, 0)[rules], 0.6)
     cores = rules & (darkness > usual / 2)
     # Tiny print is as good as continuous too, but few of its strokes are level.
     if opening(cores, 0, _STEP - 1).any(axis=0).sum() < 0.6 * rules.any(axis=0).sum():
@@ -50,8 +51,8 @@ def _erase_level_rules(darkness: Floats, faintest: float, slenderness: int) -> F
 def _long_paths(marked: Mask, shortest: float) -> Mask:
     """The surroundings of all paths of marked pixels that are at least this wide."""
     width = marked.shape[1]
-    tolerant = np.pad(closing(dilate(marked, 1, 0), 0, 1), ((0, 0), (0, -width % _STEP)), mode="edge")
-    cells = np.logical_and.reduce([tolerant.T[offset::_STEP] for offset in range(_STEP)])
+    tolerant = extended(closing(dilate(marked, 1, 0), 0, 1), 0, _STEP).T[_STEP:]
+    cells = np.logical_and.reduce([tolerant[offset : offset + width : _STEP] for offset in range(_STEP)])
     occupied = np.flatnonzero(np.concatenate([[True], ~cells.any(axis=1), [True]]))
     if np.diff(occupied).max() * _STEP < shortest:
         return np.zeros_like(marked)
@@ -69,4 +70,4 @@ def _path_lengths(cells: Mask) -> Ints:
 
 def _usual_thickness(rules: Mask) -> int:
     changes = np.flatnonzero(np.diff(rules.T, axis=1, prepend=False, append=False))
-    return int(np.quantile(changes[1::2] - changes[::2], 0.7))
+    return int(quantiles(changes[1::2] - changes[::2], 0.7)[0])

@@ -8,6 +8,7 @@ from PIL import Image
 
 from patrec.images.pixels.blobs import find_blobs
 from patrec.images.pixels.morphology import Pixels, dilate, erode, rim
+from patrec.images.pixels.quantiles import median
 from patrec.images.pixels.resampling import spread
 from patrec_stat.arrays import Mask
 
@@ -15,6 +16,8 @@ from patrec_stat.arrays import Mask
 _PLAIN, _WRITTEN = 6, 30
 # Resampling and compression smear the edge of a sheet over this many pixels.
 _SMEAR = 3
+# The share of all marks that lie within the box of a sheet.
+_MOST = 0.9
 _ANGLES = np.radians(np.arange(-20, 20.1, 0.5)) + 1e-9
 
 
@@ -35,14 +38,19 @@ def without_surround(image: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
 def _find_sheet(grey: Pixels) -> Mask | None:
     """The inside of the one rectangle, solid or drawn, that differs from the colour of the corners."""
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
-    apart = np.abs(grey - np.median(corners))
-    plain = _PLAIN + 3 * np.median(np.abs(np.diff(rim(grey))))
-    if np.ptp(corners) > 3 * plain or apart.max() <= plain:
+    plain = _PLAIN + 3 * median(np.abs(np.diff(rim(grey))))
+    if np.ptp(corners) > 3 * plain:
         return None
-    blobs = find_blobs(apart > max(np.median(apart[apart > plain]) / 4, plain))
+    apart = np.abs(grey - np.float32(median(corners)))
+    if apart.max() <= plain:
+        return None
+    marked = apart > max(median(apart[apart > plain]) / 4, plain)
+    if _is_in_parts(marked):
+        return None
+    blobs = find_blobs(marked)
     outer = (blobs.widths * blobs.heights).argmax()
     left, top, right, bottom = blobs.boxes[outer]
-    if np.count_nonzero(blobs.labels[top:bottom, left:right]) < 0.9 * blobs.areas.sum():
+    if np.count_nonzero(blobs.labels[top:bottom, left:right]) < _MOST * blobs.areas.sum():
         return None
     shape = blobs.labels == outer + 1
     rectangle = _least_rectangle(shape)
@@ -59,13 +67,20 @@ def _find_sheet(grey: Pixels) -> Mask | None:
     return inside if enclosed.any() else None
 
 
+def _is_in_parts(marked: Mask) -> bool:
+    """Whether bare columns divide the marks, as they do most writing. That is quicker to see than blobs."""
+    counts = marked.sum(axis=0, dtype=np.int32)
+    parts = np.bincount((counts == 0).cumsum(), counts)
+    return bool(parts.max() < _MOST * parts.sum())
+
+
 def _is_paper(grey: Pixels, inside: Mask) -> bool:
     """Whether a solid rectangle is large or has marks on it. A 1 or a minus only fades at its sides."""
     margin = inside & ~erode(inside, 1, 1)
     if not (margin.any() and erode(inside, _SMEAR, _SMEAR).any()):
         return False
     shades = grey[inside]
-    fading = abs(np.median(grey[margin]) - np.median(shades))
+    fading = abs(median(grey[margin]) - median(shades))
     return bool(inside.mean() > 0.5 or np.ptp(shades) > _WRITTEN + 4 * fading)
 
 

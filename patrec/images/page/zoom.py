@@ -10,6 +10,7 @@ from PIL import Image
 from patrec.images.page.ink import INKED, Ink, find_ink
 from patrec.images.pixels.blobs import find_blobs
 from patrec.images.pixels.morphology import dilate, rim
+from patrec.images.pixels.quantiles import median
 from patrec_stat.arrays import Mask
 
 _WORKING_PIXELS, _WORKING_SIDE = 1_400_000, 50_000
@@ -44,14 +45,14 @@ def _is_close_up(ink: Ink, shrunk: Ink, factor: int) -> bool:
     if not large.any() or rim(marks).mean() > 0.4:
         return False
     # Points and signs are lower, but of the same pen.
-    broad = large | (blobs.thicknesses > max(np.median(blobs.thicknesses[large]) / 2, _BROAD))
+    broad = large | (blobs.thicknesses > max(median(blobs.thicknesses[large]) / 2, _BROAD))
     return not _has_small_writing(ink, factor, dilate(blobs.mask(broad), 2, 2))
 
 
 def _has_small_writing(ink: Ink, factor: int, broad: Mask) -> bool:
     """Whether shrinking would lose strokes. The `broad` marks of the shrunk image are then only things."""
     blobs = find_blobs(ink.amounts > INKED)
-    rows, columns, _ = blobs.pixels
+    rows, columns = blobs.coordinates()
     apart = blobs.total(broad[rows // factor, columns // factor]) == 0
     upright = blobs.heights > np.maximum(3 * blobs.thicknesses, factor)
     return bool((apart & upright & (blobs.heights < 0.15 * min(ink.amounts.shape))).any())

@@ -4,7 +4,8 @@ A file has one function, `cut(mark, pen)`. `mark` is a boolean array, cropped to
 level line whose usual symbol is 40 pixels high, and `pen` is the width of its strokes. The result numbers the
 piece that each pixel falls in, rising from left to right. It is broadcast, so one number a column will do.
 
-Cut generously: every run of neighbouring pieces is tried as a symbol, and the grammar decides.
+Cut generously: every run of neighbouring pieces is tried as a symbol, and the grammar decides. Training
+cuts every mark, and reading only those that the detector is in doubt about.
 """
 
 from collections.abc import Callable

@@ -35,9 +35,14 @@ def cheapest_seams(ink: Floats) -> tuple[Ints, Floats]:
 
     A path pays for the ink on it and for each step aside. The paths are columns of a rows × columns array.
     """
-    middle = len(ink) // 2
-    (upper, above), (lower, below) = _descend(ink[: middle + 1]), _descend(ink[middle:][::-1])
-    return np.concatenate([upper, lower[-2::-1]]), above + below - ink[middle]
+    (height, width), middle = ink.shape, len(ink) // 2
+    # The two halves are searched at once, side by side, with a wall between them.
+    halves = np.zeros((middle + 1, 2 * width + 1))
+    halves[:, :width], halves[:, width] = ink[: middle + 1], np.inf
+    halves[middle - height :, width + 1 :] = ink[middle:][::-1]
+    paths, costs = _descend(halves)
+    seams = np.concatenate([paths[:, :width], paths[-2::-1, width + 1 :] - width - 1])
+    return seams[:height], costs[:width] + costs[width + 1 :] - ink[middle]
 
 
 def _descend(ink: Floats) -> tuple[Ints, Floats]:

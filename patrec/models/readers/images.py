@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from patrec.images import Segments, find_line, segment
+from patrec.images import Line, Segments, find_line
 from patrec.images.features import MNIST_MARGIN
 from patrec.images.segmenters import DEFAULT, Segmenter, cut_of
+from patrec.images.segments import cut_marks, whole_marks
 from patrec.ink import as_ink
 from patrec.models.archive import Archive, write_archive
 from patrec.models.contents import checked_number
@@ -33,7 +34,7 @@ from patrec_stat.arrays import Floats, Ints, Mask
 from patrec_syntax import Grammar, Lattice
 
 # In heights of a usual symbol.
-_LARGEST_SPECK = 0.4
+_LARGEST_SPECK, _WIDEST_SYMBOL = 0.4, 2.6
 _SURELY_A_SYMBOL = 0.97
 _BATCH = 512
 _PIXEL_SETTINGS = ("ink", "paper", "margin")
@@ -86,14 +87,14 @@ class Reader:
             from patrec.ink.drawing import draw
 
             drawing = draw(as_ink(x))
-        segments = segment(find_line(drawing.image if drawing else x), self.segmenter)
-        boxes = np.array(segments.line.places(segments.boxes))
+        segments, probabilities, is_scored = self._detect(find_line(drawing.image if drawing else x))
+        logps = np.where(is_scored[:, None], self._logps(segments, probabilities), -np.inf)
+        boxes = segments.line.places(segments.boxes)
         places = drawing.places(boxes) if drawing else boxes
-        return lean(Lattice.from_spans(segments.spans, self._score(segments), (*self.alphabet, None), places))
+        return lean(Lattice.from_spans(segments.spans, logps, (*self.alphabet, None), places))
 
-    def _score(self, segments: Segments) -> Floats:
+    def _logps(self, segments: Segments, probabilities: Floats) -> Floats:
         """Log probabilities of each symbol, and last of a speck (segments × alphabet + 1)."""
-        probabilities, is_scored = self._whole_marks_first(segments)
         columns = dict(zip(self._classes, probabilities.T, strict=True))
         symbols = np.column_stack([columns[label] for label in self.alphabet])
         if NOT_A_SYMBOL not in columns:
@@ -101,21 +102,27 @@ class Reader:
         skipped = [columns[name] for name in (SPECK, UNLABELLED) if name in columns]
         specks = sum(skipped) if skipped else speck_odds(segments, self.alphabet)
         logps = clipped_logs(np.column_stack([symbols, specks]))
-        logps[~is_scored] = -np.inf
         if UNLABELLED not in columns:  # No grammar may get its way by ignoring a real stroke.
             logps[segments.extents.max(axis=1) > _LARGEST_SPECK, -1] = -np.inf
         return logps
 
-    def _whole_marks_first(self, segments: Segments) -> tuple[Floats, Mask]:
-        """The probabilities, and which segments have any. Ink that is surely one symbol is not tried cut."""
-        probabilities = np.zeros((len(segments), len(self._classes)))
+    def _detect(self, line: Line) -> tuple[Segments, Floats, Mask]:
+        """The segments, their probabilities, and which have any. What is surely one symbol is not cut."""
+        whole = whole_marks(line)
+        first = self._probabilities(whole, np.arange(len(whole)))
+        is_symbol = (first @ self._is_symbol > _SURELY_A_SYMBOL) & (whole.extents[:, 0] < _WIDEST_SYMBOL)
         # A detector that has never seen a wrong cut takes anything for a symbol.
-        is_first: Mask = (segments.cuts.sum(axis=1) == 0) | (NOT_A_SYMBOL not in self._classes)
-        probabilities[is_first] = self._probabilities(segments, np.flatnonzero(is_first))
-        is_sure = probabilities @ self._is_symbol > _SURELY_A_SYMBOL
-        is_next = ~is_first & ~segments.members[:, segments.members[is_sure].any(axis=0)].any(axis=1)
+        is_settled: Mask = whole.marks[is_symbol].any(axis=0) & (NOT_A_SYMBOL in self._classes)
+        segments = cut_marks(whole, ~is_settled, self.segmenter)
+        if segments is whole:
+            return whole, first, np.ones(len(whole), bool)
+        known = {marks.tobytes(): row for row, marks in enumerate(whole.marks)}
+        rows = np.array([known.get(marks.tobytes(), -1) for marks in segments.marks])
+        is_known = (rows >= 0) & ~segments.cuts.any(axis=1)
+        is_next = ~is_known & ~segments.marks[:, is_settled].any(axis=1)
+        probabilities = first[rows]
         probabilities[is_next] = self._probabilities(segments, np.flatnonzero(is_next))
-        return probabilities, is_first | is_next
+        return segments, probabilities, is_known | is_next
 
     def _probabilities(self, segments: Segments, chosen: Ints) -> Floats:
         if not len(chosen):

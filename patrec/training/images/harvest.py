@@ -58,5 +58,5 @@ def _ink_by_owner(segments: Segments, line: MarkedLine) -> Floats:
     height, width = segments.line.ink.shape
     owners = warp(grown, segments.line.to_image, (width, height), Image.Resampling.NEAREST)
     pieces, marks = segments.pieces, len(line.labels) + 1
-    counts = np.bincount(pieces.pixels[2] * marks + pieces.values(owners), minlength=pieces.count * marks)
+    counts = np.bincount(pieces.regions * marks + pieces.values(owners), minlength=pieces.count * marks)
     return counts.reshape(-1, marks).astype(float)
