@@ -5,8 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from patrec_syntax import Grammar, Nonterminal, OutOfBudget, Parse, Primitive, Rule
+from patrec_syntax import Grammar, Lattice, Nonterminal, OutOfBudget, Parse, Primitive, Rule
 from patrec_syntax.ctc.decoding import Decoding
+from patrec_syntax.regular.automaton import Automaton
+from patrec_syntax.regular.paths import lattice_total
 
 BEAM = 14.0
 """In nats. A path this far behind the winner changes its share by about a millionth, and is left out."""
@@ -35,12 +37,23 @@ def reading_share(parse: Parse, beam: float) -> float:
     if isinstance(close, Decoding):
         return math.exp(min(0.0, close.total_of(parse.symbols) - total))
     # A derivation is a path with a tree over it, so the sum over both is the product of the two sums.
-    rule = Rule(Nonterminal("S"), map(Primitive, parse.symbols))
-    only_this = Grammar([rule], primitives=grammar.primitives, closed=grammar.closed)
-    paths = only_this.parse(close.lattice).total()
+    paths = _spelling(parse, close.lattice)
     if grammar.closed:  # A symmetric ring spells its reading from several starting points.
-        paths -= only_this.parse(parse.symbols).total()
+        paths -= _spelling(parse, Lattice.from_symbols(parse.symbols))
     return math.exp(min(0.0, paths + grammar.parse(parse.symbols).rough_total() - total))
+
+
+def _spelling(parse: Parse, lattice: Lattice) -> float:
+    """The log of the sum over the lattice's paths that spell the best reading."""
+    grammar, symbols = parse.grammar, parse.symbols
+    numbers = {name: number for number, name in enumerate(grammar.primitives)}
+    steps = [(state, numbers[symbol], state + 1, 1.0) for state, symbol in enumerate(symbols)]
+    chain = Automaton.of(grammar.primitives, steps, final=[0] * len(symbols) + [1])
+    if (total := lattice_total(chain, grammar.parser.arcs_of(lattice, None))) is not None:
+        return total
+    # A very long reading is left to the chart, which visits only the states that can be reached.
+    rule = Rule(Nonterminal("S"), map(Primitive, symbols))
+    return Grammar([rule], primitives=grammar.primitives, closed=grammar.closed).parse(lattice).total()
 
 
 def _close_to(parse: Parse, beam: float) -> Parse:

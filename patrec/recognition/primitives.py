@@ -66,27 +66,20 @@ def strokes_of(lattice: Lattice, arc: int) -> tuple[int, ...]:
 
 def found_on(lattice: Lattice, arcs: Sequence[int]) -> tuple[Found, ...]:
     """The symbols on some arcs, each beside the likeliest of its segment."""
-    likeliest: dict[tuple[int, int], str | None] = {}
+    segments = lattice.starts.astype(np.int64) * (lattice.last + 1) + lattice.ends
+    order = np.lexsort((-lattice.logps, segments))
+    likeliest = lattice.labels[order[segments[order].searchsorted(segments[list(arcs)])]]
     names: list[str | None] = [*lattice.alphabet, None]
-    order = np.argsort(-lattice.logps, kind="stable")
-    for start, end, label in np.array([lattice.starts, lattice.ends, lattice.labels]).T[order].tolist():
-        likeliest.setdefault((start, end), names[label])
     return tuple(
         Found(
             symbol,
             place_of(lattice, arc),
             float(np.exp(lattice.logps[arc])),
-            likeliest[start, end],
+            names[label],
             strokes_of(lattice, arc),
             points_of(lattice.piece(arc)) if isinstance(lattice, ContourLattice) else (),
         )
-        for arc, symbol, start, end in zip(
-            arcs,
-            lattice.symbols_of(arcs),
-            lattice.starts[arcs].tolist(),
-            lattice.ends[arcs].tolist(),
-            strict=True,
-        )
+        for arc, symbol, label in zip(arcs, lattice.symbols_of(arcs), likeliest.tolist(), strict=True)
     )
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from patrec.models import Classifier, Model
 
 _FILE_SUFFIXES = (*IMAGE_SUFFIXES, ".inkml", ".hocr", ".graphml", ".gxl")
+_FOR_FILES = "; it was taken as text, so give a file as a `Path`, and several to `recognize_many`"
 
 
 def recognize(x: Any, grammar: Grammars | None = None, model: Any = None, reject: bool = True) -> Recognition:
@@ -45,8 +46,13 @@ def recognize(x: Any, grammar: Grammars | None = None, model: Any = None, reject
 
 
 def path_if_file(x: Any) -> Any:
-    is_file = isinstance(x, str) and (x.lower().endswith(_FILE_SUFFIXES) or os.path.isfile(x))  # noqa: PTH113
+    is_file = isinstance(x, str) and (_names_files(x) or os.path.isfile(x))  # noqa: PTH113
     return Path(x) if is_file else x
+
+
+def _names_files(x: Any) -> bool:
+    first = x[0] if isinstance(x, list | tuple) and x else x
+    return isinstance(first, str) and first.lower().endswith(_FILE_SUFFIXES)
 
 
 class Recognizer:
@@ -106,9 +112,11 @@ class Recognizer:
 
             x = Example(x, "").pattern  # A flat row is a square image, as in training.
         try:
-            return replace(self._each_figure(x), pattern=x)
+            result = self._each_figure(x)
         except Unreadable as fault:
             return Recognition("rejected", reason=str(fault), pattern=x)
+        hint = _FOR_FILES if result.reason and _names_files(x) else ""
+        return replace(result, pattern=x, reason=result.reason and result.reason + hint)
 
     def prepare(self) -> Mapping[str, Grammar]:
         """Load the model for images and ink, and give the grammars to read them under.

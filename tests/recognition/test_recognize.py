@@ -182,6 +182,19 @@ def test_a_missing_image_or_grammar_is_an_error_and_never_text():
         patrec.recognize("1", "aritmetic")
 
 
+@pytest.mark.parametrize("x", ["sum.PNG", ["a.png", "b.png"]])
+def test_names_of_files_that_were_taken_as_text_get_a_hint(x):
+    recognizer = patrec.Recognizer("arithmetic")
+    assert "give a file as a `Path`" in recognizer(x).reason
+    assert "Path" not in recognizer("1+").reason
+
+
+def test_the_chart_gives_the_same_confidence_where_the_automaton_declines(monkeypatch):
+    lattice = rows({"1": 0.6, "7": 0.4}, {"+": 0.9, "4": 0.1}, {"2": 1.0})
+    monkeypatch.setattr("patrec.recognition.confidence.lattice_total", lambda *_: None)
+    assert patrec.recognize(lattice, "arithmetic").confidence == approx(0.54)
+
+
 def test_evaluation_by_reading_and_by_class(tmp_path):
     table = tmp_path / "labels.csv"
     table.write_text("text,label\n12:30,time\n1/2/2024,date\n3/4/2020,time\n99,date\n")
