@@ -8,10 +8,11 @@ from pathlib import Path
 
 from patrec_base import collector_paused
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.notation.tidying import TYPESET, tidied
+from patrec_syntax.notation.tidying import tidied
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 from patrec_syntax.rules.expressions import AnyOf, Item, Nonterminal, Primitive
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.rules.validity import no_rules
 
 NAME = r"[\w/][\w/^<>-]*"
 TOLERANCE = 0.01
@@ -37,11 +38,13 @@ def read_nltk(text: str, path: Path) -> Grammar:
     defined: dict[str, Nonterminal] = {}
     used: dict[str, Item] = {}
     alternatives: list[_Alternative] = []
-    for statement in _statements(tidied(text, TYPESET), str(path)):
+    for statement in _statements(tidied(text, "nltk"), str(path)):
         if statement.text[0] == "%":
             start = statement.start_symbol()
         else:
             alternatives += statement.alternatives(defined, used)
+    if not alternatives:
+        raise no_rules(path, "S -> 'a' S | 'b'")
     if path.suffix.lower() == ".pcfg" or any(share is not None for _, _, share, _ in alternatives):
         _require_distributions(alternatives)
         # NLTK takes a missing probability for 0, and a rule of probability 0 is in no likely derivation.
@@ -50,9 +53,7 @@ def read_nltk(text: str, path: Path) -> Grammar:
         ]
     else:
         rules = [Rule((left,), tuple(right), 1.0, place) for left, right, _, place in alternatives]
-    if start is None and alternatives:
-        start = alternatives[0][0]
-    return Grammar(rules, start, whole_words=True, allow_undefined=True, name=path.stem)
+    return Grammar(rules, start or alternatives[0][0], whole_words=True, allow_undefined=True, name=path.stem)
 
 
 class _Statement:

@@ -7,7 +7,17 @@ from patrec_base import limits
 from patrec_syntax.notation.tokens import LABELS
 from patrec_syntax.notation.vocabulary import Word
 from patrec_syntax.rules.diagnostics import Place, too_large
-from patrec_syntax.rules.expressions import AnyLabel, Branch, Group, Hyperedge, Item, Repeat, Symbol, parts
+from patrec_syntax.rules.expressions import (
+    AnyLabel,
+    Branch,
+    Group,
+    Hyperedge,
+    Item,
+    Nonterminal,
+    Repeat,
+    Symbol,
+    parts,
+)
 from patrec_syntax.rules.kinds import Kind
 from patrec_syntax.rules.rule import Rule
 
@@ -53,8 +63,10 @@ class RuleBuilder:
     def _left_side(self) -> int:
         words, at = self._words, 0
         self._left = self._nodes = ()
-        while words[at][0] in _SYMBOLS and type(symbol := words[at][1][0]) is not AnyLabel:
-            self._left += (type(symbol)(symbol.name, self._locate(at, at)),)
+        while words[at][0] in _SYMBOLS:
+            (symbol,), place = words[at][1], self._locate(at, at)
+            is_blank = type(symbol) is AnyLabel  # On a left side, `_` can only be a name.
+            self._left += (Nonterminal("_", place) if is_blank else type(symbol)(symbol.name, place),)
             nodes, at = self._node_names(at + 1)
             self._nodes += nodes
         if words[at][0] != "ARROW" or not self._left:

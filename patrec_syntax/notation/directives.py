@@ -52,6 +52,8 @@ class Directives:
     def _require_form(self, directive: Token, count: int) -> None:
         if directive not in _FORMS:
             hint = did_you_mean(directive, _FORMS) or f"the directives are {', '.join(_FORMS)}"
+            if directive == "%ignore":
+                hint = "spaces are skipped unless a rule names one; a file for Lark is named .lark"
             message = f"there is no directive `{directive}`"
             raise self._source.error("unknown-directive", message, directive, hint)
         if directive in ("%closed", "%check", "%words") and self.lines.kind != "string":

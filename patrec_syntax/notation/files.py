@@ -3,14 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import Literal
 
 from patrec_base import InputError, decode, limits
 from patrec_syntax.grammar import Grammar
-from patrec_syntax.notation.tidying import composed
+from patrec_syntax.notation.tidying import Notation
 from patrec_syntax.rules.diagnostics import Place, error, too_large
-
-Notation = Literal["patrec", "nltk", "lark"]
 
 _NOTATIONS: dict[str, Notation] = {".cfg": "nltk", ".pcfg": "nltk", ".lark": "lark"}
 _MOST_BYTES_A_CHARACTER = 4
@@ -33,11 +30,9 @@ class Loader:
         """The real paths of the file at hand and of those that wait for it, the outermost first."""
         self._grammars: dict[str, Grammar] = {}
         self._size = 0
-        if (
-            limits.nesting > type(limits)().nesting
-        ):  # Rules are walked recursively, so Python must allow it too.
-            calls = min(_CALLS_A_LEVEL * limits.nesting, _MOST_CALLS)
-            sys.setrecursionlimit(max(sys.getrecursionlimit(), calls))
+        # Groups and imports are walked recursively. At the default `nesting`, Python's own limit suffices.
+        if (calls := min(_CALLS_A_LEVEL * limits.nesting, _MOST_CALLS)) > sys.getrecursionlimit():
+            sys.setrecursionlimit(calls)
 
     def load(self, path: Path, imported_at: Place | None = None) -> Grammar:
         key = os.path.realpath(path)
@@ -57,7 +52,6 @@ class Loader:
         return self._read(text, None)
 
     def text(self, path: Path, imported_at: Place | None = None) -> str:
-        """With accents joined to their letters, as they are in nearly all input."""
         data = bytearray()
         with path.open("rb") as stream:  # Piece by piece, since a pipe or a device may have no end.
             while piece := stream.read(_PIECE):
@@ -71,7 +65,7 @@ class Loader:
         if "\0" in text:
             raise error("not-text", f"{path} is not a text file", imported_at, "a grammar is plain text")
         self.count(len(text), imported_at)
-        return composed(text)
+        return text
 
     def count(self, characters: int, place: Place | None = None) -> None:
         """Raises `GrammarError` once the sum passes the limit."""

@@ -21,6 +21,7 @@ from patrec_syntax.notation.tokens import Lines, Source, name_of
 from patrec_syntax.notation.vocabulary import Vocabulary
 from patrec_syntax.rules.diagnostics import GrammarError, too_large
 from patrec_syntax.rules.rule import Rule
+from patrec_syntax.rules.validity import no_rules
 
 _FULL_READING = 4
 """How many times more memory a character takes in the full reader."""
@@ -68,6 +69,8 @@ class _Reader:
         directives, imports = self._directives, self._imports
         # A file that is reached by two routes gives its rules once.
         rules = {id(rule): rule for grammar in imports for rule in grammar.rules}
+        if not own and not rules:
+            raise no_rules(self._path)
         # What was a check of the whole there is a check of one part here.
         checks = [
             replace(check, nonterminal=check.nonterminal or grammar.start)
@@ -93,8 +96,10 @@ class _Reader:
     def _import(self, word: Token) -> Grammar:
         path, place, kind = self._find(word), self._source.place(word), self._directives.lines.kind
         being_read = self._loader.being_read
-        if os.path.realpath(path) in being_read:
-            raise self._source.error("circular-import", f"`{path.name}` imports itself, in the end", word)
+        if (real := os.path.realpath(path)) in being_read:
+            circle = " → ".join(map(os.path.basename, [*being_read[being_read.index(real) :], real]))
+            hint = "move the rules that these files share to a further one, which imports none of them"
+            raise self._source.error("circular-import", f"`{path.name}` imports itself: {circle}", word, hint)
         if len(being_read) > limits.nesting:
             raise too_large("imports nest too deep", "nesting", place)
         try:

@@ -20,8 +20,9 @@ Member = TypeVar("Member")
 
 _WRITTEN_OUT = len('"x" | ')
 _TYPESET_RANGE = re.compile(
-    r"(?<!\\)\[[^\[\]]*?(?:\d(?=.\d)|[a-z](?=.[a-z])|[A-Z](?=.[A-Z]))([‐‑–—−])", re.ASCII
+    r"(?<!\\)\[[^\[\]]*?(?<![\\-])(?:[0-9](?=.[0-9])|[a-z](?=.[a-z])|[A-Z](?=.[A-Z]))([‐‑–—−]).(?!-)"
 )
+"""A dash between two like characters of a set, neither of which belongs to an escape or another range."""
 _CATEGORIES = {
     value[1][0][1]: re.compile(code) for code, value in sre.CATEGORIES.items() if value[0] is sre.IN
 }
@@ -31,7 +32,7 @@ _STARTS, _ENDS = (sre.AT_BEGINNING, sre.AT_BEGINNING_STRING), (sre.AT_END, sre.A
 def regex_rule(pattern: str) -> Rule:
     if not isinstance(pattern, str):
         raise InputError(f"a regular expression is given as a str, not {type(pattern).__name__}")
-    pattern = composed(pattern)
+    pattern = composed(f"/{pattern}/")[1:-1]
     place, loader = Place("<pattern>", 1, 1, len(pattern), pattern), Loader()
     loader.count(len(pattern))
     return Rule(Nonterminal("pattern"), RegexTranslator(loader).items(pattern, place), place=place)
@@ -49,7 +50,8 @@ class RegexTranslator:
         """The pattern as a sequence. `place` is where it stands, without any slashes."""
         self._place, self._depth = place, 0
         if dash := _TYPESET_RANGE.search(pattern):
-            raise self._error("a range is written with a hyphen, and this is a dash", dash.start(1))
+            hint = "write `-` for a range; for the dash itself, put it last in the set"
+            raise self._error("a range is written with a hyphen, and this is a dash", dash.start(1), hint)
         try:
             with warnings.catch_warnings(action="ignore"):
                 parsed = sre.parse(pattern)
@@ -61,9 +63,9 @@ class RegexTranslator:
             raise too_large("the regex nests too deep", "nesting", place) from None
         return self._sequence(parsed, parsed.state.flags)
 
-    def _error(self, message: str, offset: int) -> GrammarError:
+    def _error(self, message: str, offset: int, hint: str | None = None) -> GrammarError:
         place = replace(self._place, column=self._place.column + offset, length=1)
-        return error("bad-regex", f"bad regex: {message}", place)
+        return error("bad-regex", f"bad regex: {message}", place, hint)
 
     def _sequence(self, nodes: Any, flags: int, first: bool = True, last: bool = True) -> tuple[Item, ...]:
         """`first` and `last` tell whether these nodes can only start, or only end, the whole match."""

@@ -46,8 +46,6 @@ def _explained(fault: Unexpected, tokens: list[Token], vocabulary: Vocabulary) -
 def _arrow_hint(found: Token, previous: Token, vocabulary: Vocabulary) -> str:
     if found == "(" and vocabulary.kind == "string" and previous.end_pos == found.start_pos:
         return "for a left side to have nodes, the file needs the line `%kind graph`"
-    if found == "_":
-        return "`_` is any label, and the nonterminal of that name is `<_>`"
     return "a rule is `left -> right`; to go on with the rule above, start the line with `|`"
 
 

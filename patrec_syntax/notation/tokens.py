@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lark import Lark, Token
 
-from patrec_syntax.notation.tidying import INVISIBLE, tidied
+from patrec_syntax.notation.tidying import composed, tidied
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error
 from patrec_syntax.rules.kinds import KINDS, Kind
 
@@ -28,7 +28,10 @@ _ESCAPE = re.compile(
 )
 _FOREIGN = {
     "=": 'the arrow is `->`, and the primitive is "="',
-    ":": 'the arrow is `->`, and the primitive is ":"',
+    ":": 'the arrow is `->`, and the primitive is ":"; a file for Lark is named .lark',
+    "/": 'a comment starts with #, and the primitive is "/"',
+    "//": "a comment starts with #",
+    ".": 'write /[a-z]/ for a range, /./ for any character, or "." for the primitive',
     ";": 'a rule ends with its line, and the primitive is ";"',
     "[": 'write `(x)?` for an option, /[a-z]/ for a set, or "[" for the primitive',
     "{": 'write `(x)*` for a repetition, or "{" for the primitive',
@@ -45,7 +48,8 @@ class Source:
 
     @classmethod
     def tidied(cls, text: str, file: str) -> "Source":
-        return cls(tidied(text, INVISIBLE).replace("\r\n", "\n").replace("\r", "\n"), file)
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return cls(composed(tidied(text, "patrec")), file)
 
     def place(self, first: Token, last: Token | None = None) -> Place:
         """From the start of one token to the end of another."""

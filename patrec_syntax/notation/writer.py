@@ -1,14 +1,12 @@
 """Writing a grammar in patrec's notation, in the standard style."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.notation.tidying import composed
 from patrec_syntax.rules.expressions import (
     OPERATORS,
     AnyLabel,
@@ -60,8 +58,8 @@ def sequence_text(items: Iterable[Item], taken: Collection[str] = ()) -> str:
 @lru_cache(1 << 16)
 def quoted(name: str) -> str:
     """A primitive as the notation writes it."""
-    if not _survives(name):
-        return '$"' + _encoded(re.sub(r'[\\"]', r"\\\g<0>", name)) + '"'
+    if not name.isprintable():
+        return '$"' + printable(re.sub(r'[\\"]', r"\\\g<0>", name)) + '"'
     return '"' + re.sub(r"""\\(?=[\\"'“”„‘’‚]|$)|["]""", r"\\\g<0>", name) + '"'
 
 
@@ -88,29 +86,12 @@ def _item(item: Item, taken: Collection[str]) -> str:
     if isinstance(item, Repeat):
         bounds = item.low if item.low == item.high else f"{item.low},{'' if item.high is None else item.high}"
         return _item(item.item, taken) + OPERATORS.get((item.low, item.high), f"{{{bounds}}}")
-    if _BARE.fullmatch(item.name) and item.name not in taken and _survives(item.name):
+    if _BARE.fullmatch(item.name) and item.name not in taken:
         return item.name
     name = re.sub(r"[\\<>]", r"\\\g<0>", item.name)
-    if _survives(name) and name == name.strip():
+    if name.isprintable() and name == name.strip():
         return f"<{name}>"
-    return "$<" + _encoded(name).replace(" ", r"\x20") + ">"
-
-
-def _survives(text: str) -> bool:
-    """Whether the text comes back from a file as it is, between any delimiters."""
-    return text.isprintable() and (text.isascii() or composed(f"<{text}") == f"<{text}")
-
-
-def _encoded(text: str) -> str:
-    """With escapes for what cannot be seen, and for what loading would join to the character before it."""
-    return "".join(
-        one.encode("unicode_escape").decode() if _may_join(one) else printable(one) for one in text
-    )
-
-
-def _may_join(character: str) -> bool:
-    """Whether it is a mark, or a vowel or final consonant of Hangul."""
-    return unicodedata.category(character)[0] == "M" or "\u1161" <= character <= "\u11c2"
+    return "$<" + printable(name).replace(" ", r"\x20") + ">"
 
 
 def _nodes(nodes: tuple[str, ...]) -> str:
@@ -132,7 +113,7 @@ def character_class(names: Sequence[str]) -> str:
 
 
 def _escaped(character: str) -> str:
-    return f"\\{character}" if character in "\\/[]^-" else _encoded(character)
+    return f"\\{character}" if character in "\\/[]^-" else printable(character)
 
 
 def _number(value: float) -> str:

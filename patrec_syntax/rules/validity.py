@@ -21,8 +21,14 @@ def rules_of(given: Iterable[Rule]) -> tuple[Rule, ...]:
             "Grammar takes a list of Rules; for text, use Grammar.from_text, and for a file, Grammar.load"
         )
     if not rules:
-        raise error("no-rules", "the grammar has no rules", hint='a rule looks like this: S -> "a" S | "b"')
+        raise no_rules()
     return rules
+
+
+def no_rules(file: object = None, example: str = 'S -> "a" S | "b"') -> GrammarError:
+    return error(
+        "no-rules", f"{file or 'the grammar'} has no rules", hint=f"a rule looks like this: {example}"
+    )
 
 
 def start_of(rules: Sequence[Rule], start: str | Symbol | None, defined: Collection[str]) -> str:

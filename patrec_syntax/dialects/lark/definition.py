@@ -1,6 +1,7 @@
 """What a `.lark` file defines, as Lark's own loader compiles it, with its errors given a place."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +16,12 @@ from patrec_syntax.budget import Budget, OutOfBudget
 from patrec_syntax.dialects.lark.lookahead import Production
 from patrec_syntax.dialects.lark.metering import metered
 from patrec_syntax.notation.files import Loader
-from patrec_syntax.notation.tidying import TYPESET, tidied
+from patrec_syntax.notation.tidying import tidied
 from patrec_syntax.rules.diagnostics import GrammarError, Place, error, too_large
+from patrec_syntax.rules.validity import no_rules
 from patrec_syntax.trees.text import shown
 
+_ROUNDS = 20
 _DEFINING = re.compile(r"^[ \t]*[?!]*(\w+)(?:\{.*?\})?(?:\.[-+]?\d+)?[ \t]*:", re.MULTILINE)
 # How Lark's messages set off the name or the pattern that they are about.
 _MENTION = re.compile(
@@ -68,12 +71,13 @@ class Definition:
 
 def read_definition(text: str, path: Path, loader: Loader) -> Definition:
     """The start symbol is `start`, or else the file's first rule."""
-    text = tidied(text, TYPESET)
+    text = tidied(text, "lark")
     files = _Files(text, path, loader)
+    load_grammar("", "", [], False)  # type: ignore[no-untyped-call]  # Lark builds its own parser, unmetered.
     try:
         with metered(Budget()):
             loaded, _ = load_grammar(text, str(path), [files.read], False)  # type: ignore[no-untyped-call]
-            start = _start(loaded.rule_defs, text)
+            start = _start(loaded.rule_defs, text, path)
             terminals, rules, ignored = loaded.compile([start], set())
     except OutOfBudget:
         hint = "Lark writes out every choice of a rule's optional parts, so move some to rules of their own"
@@ -83,8 +87,7 @@ def read_definition(text: str, path: Path, loader: Loader) -> Definition:
     except GrammarError:
         raise
     except RecursionError:
-        message = "imports are circular, or groups nest too deep"
-        raise error("too-large", message, files.mention("%import")) from None
+        raise files.too_deep() from None
     except FileNotFoundError as fault:
         place = files.mention(Path(fault.filename).stem)
         hint = "a file beside this one is imported with a dot: %import .other.name"
@@ -110,10 +113,10 @@ def read_definition(text: str, path: Path, loader: Loader) -> Definition:
     return definition
 
 
-def _start(definitions: list[Any], text: str) -> str:
+def _start(definitions: list[Any], text: str, path: Path) -> str:
     names = [str(name) for name, parameters, *_ in definitions if not parameters]
     if not names:
-        raise error("no-rules", "the grammar has no rules", hint='a rule looks like this: start: "a" "b"')
+        raise no_rules(path, 'start: "a" "b"')
     return next(name for name in ["start", *_DEFINING.findall(text), *names] if name in names)
 
 
@@ -132,6 +135,7 @@ class _Files:
 
     def __init__(self, text: str, path: Path, loader: Loader) -> None:
         self._texts, self._loader = {str(path): text}, loader
+        self._reads = Counter[str]()
 
     def read(self, folder: object, name: str) -> tuple[str, str]:
         if not isinstance(folder, str):
@@ -139,8 +143,16 @@ class _Files:
         path = Path(folder, name)
         if path.exists() and not path.is_file():
             raise error("missing-import", f"`{path}` is not a file", self.mention(path.stem))
-        text = self._texts[str(path)] = tidied(self._loader.text(path), TYPESET)
+        text = self._texts[str(path)] = tidied(self._loader.text(path), "lark")
+        self._reads[path.name] += 1
         return str(path), text
+
+    def too_deep(self) -> GrammarError:
+        """Lark follows a circle of imports round and round, until Python stops it."""
+        if circle := [name for name, count in self._reads.items() if count > _ROUNDS]:
+            message = f"the imports of {', '.join(circle)} form a circle"
+            return error("circular-import", message, self.mention("%import"))
+        return error("too-large", f"groups or imports nest too deep for Lark in {next(iter(self._texts))}")
 
     def mention(self, words: str) -> Place | None:
         """Where some words first stand, outside a comment."""
@@ -159,7 +171,9 @@ class _Files:
             file, text = list(self._texts.items())[-1]
             message = re.split(r",? at line|\n", str(fault))[0]
             if isinstance(fault, UnexpectedToken):
-                message = f"unexpected {shown(fault.token)}"
+                message = (
+                    f"unexpected {shown(fault.token)}" if fault.token.strip() else "the line ends too early"
+                )
             return error(
                 "syntax", message, Place.in_text(file, text, min(cause.pos_in_stream or 0, len(text)))
             )

@@ -2,6 +2,7 @@
 
 It writes out every choice of a rule's optional parts, every use of a template and every terminal inside
 another, so a few lines can take it for ever. It has no limit, so its calls are counted from outside.
+An estimate beforehand would come too late, since terminals are written out while the file is being read.
 """
 
 import sys

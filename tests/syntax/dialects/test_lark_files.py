@@ -143,7 +143,7 @@ def test_imports_are_found_beside_the_file_in_any_encoding(tmp_path):
         ("start: A\nA: /a*/", "bad-regex", (2, 1)),
         ("start: /a(/", "bad-regex", (1, 8)),
         ("start: a\n%import .absent.a", "missing-import", (2, 10)),
-        ("start: a\n%import .sample.a", "too-large", (2, 1)),
+        ("start: a\n%import .sample.a", "circular-import", (2, 1)),
     ],
 )
 def test_errors_are_located(load, text, code, place):

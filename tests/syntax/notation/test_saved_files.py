@@ -28,8 +28,9 @@ SAVED = {
     "wide bars": lambda text: text.replace("|", "｜").encode(),
     "arrows": lambda text: text.replace("->", "→").encode(),
     "dashes": lambda text: text.replace("->", "–>").encode(),
-    "decomposed": lambda text: normalize("NFD", text).encode(),
-    "zero width": lambda text: text.replace("term", "te\u200brm", 1).replace("\n", "\u200e\n\ufeff").encode(),
+    "zero width": lambda text: (
+        text.replace("term", "te\xadrm\u200b", 1).replace("\n", "\u200e\n\ufeff").encode()
+    ),
 }
 
 
@@ -53,7 +54,30 @@ def test_accents_match_however_they_are_encoded(tmp_path, suffix, of_file, of_te
 
 
 def test_a_pattern_is_composed_too():
-    assert Grammar.from_regex("[e\u0301]+").primitives == {"é"}
+    assert Grammar.from_regex(normalize("NFD", "[éè]+")).primitives == {"é", "è"}
+
+
+@pytest.mark.parametrize("regex", ["[0-9é]+", "[éè]", "[a-zé]", "[À-ÿ]", "thé?", "[한글]", "ệ+", "한+"])
+def test_a_file_is_composed_if_a_regex_would_part_a_letter(regex):
+    text = f'S -> "café" /{regex}/'
+    assert Grammar.from_text(normalize("NFD", text)) == Grammar.from_text(text)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "primitives"),
+    [
+        ("grammar", 'S -> "e\u0301" | "\xe9" | "\u212b\u200d"', {"e\u0301", "\xe9", "\u212b\u200d"}),
+        ("grammar", "S -> /[\\-y-z\u0301]+/ /[\u1112\u1161]/", set("-yz\u0301\u1112\u1161")),
+        ("grammar", "S -> /[\\d–a]/ /[a-b–c-d]/", set("0123456789–abcd")),
+        ("grammar", "S -> a\u200bS\u200bb | c", set("abc")),
+        ("grammar", '%kind tree\n_ -> "f"(<_>) | "x"', set("fx")),
+        ("cfg", "S -> '\\' '–' | 'e\u0301'", {"\\", "–", "e\u0301"}),
+        ("lark", 'start: a"–"\na: /[e\u0301]/', set("–e\u0301")),
+    ],
+)
+def test_stored_files_keep_their_primitives(tmp_path, suffix, text, primitives):
+    (tmp_path / f"stored.{suffix}").write_text(text, encoding="utf-8")
+    assert Grammar.load(tmp_path / f"stored.{suffix}").primitives == primitives
 
 
 @pytest.mark.parametrize("name", ["e\u0301", "\u0338", "\u1112\u1161", "\u2126", "\uf900", "a\u200bb", "–"])
