@@ -14,8 +14,8 @@ EDGE = "edge"
 """The primitive of an edge that has no label."""
 NODE = "node"
 """In tables of costs and in edits, the label of a node that has none."""
-LABELS_MAY_BE_NAMES = "labels may be names"
-"""A graph's attribute, where its file does not tell the names of nodes from their labels."""
+NAMES_OR_LABELS = "names_or_labels"
+"""A graph's attribute, where its file does not tell which of the two its nodes have: a list of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +79,21 @@ def assemble(
             graph.add_node(*ends, label=label)
         else:
             graph.add_edge(*ends, label=label)
+    return graph
+
+
+def names_settled(graph: Any, are_labels: bool) -> Any:
+    """The graph with its `NAMES_OR_LABELS` as the one or the other, unless its nodes were changed since."""
+    import networkx as nx
+
+    texts, numbers = graph.graph[NAMES_OR_LABELS], list(range(len(graph)))
+    labels = [label for _, label in graph.nodes(data="label")]
+    if are_labels and list(graph) == texts and not any(labels):
+        graph = nx.convert_node_labels_to_integers(graph, label_attribute="label")
+    elif not are_labels and list(graph) == numbers and labels == texts:
+        graph = nx.relabel_nodes(graph, dict(enumerate(texts)))
+        for data in graph.nodes.values():
+            del data["label"]
     return graph
 
 

@@ -31,6 +31,8 @@ def read_graphs(path: str | os.PathLike[str]) -> list[Any]:
     file = Path(path)
     if file.suffix.lower() not in _READERS:
         raise InputError(f"{file} is not a graph file: its name should end in one of {', '.join(SUFFIXES)}")
+    if file.is_file() and not file.stat().st_size:
+        raise InputError(f"{file} is empty")
     module, function = _READERS[file.suffix.lower()]
     reader = getattr(import_module(f"{__name__}.{module}"), function)
     try:

@@ -1,4 +1,7 @@
-"""Node-link JSON, as networkx and D3 write it."""
+"""Node-link JSON, as networkx and D3 write it.
+
+networkx's reader takes D3's links by place for links to further nodes, and merges nodes of one id.
+"""
 
 import json
 from collections.abc import Hashable, Iterator

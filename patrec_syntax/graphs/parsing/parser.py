@@ -16,7 +16,7 @@ from patrec_syntax.forest.forest import Forest
 from patrec_syntax.graphs.chart.host import form_of
 from patrec_syntax.graphs.chart.potentials import Potentials, potentials_for
 from patrec_syntax.graphs.chart.recognizer import Found, Recognizer
-from patrec_syntax.graphs.flat import LABELS_MAY_BE_NAMES, flatten
+from patrec_syntax.graphs.flat import NAMES_OR_LABELS, flatten, names_settled
 from patrec_syntax.graphs.generation.listing import expansions, is_finite
 from patrec_syntax.graphs.parsing.arcs import GraphArcs
 from patrec_syntax.graphs.parsing.reading import derivation_of
@@ -47,7 +47,7 @@ class GraphParser(Engine):
             self._potentials(None)
 
     def prepare(self, x: Any, edits: Edits | None, budget: int | None = None) -> Arcs:
-        graph = flatten(read_graph(x) if isinstance(x, str) else self._without_names(x))
+        graph = flatten(read_graph(x) if isinstance(x, str) else self._names_settled(x))
         if edits and _reshapes(edits) and self._prototypes:
             return self._prototypes.prepare(graph, edits, budget)
         arcs = arcs_for(lattice_of(graph.labels), edits, self._indices, lambda _: False)
@@ -157,16 +157,11 @@ class GraphParser(Engine):
             raise self._gaining(max(suspects, key=lambda one: one.logp).rule or 0, by_inserting=bool(edits))
         return found
 
-    def _without_names(self, graph: Any) -> Any:
-        """Labels that may be only the names of nodes are taken for that, if the grammar labels no node."""
-        if not getattr(graph, "graph", {}).get(LABELS_MAY_BE_NAMES) or self._recognizer.primitives_on((0,)):
+    def _names_settled(self, graph: Any) -> Any:
+        """What may be the nodes' names or their labels is taken for labels if the grammar labels any node."""
+        if not getattr(graph, "graph", {}).get(NAMES_OR_LABELS):
             return graph
-        import networkx as nx
-
-        named = nx.relabel_nodes(graph, nx.get_node_attributes(graph, "label"))
-        for data in named.nodes.values():
-            data.pop("label", None)
-        return named if len(named) == len(graph) else graph
+        return names_settled(graph, are_labels=bool(self._recognizer.primitives_on((0,))))
 
 
 def _reshapes(edits: Edits) -> bool:

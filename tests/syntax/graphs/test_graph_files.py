@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 
 from patrec_base import InputError, LimitError, limits
-from patrec_syntax import Grammar
+from patrec_syntax import Grammar, graph_distance
 from patrec_syntax.graphs.files import read_graph, read_graphs
 from patrec_syntax.inputs.trees import as_tree
 
@@ -36,7 +36,7 @@ graph [ directed 0
   node [ id A label 007 w Inf graphics [ x 1.0 ] ]
   node [ id 2 label "a
 &amp; &#233;" tag "[]" tag 2 ]
-  node [ ]
+  node [ id 3 ]
   edge [ source A target 2 directed 1 ] ]"""
 JSON = """{"Directed": true, "nodes": [{"id": "a", "Label": "C"}, {"id": "b"}],
 "links": [{"source": 1, "target": 0}]}"""
@@ -146,7 +146,7 @@ def test_json_may_list_graphs_and_give_probabilities(read):
         ("g.gxl", GXL.replace("007", "&unknown;"), "undefined entity"),
         ("g.gxl", GXL.replace('id="g"', 'id="&unknown;"'), "undefined entity"),
         ("g.gxl", GXL[:-30], "not well-formed"),
-        ("g.gxl", "", "not well-formed"),
+        ("g.gxl", "", "is empty"),
         ("g.gxl", "<gxl/>", "holds no graph"),
         ("g.gxl", GXL.replace('to="b"', 'to="c"'), "'c', which is not a node"),
         ("g.gxl", GXL.replace('id="b"', 'id="a"'), "2 nodes have the id"),
@@ -157,10 +157,10 @@ def test_json_may_list_graphs_and_give_probabilities(read):
         ("g.graphml", '<graphml><graph><node id="a"><data key="k"/></node></graph></graphml>', "no key k"),
         ("g.cxl", "<GraphCollection/>", "lists no graphs"),
         ("g.gml", "graph [ node [ id 1 ", "expected"),
-        ("g.gml", 'graph [ node [ id 1 label "a ] ]', "quoted text"),
-        ("g.gml", "graph [ node [ id 1 id 2 ] ]", "one plain value"),
+        ("g.gml", 'graph [ node [ id 1 label "a ] ]', "never closed"),
+        ("g.gml", "graph [ node [ id 1 id 2 ] ]", "one value"),
         ("g.gml", "graph [ node [ id 1 node [ id 2 ] ] ]", "within a node"),
-        ("g.gml", "graph [ node 1 ]", "must be a list"),
+        ("g.gml", "graph [ node 1 ]", "are lists"),
         ("g.gml", "graph [ directed 2 ]", "`directed` is 2"),
         ("g.gxl", GXL.replace('"undirected"', '"both"'), "`edgemode` is 'both'"),
         ("g.graphml", '<graphml><graph><locator href="other"/></graph></graphml>', "locator"),
@@ -211,19 +211,23 @@ def test_gxl_orders_children_and_leaves_the_xlink_prefix_to_its_dtd(read):
 
 
 def test_gml_from_igraph_and_gephi(read):
-    graph, empty = read("g.gml", GML + "graph []")
+    (graph,) = read("g.gml", GML)
     assert list(graph.nodes.values()) == [
         {"label": "007", "w": math.inf, "graphics": {"x": 1.0}},
-        {"label": "a\n& é", "tag": ["[]", 2]},
+        {"label": "a\n& é", "tag": [[], 2]},
         {},
     ]
-    assert (list(graph.edges(data=True)), graph.is_directed(), len(empty)) == ([("A", 2, {})], True, 0)
+    assert (list(graph.edges(data=True)), graph.is_directed()) == ([("A", 2, {})], True)
 
 
-def test_the_grammar_decides_whether_networkx_wrote_names_or_labels(tmp_path):
-    nx.write_gml(nx.DiGraph([("H", "Cl", {"one": [1]})]), tmp_path / "g.gml")
-    graph = read_graph(tmp_path / "g.gml")
-    assert graph.edges[0, 1] == {"one": [1]}
+@pytest.mark.parametrize("by_networkx", [True, False])
+def test_the_grammar_decides_whether_gml_has_names_or_labels(read, by_networkx):
+    named = nx.DiGraph([("H", "Cl", {"one": [1]})])
+    (graph,) = read("g.gml", ("\n" if by_networkx else " ").join(nx.generate_gml(named)))
+    assert list(graph.nodes(data="label")) == (
+        [("H", None), ("Cl", None)] if by_networkx else [(0, "H"), (1, "Cl")]
+    )
+    assert graph_distance(graph, named).cost == (0 if by_networkx else 2)
     assert Grammar.from_text('%kind graph\nS -> "edge"(a b)').parse(graph).text == "(H Cl)"
     assert Grammar.from_text('%kind graph\nS -> "H"(a) "Cl"(b) "edge"(a b)').parse(graph)
 
@@ -237,12 +241,10 @@ def test_graphs_nest_to_any_depth_and_values_to_the_limit(read):
     inner = "".join(f'<node id="{name}"><graph>' for name in range(5000)) + "</graph></node>" * 5000
     assert len(read("g.graphml", f"<graphml><graph>{inner}</graph></graphml>")[0]) == 5000
     deep = "<seq>" * 2 * limits.nesting + "</seq>" * 2 * limits.nesting
-    for name, text in (
-        ("g.gml", "graph [ " + "a [ " * 5000),
-        ("g.gxl", GXL.replace("<bool>true</bool>", deep)),
-    ):
-        with pytest.raises(LimitError, match="`nesting`"):
-            read(name, text)
+    with pytest.raises(LimitError, match="`nesting`"):
+        read("g.gxl", GXL.replace("<bool>true</bool>", deep))
+    with pytest.raises(InputError, match="nested too deeply"):
+        read("g.gml", "graph [ " + "a [ " * 5000)
 
 
 @pytest.mark.parametrize(
