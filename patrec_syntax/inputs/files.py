@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import Any
 
 from patrec_base import InputError, decode, read_text
 from patrec_syntax.graphs.files import SUFFIXES, read_graphs
+from patrec_syntax.inputs.sheets import column_of, is_headed
 from patrec_syntax.inputs.trees import is_bracketed
 
 _TOO_MANY_FOR_CHANCE = 5
@@ -33,6 +35,11 @@ class Entry:
 def read_samples(path: str | os.PathLike[str]) -> tuple[list[Any], list[Any]]:
     """The positive samples in a file, and the negative ones, which only Abbadingo's format has."""
     entries = read_entries(path, may_have_labels=False)
+    texts = [(entry.line, entry.pattern) for entry in entries if isinstance(entry.pattern, str)]
+    if not is_read_whole(path) and is_headed(texts):
+        number, first = texts[0]
+        message = f"{path}:{number}: `{first:.60}` is taken for a sample; if it is a heading, delete it"
+        warnings.warn(message, stacklevel=2)
     negatives = [entry.pattern for entry in entries if entry.label == "0"]
     return [entry.pattern for entry in entries if entry.label in (None, "1")], negatives
 
@@ -45,8 +52,6 @@ def read_entries(path: str | os.PathLike[str], may_have_labels: bool = True) -> 
     if suffix in SUFFIXES:
         return [Entry(graph, number) for number, graph in enumerate(read_graphs(path), 1)]
     if suffix in _SHEETS:
-        from patrec_syntax.inputs.sheets import column_of
-
         return plain_entries(column_of(_lines(read_text(path), name), name, may_have_labels))
     return entries_in(read_text(path), name)
 

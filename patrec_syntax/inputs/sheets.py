@@ -2,7 +2,6 @@
 
 import csv
 from collections import Counter
-from collections.abc import Sequence
 
 from patrec_base import InputError
 
@@ -13,6 +12,7 @@ _DELIMITERS, _NO_DELIMITER = "\t;,", "\x1f"
 _HEADINGS = {name + plural for name in ("text", "tree", "sample", "string", "word") for plural in ("", "s")}
 _TOP = 4
 """The heading is among so many rows."""
+_MOST_COMPARED = 10_000
 _AS_TEXT = "or name the file .txt to read each line as it stands"
 
 
@@ -41,7 +41,7 @@ def column_of(lines: list[tuple[int, str]], name: str, may_have_labels: bool) ->
     if len(columns) > 1:
         raise InputError(f"{name} has several columns; head that of the samples `text`, {_AS_TEXT}")
     found = [(number, cells[columns[0]]) for number, cells in rows]
-    if _is_headed([cell for _, cell in found]):
+    if is_headed(found):
         raise InputError(
             f"{name}:{found[0][0]}: `{found[0][1]:.60}` looks like a heading; "
             f"put the heading `text` in the first row, {_AS_TEXT}"
@@ -85,8 +85,11 @@ def _cells(rows: list[_Row], column: int, width: int, name: str) -> list[tuple[i
     return [(number, cells[column]) for number, cells in rows if any(cells[column : column + 1])]
 
 
-def _is_headed(cells: Sequence[str]) -> bool:
-    """Whether the first has far more characters that no other has than any cell further down."""
+def is_headed(lines: list[tuple[int, str]]) -> bool:
+    """Whether the first is a usual heading, or has far more characters of its own than any further down."""
+    cells = [cell for _, cell in lines[:_MOST_COMPARED]]
+    if cells and cells[0].strip().lower() in _HEADINGS:
+        return True
     counts = Counter(letter for cell in cells for letter in set(cell))
     own = [sum(counts[letter] == 1 for letter in set(cell)) for cell in cells]
     return len(own) > _TOP and own[0] > 2 * max(1, *own[_TOP - 1 :])

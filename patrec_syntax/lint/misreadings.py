@@ -20,6 +20,7 @@ _LETTER = re.compile(r"[^\W\d_][\d_]*'*")
 _CLOSE_COMMENT = re.compile(r" ?(#(?!\s*\d+\s*$).*)")
 """Not a comment that two spaces set off on purpose, nor one that numbers the rule."""
 _DASH = "word processors turn a hyphen between spaces into this dash; a minus is typed as -"
+_ESCAPES = {r"\n": "a line break", r"\r\n": "a line break", r"\r": "a carriage return", r"\t": "a tab"}
 _EBNF = {
     "{": "to repeat, write `(x)*` and quote the primitives",
     "[": "for an option, write `(x)?` and quote the primitives",
@@ -29,8 +30,8 @@ _EBNF = {
 def misreadings(source: Source) -> Iterator[Diagnostic]:
     """Raises `GrammarError` if the text cannot be cut into tokens."""
     lines = Lines(source)
-    textbook = (_cut_rules, _pasted, _glued_primitives) if lines.kind == "string" else ()
-    standard = _unquoted_signs, _idle_groups, _undeclared
+    textbook = (_cut_rules, _pasted, _glued_primitives, _idle_operators) if lines.kind == "string" else ()
+    standard = _unquoted_signs, _idle_groups, _undeclared, _idle_escapes
     guesses = *(textbook if lines.textbook else standard), _empty_openings
     return chain.from_iterable(guess(source, lines) for guess in guesses)
 
@@ -86,6 +87,27 @@ def _undeclared(source: Source, lines: Lines) -> Iterator[Diagnostic]:
             message = f"{token} is not among the declared primitives"
             hint = did_you_mean(name, declared) or "add it to %primitives"
             yield _warning("undeclared-primitive", message, source.place(token), hint)
+
+
+def _idle_escapes(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`"\\n"`, which is two characters."""
+    for token in _quoted(lines).values():
+        if meant := _ESCAPES.get(token[1:-1]):
+            hint = f'{meant} is $"{token[1:-1]}"'
+            yield _warning("idle-escape", "this backslash escapes nothing", source.place(token), hint)
+
+
+def _idle_operators(source: Source, lines: Lines) -> Iterator[Diagnostic]:
+    """`digit+`, in a file where `+` is a primitive. One letter, as in `R*`, is a textbook's."""
+    defined = {name_of(line[0]) for line in lines.rules}
+    for line in lines.rules:
+        for name, sign, after in zip(line, line[1:], line[2:], strict=False):
+            is_word = name_of(name) in defined and not _LETTER.fullmatch(name)
+            is_suffix = not _spaced(name, sign) and (_spaced(sign, after) or after.type == "_NEWLINE")
+            if sign in ("+", "*", "?") and is_word and is_suffix:
+                message = f"this `{sign}` is a primitive, since the file quotes none"
+                hint = "quote the primitives to make it an operator, or else put a space before it"
+                yield _warning("idle-operator", message, source.place(sign), hint)
 
 
 def _cut_rules(source: Source, lines: Lines) -> Iterator[Diagnostic]:

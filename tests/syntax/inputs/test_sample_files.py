@@ -50,6 +50,12 @@ def test_an_ambiguous_sheet_is_refused(read, text, message):
         read("a.csv", text)
 
 
+@pytest.mark.parametrize("heading", ["Text", "Plate number"])
+def test_a_heading_in_plain_text_is_pointed_out(read, heading):
+    with pytest.warns(UserWarning, match=f":1: `{heading}` is taken for a sample"):
+        assert len(read("a.txt", f"{heading}\nAB12\nBA21\nAB11\nBB22\n")[0]) == 5
+
+
 def test_a_table_with_labels_can_be_parsed(tmp_path):
     (tmp_path / "a.csv").write_text("label,tree\nx,(f x)\n")
     assert [(entry.pattern, entry.line) for entry in read_entries(tmp_path / "a.csv")] == [("(f x)", 2)]

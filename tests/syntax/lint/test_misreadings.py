@@ -29,6 +29,8 @@ def underlined(text):
         ("S -> a S a,\nS -> b.", "pasted-sign", ","),
         ("<list> ::= x { , x }", "pasted-sign", "{"),
         ("S -> a S | c // base", "pasted-sign", "//"),
+        ('S -> "a" "\\n"', "idle-escape", '"\\n"'),
+        ("date -> digit+\ndigit -> 0 | 1", "idle-operator", "+"),
         ("S ->\n  | a", "empty-alternative", "->"),
     ],
 )
@@ -40,6 +42,8 @@ def test_a_likely_misreading_is_underlined(text, code, marked):
     "text",
     [
         "E -> E + T | ( E )",
+        "R -> R* | sum+term\nsum -> a\nterm -> b",
+        r'S -> "\\n" $"\t" "\theta"',
         'E -> T+ T | T +\nT -> "x" T* T',
         'E -> "+" digit + ";"',
         'E -> ( "a" | "b" ) * "c"',
