@@ -166,3 +166,11 @@ def test_a_damaged_table_is_refused():
     settings, arrays = matcher.stored()
     with pytest.raises(InputError, match="damaged"):
         TreeMatcher.restored(matcher.grammars, (settings, arrays | {"weights": arrays["weights"][1:]}))
+
+
+def test_rpni_gets_the_other_classes_as_negatives():
+    def negated(times):
+        return "(not " * times + "(and x x)" + ")" * times
+
+    model = patrec.train([(negated(times), ("even", "odd")[times % 2]) for times in range(8)], method="rpni")
+    assert [model.classify(negated(times), reject=False).label for times in (20, 21)] == ["even", "odd"]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from patrec.classes.folds import stratified_folds
-from patrec.classes.matcher import Course, Lesson, Matcher
+from patrec.classes.matcher import Course, Lesson
 from patrec.classes.trees.fragments import described
 from patrec_base import Array, InputError
 from patrec_syntax.inputs.trees import FlatTree
@@ -49,8 +49,7 @@ class Corpus:
         return [np.isin(rows, fold) for fold in stratified_folds(self.truth, self.seed)]
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """Held-out trees, as `Lesson` has them."""
 
     scores: Array
@@ -64,6 +63,3 @@ class Trial:
             np.concatenate([np.empty(0, np.int64), *(part.truth for part in parts)]),
             np.concatenate([np.empty(0), *(part.fits for part in parts)]),
         )
-
-    def lesson(self, matcher: Matcher[FlatTree], summary: str, has_priors: bool) -> Lesson:
-        return Lesson(matcher, summary, self.scores, self.truth, self.fits, has_priors)

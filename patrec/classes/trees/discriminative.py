@@ -58,7 +58,7 @@ def learn(corpus: Corpus, *, sparsity: float = 0.05) -> Lesson:
     evidence = learner.evidence(setting)
     families = ", ".join(name for name in FAMILIES if name in setting.families - {"bias"})
     summary = f"discriminative tree grammars of {len(evidence.fragments):,} fragments ({families})"
-    return trial.lesson(TreeMatcher.from_evidence(corpus.classes, evidence), summary, has_priors=True)
+    return Lesson(TreeMatcher.from_evidence(corpus.classes, evidence), summary, *trial, has_priors=True)
 
 
 class _Learner:
@@ -94,18 +94,16 @@ class _Learner:
 
     def evidence(self, setting: Setting) -> Evidence:
         columns = self._columns(setting.families)
-        weights = self._weights(
-            self._counts[:, columns], columns, np.ones(len(self._corpus.truth), bool), setting
-        )
+        everything = np.ones(len(self._corpus.truth), bool)
+        weights = self._weights(self._counts[:, columns], columns, everything, setting)
         used = weights.any(axis=1)
         return Evidence([self._fragments[column] for column in columns[used].tolist()], weights[used])
 
     def _trial(self, setting: Setting, folds: list[Array]) -> Trial:
         columns = self._columns(setting.families)
         counts = self._counts[:, columns]
-        self._steps += (
-            sum(int(np.diff(counts.indptr)[~held].sum()) for held in folds) * self._classes * ROUNDS
-        )
+        entries = sum(int(np.diff(counts.indptr)[~held].sum()) for held in folds)
+        self._steps += entries * self._classes * ROUNDS
         parts = spread(partial(self._fold, counts, columns, setting), folds, "Validating", threads=True)
         return Trial.joined(list(parts), self._classes)
 

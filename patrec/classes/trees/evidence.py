@@ -28,15 +28,11 @@ class Evidence:
 
     def text(self, column: int) -> str:
         """One class's grammar, with the weightiest fragments first."""
-        weights = self.weights[:, column]
-        return self._text(np.argsort(-weights, kind="stable"), column)
+        return self._text(np.arange(len(self.fragments)), column)
 
     def grammar_for(self, tree: FlatTree, column: int) -> Grammar:
         """Those rules of a class's grammar that can take part in a derivation of this tree."""
-        rows = self.found_in(tree)[0]
-        return Grammar.from_text(
-            self._text(rows[np.argsort(-self.weights[rows, column], kind="stable")], column)
-        )
+        return Grammar.from_text(self._text(self.found_in(tree)[0], column))
 
     def found_in(self, tree: FlatTree) -> tuple[Array, Array]:
         """The rows of the fragments that occur in a tree, and their counts."""
@@ -81,6 +77,7 @@ class Evidence:
         return cls(fragments, weights)
 
     def _text(self, rows: Array, column: int) -> str:
+        rows = rows[np.argsort(-self.weights[rows, column], kind="stable")]
         pairs = zip(rows.tolist(), self.weights[rows, column].tolist(), strict=True)
         return evidence_text((self.fragments[row], weight) for row, weight in pairs if weight)
 

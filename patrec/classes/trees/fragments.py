@@ -214,9 +214,8 @@ def count_fragments(tree: FlatTree, families: Iterable[str]) -> dict[Fragment, f
                 counts[family, number, *map(label_of, nodes)] += 1
                 continue
             for choice in product(*(_shares(label_of(node)) for node in nodes)):
-                counts[family, number, *(name for name, _ in choice)] += math.prod(
-                    share for _, share in choice
-                )
+                names, shares = [name for name, _ in choice], [share for _, share in choice]
+                counts[family, number, *names] += math.prod(shares)
     # So far this family has counted whole labels.
     whole = [(key[2], counts.pop(key)) for key in list(counts) if key[0] == "spelling"]
     for label, count in whole:

@@ -1,7 +1,8 @@
-"""One smoothed stochastic tree grammar a class, inferred from that class's trees alone."""
+"""One smoothed stochastic tree grammar a class, inferred from that class's trees."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ from patrec.models.grammars import StoredGrammars
 from patrec_base import Array
 from patrec_base.batches import spread
 from patrec_base.progress import track
-from patrec_syntax import Grammar
-from patrec_syntax.inference.registry import learner
+from patrec_syntax.inference.registry import Method, learner
 from patrec_syntax.inference.task import Task
+from patrec_syntax.inputs.trees import FlatTree
 
 _PARSED_NODES = 50_000
 
@@ -26,31 +27,35 @@ def learn(corpus: Corpus, method: str, **options: Any) -> Lesson:
     if "open_alphabet" in found.options:
         # Every class shares out what it leaves for unseen labels over the same alphabet.
         options.setdefault("open_alphabet", len({label for tree in corpus.trees for label in tree.names}))
-    infer = partial(found, **options)
+    inferred = partial(_matcher, corpus, found, options)
     share = _PARSED_NODES * corpus.effort / (corpus.sizes.sum() * len(corpus.classes))
     left, parts = max(1, round(share * len(corpus.trees))), []
     for held in track(corpus.folds, "Validating grammars"):
         if left > 0:
             rows = held.nonzero()[0]
             rows = np.sort(np.random.default_rng(corpus.seed).permutation(rows)[:left])
-            parts.append(_trial(corpus, _matcher(corpus, ~held, infer), rows))
+            parts.append(_trial(corpus, inferred(~held), rows))
             left -= len(rows)
-    matcher = _matcher(corpus, np.ones(len(corpus.trees), bool), infer)
-    return Trial.joined(parts, len(corpus.classes)).lesson(
-        matcher, f"generative tree grammars ({method})", False
-    )
+    matcher, summary = inferred(np.ones(len(corpus.trees), bool)), f"generative tree grammars ({method})"
+    return Lesson(matcher, summary, *Trial.joined(parts, len(corpus.classes)))
 
 
-def _matcher(corpus: Corpus, rows: Array, infer: Callable[..., Grammar]) -> TreeMatcher:
-    members = [(rows & (corpus.truth == column)).nonzero()[0] for column in range(len(corpus.classes))]
-    tasks = [
-        Task(tuple(corpus.trees[row] for row in own), smooth=True, seed=corpus.seed, effort=corpus.effort)
-        for own in members
-    ]
-    grammars = dict(zip(corpus.classes, spread(infer, tasks, "Inferring grammars"), strict=True))
+def _matcher(corpus: Corpus, method: Method, options: Mapping[str, Any], rows: Array) -> TreeMatcher:
+    tasks = [_task(corpus, rows, column, method.needs_negatives) for column in range(len(corpus.classes))]
+    inferred = spread(partial(method, **options), tasks, "Inferring grammars")
+    grammars = dict(zip(corpus.classes, inferred, strict=True))
     for name, grammar in grammars.items():
         grammar.name = name
     return TreeMatcher(StoredGrammars(grammars))
+
+
+def _task(corpus: Corpus, rows: Array, column: int, with_negatives: bool) -> Task[FlatTree]:
+    """A tree that the class has too is no negative."""
+    own = tuple(compress(corpus.trees, rows & (corpus.truth == column)))
+    others = compress(corpus.trees, rows) if with_negatives else ()
+    known = {(tree.names, tree.arities) for tree in own}
+    negatives = tuple(tree for tree in others if (tree.names, tree.arities) not in known)
+    return Task(own, negatives, smooth=True, seed=corpus.seed, effort=corpus.effort)
 
 
 def _trial(corpus: Corpus, matcher: TreeMatcher, rows: Array) -> Trial:
