@@ -36,10 +36,8 @@ class ScatterSelection(Transform):
             gains.append(merits[best])
             # Sweeping the feature out leaves the scatter of what it does not explain in the others.
             slopes = within[best] / max(within[best, best], _RIDGE)
-            within, between = (
-                within - np.outer(slopes, within[best]),
-                between - np.outer(slopes, between[best]),
-            )
+            within = within - np.outer(slopes, within[best])
+            between = between - np.outer(slopes, between[best])
         self.selected_, self.criterion_ = np.array(selected), np.cumsum(gains)
         return [Products(self.selected_[:, None])]
 

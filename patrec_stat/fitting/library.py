@@ -25,7 +25,10 @@ def fit_quietly(model: Any, X: Floats, y: Ints) -> Any:
 
 
 def fit_aside(model: Any, X: Floats, y: Ints) -> Any:
-    """For a fit that is one long call into C, which hears no signal. It runs in a thread that can be left."""
+    """For a fit that is one long call into C, which hears no signal. It runs in a thread that can be left.
+
+    The command line could do without it, but a script or a notebook has no watchdog.
+    """
     outcome: Future[Any] = Future()
 
     def run() -> None:

@@ -69,13 +69,8 @@ class Search:
         if self._suits_tree:
             self._walk(self._points[:0], 1)
         elif not self._axes.size:
-            self._sift(
-                self._points[:0],
-                np.empty((0, 1, 1), np.float32),
-                np.empty((0, 1), np.float32),
-                np.empty(0),
-                1,
-            )
+            bounds = np.empty((0, 1, 1), np.float32)
+            self._sift(self._points[:0], bounds, np.empty((0, 1), np.float32), np.empty(0), 1)
 
     def _nearest(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
         groups = self._table.shape[1] // _GROUP
@@ -109,10 +104,8 @@ class Search:
         return candidates[best], distances[best]
 
     def _walk(self, rows: Floats, k: int) -> tuple[Ints, Floats]:
-        found, stack = (
-            nothing_found(len(rows), k),
-            (np.empty(_DEEPEST_TREE, np.intp), np.empty(_DEEPEST_TREE)),
-        )
+        found = nothing_found(len(rows), k)
+        stack = np.empty(_DEEPEST_TREE, np.intp), np.empty(_DEEPEST_TREE)
         walk(np.ascontiguousarray(rows, np.float64), self._cells, *stack, found, work=np.inf)
         return found
 

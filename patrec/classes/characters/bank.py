@@ -56,18 +56,9 @@ class Bank:
     def of(cls, figures: Sequence[Figure], owners: Array, cutting: Cutting, projection: Array) -> Self:
         traces, seen, aspects = zip(*figures, strict=True)
         sizes, trace = np.array([len(one.counts) for one in traces]), Trace.joined(traces)
-        projected = np.array(seen) @ projection
-        return cls(
-            cutting,
-            projection,
-            projected,
-            np.array(aspects),
-            owners,
-            sizes,
-            trace.in_pieces(),
-            trace.sketches(),
-            np.zeros(len(sizes), bool),
-        )
+        wholes = np.array(seen) @ projection, np.array(aspects), owners, sizes
+        one_way = np.zeros(len(sizes), bool)
+        return cls(cutting, projection, *wholes, trace.in_pieces(), trace.sketches(), one_way)
 
     def __len__(self) -> int:
         return len(self.owners)

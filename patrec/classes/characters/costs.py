@@ -60,12 +60,8 @@ def features_of(trace: Trace, longest: int) -> Array:
     np.cumsum(np.array([lengths, lengths * lifted, lifted])[:, :-1], axis=1, out=totals[:, 1:])
     length, airborne, lifts = totals.take(after, axis=1) - totals[:, None]
     is_tip = lifted | lifted[first - 1]
-    features[-4], features[-3], features[-2], features[-1] = (
-        airborne / (length + 1e-9),
-        lifts,
-        is_tip,
-        is_tip[after],
-    )
+    features[-4], features[-3] = airborne / (length + 1e-9), lifts
+    features[-2], features[-1] = is_tip, is_tip[after]
     return features
 
 

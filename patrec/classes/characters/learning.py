@@ -48,12 +48,8 @@ def lesson_from(course: Course) -> Lesson:
 
     projection = projection_for(looks, differences_within(exercises(_SHAPING), looks, owners))
     trying = exercises(_TRYING)
-    trials = (
-        _weighed(
-            Search(Bank.of(list(map(cut.figure, examples, looks)), owners, cut, projection), Costs()), trying
-        )
-        for cut in _CUTTINGS
-    )
+    banks = (Bank.of(list(map(cut.figure, examples, looks)), owners, cut, projection) for cut in _CUTTINGS)
+    trials = (_weighed(Search(bank, Costs()), trying) for bank in banks)
     _, best = min(enumerate(trials), key=lambda pair: pair[1].loss + _CLEAR_GAIN * bool(pair[0]))
     bank = replace(best.search.bank, one_way=one_way(best.search, examples))
     search = _weighed(Search(bank, best.search.costs), exercises(_SETTLING)).search

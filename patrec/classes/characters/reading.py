@@ -68,9 +68,8 @@ class Reading:
         lattice, self._owners = lattice_of(self._branches)
         self._steps = lattice.spans
         lifted = np.array([match.offer.lifted for match in matches])
-        places = np.array([match.offer.order for match in matches])[
-            np.arange(len(matches))[:, None], lifted.cumsum(axis=1)
-        ]
+        orders = np.array([match.offer.order for match in matches])
+        places = np.take_along_axis(orders, lifted.cumsum(axis=1), axis=1)
         # For each branch and step: its stroke, or for a move the stroke that it leads to.
         self._strokes = numbers[places]
         first = self._strokes[self._owners, self._steps[:, 0]]

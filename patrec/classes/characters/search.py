@@ -84,17 +84,8 @@ class Search:
         entries, matches = (measures @ self.costs[FIGURE]).tolist(), []
         for at, (features, rows, gains) in enumerate(self._symbols(trace._replace(points=points), bounds)):
             prices = self._prices(rows, gains, offers[at])
-            matches.append(
-                Match(
-                    int(prototypes[at]),
-                    offers[at],
-                    measures[at],
-                    entries[at],
-                    features,
-                    prices,
-                    align(prices),
-                )
-            )
+            whole = int(prototypes[at]), offers[at], measures[at], entries[at]
+            matches.append(Match(*whole, features, prices, align(prices)))
         return matches
 
     def _shortlist(self, figure: Figure, allowed: Array) -> tuple[Array, Array, Pairing]:
@@ -137,9 +128,8 @@ class Search:
         orders, backwards = np.divmod(np.array(list(numbers)), 2)
         whole = trace.rearranged(orders.ravel(), backwards.ravel())
         segments = self._detector.segments(features_of(whole, LONGEST))
-        segments = (
-            segments.reshape(len(segments), LONGEST, len(orders), -1)[..., :-1].transpose(2, 0, 1, 3).copy()
-        )
+        segments = segments.reshape(len(segments), LONGEST, len(orders), -1)
+        segments = segments[..., :-1].transpose(2, 0, 1, 3).copy()
         points, lifted = whole.points.reshape(len(orders), -1), whole.lifted.reshape(len(orders), -1)[:, :-1]
         deletions = np.where(lifted, self.costs.stray_move, self.costs.stray_ink)
         breaks = np.sqrt((np.diff(orders, axis=1, prepend=-1) != 1).sum(axis=1)).tolist()

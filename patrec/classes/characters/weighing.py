@@ -45,14 +45,8 @@ class Evidence(NamedTuple):
             counts.append([*match.measures, (~is_read).sum(), steps - moves, moves])
             differences.append((seen - meant).T)
             is_move.append(meant[-3] > 0)
-        readings = np.array([len(part) for part in is_move])
-        return cls(
-            is_right,
-            np.array(counts),
-            readings,
-            np.concatenate(differences) ** 2 @ _SUMS,
-            np.concatenate(is_move),
-        )
+        readings, squares = np.array([*map(len, is_move)]), np.concatenate(differences) ** 2 @ _SUMS
+        return cls(is_right, np.array(counts), readings, squares, np.concatenate(is_move))
 
 
 class Likelihood:
@@ -68,23 +62,16 @@ class Likelihood:
         from scipy.optimize import minimize
 
         bounds = [(usual - 4, usual + 4) for usual in np.log(Costs())]
-        found = minimize(
-            self.loss,
-            np.log(start),
-            jac=True,
-            method="L-BFGS-B",
-            bounds=bounds,
-            options={"maxiter": 30, "ftol": 1e-4},
-        )
+        logs, options = np.log(start), {"maxiter": 30, "ftol": 1e-4}
+        found = minimize(self.loss, logs, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
         return Costs(*(float(f"{cost:.3g}") for cost in np.exp(found.x))), float(found.fun)
 
     def totals(self, costs: Array) -> tuple[Array, Array]:
         """The cost of each match, and for each segment that was read the root in its cost."""
         roots = np.sqrt(1 + self._all.squares @ costs[SQUARES].astype(np.float32))
         totals = self._all.counts @ costs[FIGURE.start : EDITS.stop]
-        return totals + np.bincount(
-            self._matches, costs[GAINS][self._kinds] * (roots - 1), len(totals)
-        ), roots
+        readings = np.bincount(self._matches, costs[GAINS][self._kinds] * (roots - 1), len(totals))
+        return totals + readings, roots
 
     def loss(self, logs: Array) -> tuple[float, Array]:
         """And its gradient, at the logarithms of some costs."""

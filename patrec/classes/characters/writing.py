@@ -95,9 +95,8 @@ class _Rules:
         """A new nonterminal: `口`, and then `口_2`."""
         while True:
             self._uses[name] += 1
-            head = sequence_text(
-                [Nonterminal(name if self._uses[name] == 1 else f"{name}_{self._uses[name]}")]
-            )
+            numbered = name if self._uses[name] == 1 else f"{name}_{self._uses[name]}"
+            head = sequence_text([Nonterminal(numbered)])
             if head not in self.options:
                 self.options[head] = []
                 return head

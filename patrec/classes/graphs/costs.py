@@ -64,10 +64,9 @@ def learned_weights(prototypes: Prototypes, graphs: Sequence[Encoded], rng: np.r
             prototypes = consensus.applied(prototypes)
         chosen = rng.permutation(able)[: max(_FEWEST_HELD_OUT, round(share * len(able)))]
         work = partial(_trial, HeldOut(prototypes, consensus, graphs, chosen))
-        trials = spread(work, list(zip(chosen.tolist(), rng.random(len(chosen)), strict=True)), "Holding out")
-        weights = _improved(
-            weights, start, step, _Trials(*map(np.array, zip(*trials, strict=True))), len(able)
-        )
+        rows = spread(work, list(zip(chosen.tolist(), rng.random(len(chosen)), strict=True)), "Holding out")
+        trials = _Trials(*map(np.array, zip(*rows, strict=True)))
+        weights = _improved(weights, start, step, trials, len(able))
     return weights
 
 
@@ -132,9 +131,8 @@ def _improved(weights: Array, start: Array, step: float, trials: _Trials, count:
         friendly = np.where(trials.is_friend, scores, -np.inf)
         total, right = (np.logaddexp.reduce(part, axis=1, keepdims=True) for part in (scores, friendly))
         shares = (np.exp(friendly - right) - np.exp(scores - total)) * count / len(scores)
-        slope = np.tensordot(shares, trials.unmatched, 2) + np.tensordot(
-            shares * (saved > 0), trials.changes, 2
-        )
+        slope = np.tensordot(shares, trials.unmatched, 2)
+        slope += np.tensordot(shares * (saved > 0), trials.changes, 2)
         penalty = _PULL * ((tried - start) ** 2).sum()
         return count * (total - right).mean() + penalty, tried * (slope + 2 * _PULL * (tried - start))
 

@@ -107,9 +107,8 @@ class Detector:
     def importance(self) -> dict[str, float]:
         """For each view, what it charges at its usual distance."""
         charges = self.weights[:_MATCH].reshape(-1, 2) @ _shapes(1.0)
-        names = [view.name for view in self.views] + [
-            view.name for view in self.views if not view.is_category
-        ]
+        compared = [*self.views, *(view for view in self.views if not view.is_category)]
+        names = [view.name for view in compared]
         return {name: float(charges[np.array(names) == name].sum()) for name in names}
 
     @cached_property

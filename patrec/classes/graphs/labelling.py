@@ -121,9 +121,8 @@ def _columns(rows: Iterable[Row], attributes: Iterable[str] | None) -> list[str]
 
 def _features(rows: Sequence[Row], columns: Sequence[str]) -> Array:
     """NaN where a number is missing."""
-    return np.array([number(row.get(name)) for row in rows for name in columns]).reshape(
-        len(rows), len(columns)
-    )
+    numbers = [number(row.get(name)) for row in rows for name in columns]
+    return np.reshape(numbers, (len(rows), len(columns)))
 
 
 def _label(items: dict[Any, dict[str, Any]], detector: Any, columns: Sequence[str], on: str) -> None:

@@ -85,13 +85,10 @@ def _trials(
 ) -> tuple[Array, Array, Array]:
     """The scores, classes and fits of held-out graphs."""
     held_out = HeldOut(prototypes, consensus, graphs, chosen)
-    scores = np.array(list(spread(held_out.scores, chosen.tolist(), "Holding out")))
+    rows = list(spread(held_out.scores, chosen.tolist(), "Holding out"))
+    scores = np.reshape(rows, (len(chosen), len(prototypes.rule_weights)))
     fits = [prototypes.fit(graphs[own], row.max()) for own, row in zip(chosen, scores, strict=True)]
-    return (
-        scores.reshape(len(chosen), len(prototypes.rule_weights)),
-        prototypes.classes[chosen],
-        np.array(fits),
-    )
+    return scores, prototypes.classes[chosen], np.array(fits)
 
 
 def _summary(prototypes: Prototypes, count: int) -> str:

@@ -80,9 +80,8 @@ class Symbols:
     def prototype_of(self, rule: Rule) -> int | None:
         """The prototype whose right side a rule has, if there is one."""
         starts = self.prototypes.starts[0]
-        for number in _numbers(
-            one.label.name for one in rule.right[:1] if isinstance(one, Hyperedge)
-        ).values():
+        first = [one.label.name for one in rule.right[:1] if isinstance(one, Hyperedge)]
+        for number in _numbers(first).values():
             own = int(starts.searchsorted(number, "right")) - 1
             if number < starts[-1] and rule.right == self.right(own):
                 return own

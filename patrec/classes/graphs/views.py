@@ -73,13 +73,11 @@ class Encoder:
         seen = [_views(graph, schemas) for graph in graphs]
         views: list[list[View]] = [[], []]
         for side, kept in enumerate(views):
-            for name, first in seen[0][side].items():
+            for name in seen[0][side]:
                 values = np.concatenate([one[side][name] for one in seen])
-                is_category = first.dtype.kind == "i"
                 if len(values) and np.ptp(values, axis=0).max() > 1e-9:
-                    kept.append(
-                        View(name, is_category, first.shape[1], 1.0 if is_category else _unit(values, rng))
-                    )
+                    is_category, width = _form(values)
+                    kept.append(View(name, is_category, width, 1.0 if is_category else _unit(values, rng)))
             kept.sort(key=lambda view: view.is_category)
         return cls(schemas, views)
 
@@ -88,9 +86,8 @@ class Encoder:
             np.hstack([np.zeros((len(rows), 0)), *(seen[view.name] / view.unit for view in views)])
             for rows, seen, views in zip(graph.rows, _views(graph, self.schemas), self.views, strict=True)
         )
-        return Encoded(
-            tuple(side.clip(-_FARTHEST, _FARTHEST) for side in vectors), graph.ends, graph.is_directed
-        )
+        clipped = tuple(side.clip(-_FARTHEST, _FARTHEST) for side in vectors)
+        return Encoded(clipped, graph.ends, graph.is_directed)
 
     def stored(self) -> dict[str, Any]:
         return {"schemas": [asdict(schema) for schema in self.schemas], "views": self.views}
@@ -99,18 +96,19 @@ class Encoder:
     def restored(cls, stored: Any) -> Self:
         views = [[View(*view) for view in side] for side in stored["views"]]
         schemas = [Schema.restored(schema) for schema in stored["schemas"]]
-        for side, seen in zip(
-            views, _views(Structure(([{}], [{}]), np.zeros((1, 2), int), False), schemas), strict=True
-        ):
+        one_loop = Structure(([{}], [{}]), np.zeros((1, 2), int), False)
+        for side, seen in zip(views, _views(one_loop, schemas), strict=True):
             for view in side:
                 checked_number(view.unit, 1e-15, 1e15)
-                is_alike = (view.is_category, view.width) == (
-                    seen[view.name].dtype.kind == "i",
-                    seen[view.name].shape[1],
-                )
+                is_alike = (view.is_category, view.width) == _form(seen[view.name])
                 require(is_alike and type(view.width) is int, "a view does not fit its attributes")
             require(side == sorted(side, key=lambda view: view.is_category), "its views are out of order")
         return cls(schemas, views)
+
+
+def _form(values: Array) -> tuple[bool, int]:
+    """Whether a view is of a category, and its width."""
+    return values.dtype.kind == "i", values.shape[1]
 
 
 def _unit(values: Array, rng: np.random.Generator) -> float:
@@ -128,9 +126,8 @@ def _views(graph: Structure, schemas: Sequence[Schema]) -> tuple[dict[str, Array
     if any(side.shape[1] for side in codes):
         own, links = map(_mixed, codes)
         around = np.zeros(count, np.int64)
-        np.add.at(
-            around, ends.ravel(), _mixed(np.column_stack([own[ends[:, ::-1].ravel()], links.repeat(2)]))
-        )
+        neighbours = _mixed(np.column_stack([own[ends[:, ::-1].ravel()], links.repeat(2)]))
+        np.add.at(around, ends.ravel(), neighbours)
         nodes["surroundings"] = _mixed(np.column_stack([own, around % _PRIME]))[:, None]
     if (points := nodes.get("measurements")) is not None:
         spans = points[ends[:, 1]] - points[ends[:, 0]]

@@ -64,6 +64,5 @@ def lattice_of(branches: Sequence[Branch]) -> tuple[Lattice, Array]:
     order = np.argsort(columns[0], kind="stable")
     starts, ends, labels, logps, first, after, owners = (column[order] for column in columns)
     spans = np.column_stack([first, after])
-    return Lattice(
-        last, starts.astype(np.int32), ends.astype(np.int32), labels, logps, alphabet, spans
-    ), owners
+    lattice = Lattice(last, starts.astype(np.int32), ends.astype(np.int32), labels, logps, alphabet, spans)
+    return lattice, owners

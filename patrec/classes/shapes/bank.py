@@ -43,9 +43,8 @@ class Detector(NamedTuple):
 
     def probe(self, shape: Shape, views: Sequence[View] = ()) -> Probe:
         """`views` spares the work of making them again."""
-        views = (views or [shape.view(self.steps, bool(one)) for one in range(1 + self.mirrors)])[
-            : 1 + self.mirrors
-        ]
+        count = 1 + self.mirrors
+        views = views[:count] or [shape.view(self.steps, bool(one)) for one in range(count)]
         steps = np.array([view.steps[:, : len(self.of_steps)] for view in views]) @ self.of_steps
         return Probe(views, steps, shape.look[: len(self.of_looks)] @ self.of_looks)
 

@@ -91,11 +91,9 @@ def piece_of(view: View, step: int) -> Array:
 
 def _sample(points: Array, count: int) -> Array:
     """By the golden ratio, which no length of row keeps step with."""
-    return (
-        points
-        if len(points) <= count
-        else points[(np.arange(count) * 0.6180339887 % 1 * len(points)).astype(int)]
-    )
+    if len(points) <= count:
+        return points
+    return points.take((np.arange(count) * 0.6180339887 % 1 * len(points)).astype(int))
 
 
 def _moments(ink: Array) -> Array:
@@ -108,10 +106,8 @@ def _moments(ink: Array) -> Array:
 def _steps(ring: Array, ink: Array) -> Array:
     """The chords to points ahead and behind, the way to the centre, and the ink nearby."""
     length, ring = perimeter(ring) + 1e-9, smoothed(ring, _FINENESS / 3)
-    places, offsets = (
-        np.arange(_FINENESS // 2, len(ring), _FINENESS),
-        np.ceil(_REACHES * len(ring)).astype(int),
-    )
+    places = np.arange(_FINENESS // 2, len(ring), _FINENESS)
+    offsets = np.ceil(_REACHES * len(ring)).astype(int)
     points = ring[places, None]
     ahead, behind = around(ring, places, offsets) - points, points - around(ring, places, -offsets)
     headings = directions(ahead + behind)

@@ -145,12 +145,9 @@ class StringMatcher(Matcher[Described]):
         given = lattice if grammar.edits else self._vocabulary.bridged(lattice, grammar.primitives)
         parses = [grammar.parse(given, edits=grammar.edits)]
         # A grammar with primitives of its own may cut the text in its own way.
-        if (
-            lattice.text is not None
-            and description.symbols
-            and not self._vocabulary.covers(grammar.primitives)
-        ):
-            parses.append(grammar.parse(lattice.text, edits=grammar.edits))
+        text = lattice.text if description.symbols else None
+        if text is not None and not self._vocabulary.covers(grammar.primitives):
+            parses.append(grammar.parse(text, edits=grammar.edits))
         return max(parses, key=lambda parse: (parse.logp, parse.verdict == "undecided"))
 
 

@@ -57,11 +57,9 @@ def work_to_score(model: Model, length: float) -> float:
     """For each symbol of a string of this length, in steps of a nanosecond or so."""
     if isinstance(model, Automaton):
         return model.layout.work_per_symbol / 3
-    return (
-        len(model.prototypes.corpus.symbols) / 2 + 1000
-        if isinstance(model, Nearest)
-        else 3e4 + 20 * length**2
-    )
+    if isinstance(model, Nearest):
+        return len(model.prototypes.corpus.symbols) / 2 + 1000
+    return 3e4 + 20 * length**2
 
 
 def inferring(method: registry.Method, options: Mapping[str, Any]) -> Method:

@@ -18,8 +18,8 @@ _WORST_LOSS = 7.0
 """In nats, so that a few wrong labels do not decide."""
 _SURE = 2.0
 """In standard errors."""
-_NOTICEABLE = 0.02, 0.001
-"""A fall in the mean loss: its least share, and its least size."""
+_NOTICEABLE_SHARE, _NOTICEABLE_FALL = 0.02, 0.001
+"""Of the mean loss."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +58,9 @@ class Trial:
         return any(candidate.name == method for candidate in self.candidates)
 
     def _first(self, rows: int) -> "Trial":
-        return (
-            self
-            if rows >= len(self.truth)
-            else replace(self, scores=self.scores[:rows], rows=self.rows[:rows])
-        )
+        if rows >= len(self.truth):
+            return self
+        return replace(self, scores=self.scores[:rows], rows=self.rows[:rows])
 
     def lead_over(self, other: "Trial") -> int:
         """1 if it surely makes fewer errors, -1 if surely more, and 0 if the difference may be chance."""
@@ -75,7 +73,7 @@ class Trial:
         if lead := self.lead_over(other):
             return lead > 0
         ours, theirs = self._beside(other)
-        return bool(ours.losses.mean() < (1 - _NOTICEABLE[0]) * theirs.losses.mean() - _NOTICEABLE[1])
+        return bool(ours.losses.mean() < (1 - _NOTICEABLE_SHARE) * theirs.losses.mean() - _NOTICEABLE_FALL)
 
     def trails(self, other: "Trial") -> bool:
         """Whether it is so far behind that more folds would not help."""
@@ -93,9 +91,8 @@ class Trial:
 
     def with_help_from(self, other: "Trial") -> "Trial":
         """Itself or, if better, the other with this one's method for the classes where it surely helps."""
-        if self.data.classes > FEW_CLASSES or not all(
-            one.can_mix for one in self.candidates + other.candidates
-        ):
+        can_mix = all(one.can_mix for one in self.candidates + other.candidates)
+        if self.data.classes > FEW_CLASSES or not can_mix:
             return self
         ours, mixed = self._beside(other)
         for label, candidate in enumerate(ours.candidates):
@@ -104,11 +101,8 @@ class Trial:
             tried = replace(mixed, candidates=candidates, scores=scores)
             if tried.lead_over(mixed) > 0:
                 mixed = tried
-        return (
-            mixed
-            if mixed.candidates not in (other.candidates, self.candidates) and mixed.beats(self)
-            else self
-        )
+        is_new = mixed.candidates not in (other.candidates, self.candidates)
+        return mixed if is_new and mixed.beats(self) else self
 
     def _beside(self, other: "Trial") -> tuple["Trial", "Trial"]:
         return self._first(len(other.truth)), other._first(len(self.truth))

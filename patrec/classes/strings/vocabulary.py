@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from patrec_base import InputError
 from patrec_syntax import Lattice
-from patrec_syntax.inference.samples import symbols_in
+from patrec_syntax.inference.samples import is_graph, symbols_in
 from patrec_syntax.inference.task import String
 from patrec_syntax.inputs.lattice import SKIP
 from patrec_syntax.regular.corpus import Corpus
@@ -92,5 +93,6 @@ class Vocabulary:
 
 def _symbols(x: Any) -> String:
     if (symbols := symbols_in(x)) is None:
-        raise InputError(f"this model classifies text, lists of symbols and lattices, unlike {x!r:.60}")
+        what = f"the file {x}" if isinstance(x, PathLike) else "a graph" if is_graph(x) else f"{x!r:.60}"
+        raise InputError(f"this model classifies text, lists of symbols and lattices, and not {what}")
     return symbols

@@ -44,10 +44,8 @@ class ConvNet(nn.Module):  # type: ignore[misc]
 
     def _measure(self, sample: Floats) -> None:
         """Pixels are scaled and not centred, so that the zeros of the padding mean the same once folded."""
-        images, extras = (
-            sample[:, : self.pixels].reshape(len(sample), self.shape[0], -1),
-            sample[:, self.pixels :],
-        )
+        images = sample[:, : self.pixels].reshape(len(sample), self.shape[0], -1)
+        extras = sample[:, self.pixels :]
         sizes = np.sqrt(np.square(images).mean(axis=(0, 2)))
         self.gains = as_tensor(1 / np.where(sizes > 0, sizes, 1.0))[:, None, None]
         self.extra_means, self.extra_gains = as_tensor(extras.mean(axis=0)), as_tensor(1 / spread(extras))

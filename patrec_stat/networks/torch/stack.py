@@ -33,9 +33,8 @@ class Stack(nn.Module):  # type: ignore[misc]
         def loss_of(batch: Ints) -> Tensor:
             clean = inputs[batch]
             codes = encoder(clean * (torch.rand_like(clean) >= noise)).sigmoid()
-            loss = functional.binary_cross_entropy_with_logits(decoder(codes), clean, reduction="sum") / len(
-                batch
-            )
+            total = functional.binary_cross_entropy_with_logits(decoder(codes), clean, reduction="sum")
+            loss = total / len(batch)
             return loss if sparsity is None else loss + _divergence(sparsity, codes.mean(dim=0))
 
         descend([*encoder.parameters(), *decoder.parameters()], loss_of, len(X), plan)

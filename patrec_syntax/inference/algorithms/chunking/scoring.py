@@ -136,17 +136,14 @@ class Sample:
         """How many of the strings the grammar derives. If it is too ambiguous to tell, all of them."""
         if not self.strings or (grammar := self._parsed(sketch)) is None:
             return len(self.strings)
-        return len(self.strings) - int(
-            (self._chart.edges[: self._chart.sizes[1], RULE] == grammar.loose).sum()
-        )
+        rules = self._chart.edges[: self._chart.sizes[1], RULE]
+        return len(self.strings) - int((rules == grammar.loose).sum())
 
     def _parsed(self, sketch: Sketch) -> _Binarised | None:
         self.steps += _STEPS_PER_GRAMMAR
-        order = unit_order(sketch)
-        if (
-            order is None
-            or (grammar := _Binarised(sketch, order, self.terminals)).steps.labels > _MOST_LABELS
-        ):
+        if (order := unit_order(sketch)) is None:
+            return None
+        if (grammar := _Binarised(sketch, order, self.terminals)).steps.labels > _MOST_LABELS:
             return None
         edges = kernels.parse(grammar.steps, self._flat, self._chart, work=self._work)
         self.steps += 4 * int(self._chart.sizes[1])

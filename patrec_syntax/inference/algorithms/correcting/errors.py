@@ -36,9 +36,8 @@ class Channel:
         extras = np.bincount(seen[kinds[0]], counts[kinds[0]], size) + _PRIOR * extra * self._shares
         self.extra: Array = extras / (total + extras.sum())
         """For each symbol, the probability that it is seen where none was meant."""
-        self.missing: Array = (
-            np.bincount(meant[kinds[1]], counts[kinds[1]], size) + _PRIOR * missing
-        ) / self._meant
+        missed = np.bincount(meant[kinds[1]], counts[kinds[1]], size)
+        self.missing: Array = (missed + _PRIOR * missing) / self._meant
         kept = np.bincount(seen[seen == meant], counts[seen == meant], size)
         self.kept: Array = (kept + _PRIOR * (1 - missing - self._changed)) / self._meant
 

@@ -84,12 +84,8 @@ class Growth:
         """Each edge's source, target and count, and each node's count of ending, with the nodes in order."""
         source, target = self._order.argsort()[self._edges]
         uses, ends = np.fromiter(self._uses.values(), np.float64), self._edges[1] == _END
-        return (
-            source[~ends],
-            target[~ends],
-            uses[~ends],
-            np.bincount(source[ends], uses[ends], self.nodes + 1),
-        )
+        final = np.bincount(source[ends], uses[ends], self.nodes + 1)
+        return source[~ends], target[~ends], uses[~ends], final
 
     def _aligned(self, string: Array) -> list[tuple[int, int]]:
         """The nearest path, as pairs of a symbol and a node. Either may be `NOTHING`."""

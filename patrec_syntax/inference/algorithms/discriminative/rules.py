@@ -8,7 +8,12 @@ import numpy as np
 from patrec_base import Array, InputError
 from patrec_syntax.grammar import Grammar
 from patrec_syntax.inference.algorithms.discriminative.weights import ArcWeights, Weights
-from patrec_syntax.inference.algorithms.weighting.reweighting import LEAST_WEIGHT, reweighted, weights_of
+from patrec_syntax.inference.algorithms.weighting.reweighting import (
+    LEAST_WEIGHT,
+    heads_of,
+    reweighted,
+    weights_of,
+)
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.result import Parse
 from patrec_syntax.regular.corpus import Corpus
@@ -32,7 +37,7 @@ class RuleWeights(Weights):
 
     def __init__(self, grammar: Grammar, samples: Sequence[Any]) -> None:
         self._grammar, self._samples = grammar, samples
-        self.heads = np.unique([rule.head for rule in grammar.rules], return_inverse=True)[1]
+        self.heads = heads_of(grammar)
         # Under sums of 1 or less, no shift can make a cycle gain weight.
         weights = weights_of(grammar)
         self.initial = weights / np.bincount(self.heads, weights).clip(min=1)[self.heads]

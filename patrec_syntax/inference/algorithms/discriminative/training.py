@@ -54,16 +54,13 @@ def trained(classes: Sequence[Weights], truth: Array, regimen: Regimen) -> list[
     stages = 2 if len(classes) > _RIVALS + 2 and regimen.rounds > 1 else 1
     rounds, turns = regimen.rounds // stages, track(range(regimen.rounds), "Telling the classes apart")
     options = {"maxiter": rounds, "maxfun": rounds + 2, "maxls": 4, "ftol": 1e-3}
+
+    def advance(_: Array) -> None:
+        next(turns, None)
+
     for _ in range(stages):
         objective.enlist(point, _RIVALS if stages > 1 else None)
-        point = minimize(
-            objective,
-            point,
-            jac=True,
-            method="L-BFGS-B",
-            callback=lambda _: next(turns, None),
-            options=options,
-        ).x
+        point = minimize(objective, point, jac=True, method="L-BFGS-B", callback=advance, options=options).x
     list(turns)
     return objective.weights(point)
 

@@ -63,14 +63,8 @@ class PrefixTree:
                 break
         parent, symbol = np.divmod(np.concatenate(keys), width)
         symbol[0] = -1
-        return cls(
-            tuple(alphabet),
-            parent.astype(np.int32),
-            symbol.astype(np.int32),
-            np.concatenate(visits),
-            ends,
-            repeats,
-        )
+        nodes = parent.astype(np.int32), symbol.astype(np.int32), np.concatenate(visits)
+        return cls(tuple(alphabet), *nodes, ends, repeats)
 
     def __len__(self) -> int:
         return len(self.parent)

@@ -54,11 +54,8 @@ def alergia(corpus: Corpus, alpha: float, most_states: int = 1000, lone_start: b
     """
     tree = _tree_of(corpus)
     size = len(tree.first)
-    fringe = _Fringe(
-        np.zeros(most_states + 1, np.int64),
-        np.zeros(size, np.bool_),
-        np.zeros(2 * size + 2 * _MOST_PAIRS, np.int64),
-    )
+    pending = np.zeros(2 * size + 2 * _MOST_PAIRS, np.int64)
+    fringe = _Fringe(np.zeros(most_states + 1, np.int64), np.zeros(size, np.bool_), pending)
     fringe.reds[0], fringe.is_red[0] = 1, True
     while _merge_some(tree, fringe, math.log(2 / alpha), 1 + lone_start, work=100 * size):
         pass

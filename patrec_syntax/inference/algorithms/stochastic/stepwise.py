@@ -129,10 +129,6 @@ class Trainer:
     def _expected(self, weights: Dense, corpus: Corpus) -> Dense:
         counts, _, visited = forward_backward(weights, corpus, _BEAM)
         states = len(weights.final)
-        self.work += (
-            visited * (6 + states / 10)
-            + len(corpus.symbols) * (30 + states)
-            + 4 * weights.moves.size
-            + 60_000
-        )
+        steps = visited * (6 + states / 10) + len(corpus.symbols) * (30 + states)
+        self.work += steps + 4 * weights.moves.size + 60_000
         return counts

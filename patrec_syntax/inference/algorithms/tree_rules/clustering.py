@@ -54,13 +54,10 @@ def groups(tables: Mapping[Key, Counter[Outcome]]) -> dict[Key, int]:
 def _rows(tables: Mapping[Key, Counter[Outcome]]) -> tuple[Array, list[tuple[Array, Array]]]:
     """The prior's counts, and each table as columns and their counts."""
     columns: dict[Outcome, int] = {}
-    rows = [
-        (
-            np.array([columns.setdefault(outcome, len(columns)) for outcome in table]),
-            np.array([*table.values()]),
-        )
-        for table in tables.values()
-    ]
+    rows = []
+    for table in tables.values():
+        places = np.array([columns.setdefault(outcome, len(columns)) for outcome in table])
+        rows.append((places, np.array([*table.values()])))
     totals = np.zeros(len(columns))
     for places, counts in rows:
         totals[places] += counts

@@ -33,9 +33,8 @@ class Subtrees:
         reached: list[int] = []
         for label, children in self.nodes:
             reached.append(moves.get((label, *[reached[child] for child in children]), -1))
-        return not {states[root] for root in self.positives}.isdisjoint(
-            reached[root] for root in self.negatives
-        )
+        accepting = {states[root] for root in self.positives}
+        return any(reached[root] in accepting for root in self.negatives)
 
     def tally(self, states: Sequence[int], comment: str) -> Tally:
         """The grammar that has one nonterminal for the subtrees that are in one state."""

@@ -66,6 +66,11 @@ def weights_of(grammar: Grammar) -> Array:
     return np.array([rule.weight for rule in grammar.rules])
 
 
+def heads_of(grammar: Grammar) -> Array:
+    """For each rule, a number that those of one left side share."""
+    return np.unique([rule.head for rule in grammar.rules], return_inverse=True)[1]
+
+
 def normalised(grammar: Grammar, weights: Array) -> Grammar:
     """With weights in these proportions, which sum to 1 for each nonterminal."""
     shares = (weights / _sums_by_head(grammar, weights)).clip(min=LEAST_WEIGHT)
@@ -78,7 +83,7 @@ def presentable(grammar: Grammar, comment: str) -> Grammar:
 
 
 def _sums_by_head(grammar: Grammar, values: Array) -> Array:
-    heads = np.unique([rule.head for rule in grammar.rules], return_inverse=True)[1]
+    heads = heads_of(grammar)
     return np.bincount(heads, values).take(heads)
 
 
@@ -91,7 +96,6 @@ def reweighted(grammar: Grammar, weights: Iterable[float], comment: str) -> Gram
 def rebuilt(grammar: Grammar, **changes: Any) -> Grammar:
     """A string grammar like this one, but for some of the arguments that made it."""
     kept = "rules", "start", "closed", "edits", "checks", "examples", "whole_words", "name", "comment"
-    arguments: dict[str, Any] = {name: getattr(grammar, name) for name in kept} | {
-        "primitives": grammar.declared
-    }
+    arguments: dict[str, Any] = {name: getattr(grammar, name) for name in kept}
+    arguments["primitives"] = grammar.declared
     return Grammar(**arguments | changes, allow_undefined=True)
