@@ -16,7 +16,7 @@ import patrec
 from benchmarks.timing import print_table, print_versions, seconds, shown
 from patrec.training.labels.grammar import label_grammar
 from patrec_base import kernel_mode
-from patrec_syntax import Grammar, Lattice
+from patrec_syntax import Grammar, Lattice, Rule
 
 REGULAR = r"\d+([-+]\d+)*"
 AMBIGUOUS = "S -> a S [0.5] | b S [0.3] | a A \n A -> a B | b B | a S [0.1] \n B -> a | b"
@@ -48,6 +48,23 @@ def frames(count: int) -> Job:
     return grammar, Lattice.from_ctc(noise(count, len(names)), names), False
 
 
+def states(columns: int = 0) -> Job:
+    """An automaton with two moves for each state and symbol, on text or on a matrix of so many columns."""
+    rng, symbols = random.Random(0), "abcdefghij"[: columns or 2]
+    rules = [
+        Rule(f"S{state}", [symbol, f"S{target}"], rng.uniform(0.1, 0.9))
+        for state in range(30)
+        for symbol in symbols
+        for target in rng.sample(range(30), 2)
+    ]
+    x = (
+        Lattice.from_probs(noise(10**6, columns), symbols)
+        if columns
+        else "".join(rng.choices(symbols, k=10**6))
+    )
+    return Grammar([*rules, *(Rule(f"S{state}", []) for state in range(30))]), x, False
+
+
 def strokes() -> Job:
     """A reader's grammar of labels, and every group of up to four of 17 strokes as each of 100 symbols."""
     names, rng = [f"s{number}" for number in range(100)], random.Random(0)
@@ -64,6 +81,8 @@ JOBS: dict[str, Callable[[], Job]] = {
         "aab" * 333_333,
         False,
     ),
+    "the same with 30 states": states,
+    "a million positions of 4 symbols each, with 30 states": lambda: states(4),
     "repair of a million symbols, regular": lambda: (Grammar.from_regex(REGULAR), "12+" * 333_333, True),
     "an unclosed bracket in 10,000 symbols of `arithmetic`": lambda: a_sum(10_000),
     "the same in 100,000": lambda: a_sum(100_000),

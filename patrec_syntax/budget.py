@@ -13,6 +13,7 @@ from patrec_base import InputError, LimitError, limits, past_limit
 
 STEPS_A_CALL = 10_000_000
 """A compiled kernel returns this often, to let Ctrl-C through."""
+TOO_LONG = "the input is too long or too ambiguous for this grammar"
 
 
 class OutOfBudget(LimitError):
@@ -37,17 +38,13 @@ class Budget:
 class Work:
     """The steps of an exact computation, each a few nanoseconds when compiled. `excess` words the error."""
 
-    def __init__(self, excess: str = "the input is too long or too ambiguous for this grammar") -> None:
+    def __init__(self, excess: str = TOO_LONG) -> None:
         self.spent = 0.0
         self._excess = excess
 
     def spend(self, steps: float) -> None:
-        self.expect(steps)
         self.spent += steps
-
-    def expect(self, steps: float) -> None:
-        """Refuse now what would pass the limit later."""
-        if self.spent + steps > limits.work:
+        if self.spent > limits.work:
             raise past_limit(self._excess, "work")
 
 

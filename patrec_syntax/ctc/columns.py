@@ -43,6 +43,11 @@ class Columns:
     def machine(self) -> Machine | None:
         return flatten(self.network, self.tables.layout)
 
+    @property
+    def has_totals(self) -> bool:
+        """False if anything derives no input in several ways, for the machine takes in only the best."""
+        return len(self.tables.empty_edges) == len(self.tables.empty_scores)
+
     @cached_property
     def trellis(self) -> Trellis | None:
         if self.machine is None:

@@ -63,7 +63,7 @@ class Decoding(Parse):
     def total(self) -> float:
         self._require_trees()
         trellis = self._search.trellis
-        if trellis is None or self._search.is_screened or self._search.columns.tables.has_ambiguous_empties:
+        if trellis is None or self._search.is_screened or not self._search.columns.has_totals:
             return self._whole.total()
         logs = self.frames.logs(trellis.columns)
         is_safe = logs.min(initial=0.0, where=logs > -math.inf) > _LEAST_SAFE
@@ -76,6 +76,8 @@ class Decoding(Parse):
         if self._search.is_screened and self.sums_whole_readings:
             return self._total_of_rivals()
         trellis = self._search.trellis
+        if trellis and not self._search.columns.has_totals:
+            return self._whole.total()
         return max(trellis.total(self.frames) if trellis else self.nearby.rough_total(), self.logp)
 
     @property
@@ -88,7 +90,7 @@ class Decoding(Parse):
         """The log of the sum over the derivations of one reading, with no repair or rotation."""
         columns = self._search.columns
         primitives = [columns.indices[symbol] for symbol in symbols]
-        if columns.machine and self.has_trees:
+        if columns.machine and columns.has_totals and self.has_trees:
             weight = columns.machine.total(map(columns.terminal_of, primitives))
         else:
             weight = self.grammar.parse(symbols).rough_total()

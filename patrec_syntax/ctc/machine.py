@@ -36,7 +36,7 @@ ONE = Weight(0.0, 0.0)
 
 @dataclass(frozen=True)
 class Machine:
-    """State 0 is the start. Of several ways to derive nothing, a total may take in only the best."""
+    """State 0 is the start."""
 
     moves: list[dict[tuple[int, int], Weight]]
     """For each state, by terminal and target."""

@@ -94,7 +94,7 @@ class FrameSearch(Search):
 
     def _along(self, alignment: Array) -> Arcs:
         lattice = self.frames.beside_greedy(alignment)
-        own = 2 * np.flatnonzero(lattice.logps[1::2] > -np.inf) + 1
+        own = 2 * (lattice.logps[1::2] > -np.inf).nonzero()[0] + 1
         arcs = self.parser.arcs_of(lattice.select(own), self.edits)
         return replace(arcs, lattice=lattice, source=own[arcs.source])
 

@@ -69,7 +69,8 @@ class Trellis(NamedTuple):
     def best(self, frames: Frames) -> Array | None:
         """The column in each frame of the best alignment that the machine accepts."""
         logs, states = frames.logs(self.columns), len(self.finals)
-        runs = _Runs(*np.zeros((2, 2 * states * (len(logs) + 1)), np.int32))
+        size = 2 * states * (len(logs) + 1)
+        runs = _Runs(np.zeros(size, np.int32), np.zeros(size, np.int32))
         scores, since = np.full(len(self.slots), _ZERO), np.zeros(len(self.slots), np.int32)
         scores[0], tops, work = 0.0, np.empty(2 * states), self.work(frames)
         for begin, end in slices(len(logs) + 1, work):

@@ -87,6 +87,17 @@ class Forest:
         return counts[self.goal]
 
 
+def unwound(left: Array, right: Array, tag: Array, goal: int, size: int) -> Array:
+    """The tags of a node's derivation, each after those of its tails. `size` guesses how many there are."""
+    while True:
+        tags, stack = np.empty((2, size), np.int32)
+        first = _unwind(left, right, tag, goal, tags, stack, work=size)
+        if first >= 0:
+            return tags[first:].copy()
+        if (size := 4 * size) > limits.chart:
+            raise past_limit("the best derivation is too large", "chart")
+
+
 def _effort(first: int, second: int) -> float:
     """The steps of a long multiplication (Karatsuba's)."""
     short, long = sorted([first.bit_length() / 64 + 1, second.bit_length() / 64 + 1])
@@ -112,3 +123,23 @@ def _sort(
         tails[place, 0], tails[place, 1] = edges[edge, 1], edges[edge, 2]
         if is_best[edge]:
             best_edge[head] = place
+
+
+@Kernel
+def _unwind(left: Array, right: Array, tag: Array, goal: int, tags: Array, stack: Array) -> int:
+    """Write the tags backwards from the end of `tags`. Give where they begin, or -1 if they do not fit."""
+    first, depth = len(tags), 1
+    stack[0] = goal
+    while depth:
+        if first == 0 or depth == len(stack):
+            return -1
+        depth -= 1
+        node = stack[depth]
+        if tag[node]:
+            first -= 1
+            tags[first] = tag[node]
+        for tail in (left[node], right[node]):
+            if tail >= 0:
+                stack[depth] = tail
+                depth += 1
+    return first

@@ -162,9 +162,10 @@ class _Ranking:
                 self._push(queue, successor)
 
     def _push(self, queue: _Queue, choice: Choice) -> None:
-        self._budget.spend()
-        if self._budget.steps == math.inf:  # Otherwise that ends the search, as undecided.
+        if self._budget.steps == math.inf:
             self._work.spend(_STEPS_A_PUSH)
+        else:
+            self._budget.spend()  # That ends the search as undecided, and not with an error.
         edge, left, right = choice
         score = (
             self._weights[edge]

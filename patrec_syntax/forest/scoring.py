@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patrec_base import Array, Kernel, helper, limits, past_limit
+from patrec_base import Array, Kernel, helper
 from patrec_syntax.digraphs import components
-from patrec_syntax.forest.forest import Forest
+from patrec_syntax.forest.forest import Forest, unwound
 
 _ROUNDS = 16
 """Round a cycle, between two looks at whether it gains."""
@@ -52,14 +52,8 @@ def scored(goal: int, edges: Array, weights: Array, size: int) -> Forest | None:
 
 def best_tags(forest: Forest) -> Array:
     """The tags of the best derivation, in post-order, without the zeros."""
-    size = 2 * len(forest.first)
-    while True:
-        stack, tags = np.empty(size, np.int32), np.empty(size, np.int32)
-        count = _trace(forest.goal, forest.best_edge, forest.tails, forest.tags, stack, tags, work=size / 2)
-        if count >= 0:
-            return tags[:count][::-1].copy()
-        if (size := 4 * size) > limits.chart:
-            raise past_limit("the best derivation is too large", "chart")
+    left, right = forest.tails[forest.best_edge].T.copy()
+    return unwound(left, right, forest.tags[forest.best_edge], forest.goal, 2 * len(forest.first))
 
 
 def _refuse_gain(forest: Forest) -> None:
@@ -107,22 +101,3 @@ def _relax(graph: _Graph, scores: Array, best_edge: Array, start: int) -> int:
                         scores[node], best_edge[node] = score, edge
                         changed = is_cyclic[component]
     return len(bounds) - 1
-
-
-@Kernel
-def _trace(goal: int, best_edge: Array, tails: Array, tags: Array, stack: Array, found: Array) -> int:
-    """Fill `found` from the last tag to the first. Returns how many there are, or -1 if they do not fit."""
-    stack[0], depth, count = goal, 1, 0
-    while depth:
-        if count == len(found) or depth == len(stack):
-            return -1
-        depth -= 1
-        edge = best_edge[stack[depth]]
-        if tags[edge]:
-            found[count] = tags[edge]
-            count += 1
-        for side in range(2):
-            if tails[edge, side] >= 0:
-                stack[depth] = tails[edge, side]
-                depth += 1
-    return count

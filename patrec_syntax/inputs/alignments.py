@@ -7,8 +7,7 @@ nodes that leave its own column out. That makes at most seven arcs an entry.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,8 +27,7 @@ class Alignments(Lattice):
     columns: Array
     """The column that each arc takes in its frame, or -1 for an arc of the chains, which takes none."""
 
-    def select(self, arcs: Array) -> Self:
-        return replace(super().select(arcs), frames=self.frames[arcs], columns=self.columns[arcs])
+    _BY_ARC = *Lattice._BY_ARC, "frames", "columns"
 
     def columns_along(self, path: Array) -> Array:
         """The column of each frame. The path may begin anywhere, as that of a closed pattern does."""
@@ -79,22 +77,18 @@ def _wire(frames: Array, columns: Array, sizes: Array) -> Array:
     keys = frames.astype(np.int64) << 32 | columns
     before = keys.searchsorted(keys - (1 << 32))
     goes_on = keys[before] == keys - (1 << 32)
-    following = np.minimum(before + 1, entry[-1])
     any_before = np.where(frames > 0, up_to[bounds[frames] - 1], 0)
     groups = [
         (~is_first, own, up_to, _GATHERS),
         (~is_first, up_to[entry - 1], up_to, _GATHERS),
         (inner, own, onwards, _GATHERS),
-        (inner, np.roll(onwards, -1), onwards, _GATHERS),
+        (inner, onwards.take(entry + 1, mode="clip"), onwards, _GATHERS),
         (goes_on, own[before], own, _REPEATS),
         (~goes_on, any_before, own, _BEGINS),
         (goes_on & ~is_first[before], up_to[before - 1], own, _BEGINS),
-        (goes_on & ~is_last[before], onwards[following], own, _BEGINS),
+        (goes_on & ~is_last[before], onwards.take(before + 1, mode="clip"), own, _BEGINS),
     ]
-    arcs = np.hstack(
-        [
-            np.array([starts[chosen], ends[chosen], entry[chosen], np.full(chosen.sum(), kind)], np.int32)
-            for chosen, starts, ends, kind in groups
-        ]
-    )
-    return arcs.take(np.argsort(arcs[0], kind="stable"), axis=1)
+    chosen, starts, ends, kinds = (np.array(column, np.int32) for column in zip(*groups, strict=True))
+    group, entry = chosen.nonzero()
+    arcs = np.array([starts[group, entry], ends[group, entry], entry, kinds[group]], np.int32)
+    return arcs.take(arcs[0].argsort(kind="stable"), axis=1)

@@ -47,7 +47,7 @@ class Edits:
         rows = {symbol: row for row, symbol in enumerate(seen)}
         costs = np.empty((len(seen), len(meant)))
         costs.T[:] = [_look_up(self.substitute, symbol) for symbol in seen]
-        listed = self.substitute.items() if isinstance(self.substitute, Mapping) else ()
+        listed = self.substitute.items() if isinstance(self.substitute, dict) else ()
         for key, cost in [*listed, *(((symbol, symbol), 0.0) for symbol in seen)]:
             if isinstance(key, tuple) and key[0] in rows and key[1] in meant:
                 costs[rows[key[0]], meant[key[1]]] = cost
@@ -71,7 +71,7 @@ class Edit:
 
 
 def _look_up(costs: Costs, symbol: str) -> float:
-    return float(costs.get(symbol, costs.get(None, 1.0)) if isinstance(costs, Mapping) else costs)
+    return costs if isinstance(costs, float) else float(costs.get(symbol, costs.get(None, 1.0)))
 
 
 def _checked(kind: str, costs: Costs) -> Costs:

@@ -9,7 +9,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
 from numbers import Integral
 from typing import Any
 
@@ -100,15 +99,23 @@ class Frames(LazyLattice):
         columns = np.array([self.likeliest, alignment]).T.ravel()
         starts = np.arange(len(columns), dtype=np.int32) >> 1
         logps = self._as_logs(self._values[starts, columns], self._offsets[starts])
-        spans = np.array([starts, starts + 1]).T
         symbols: list[str | None] = [None] * len(columns)
-        column_of, logp_of = columns.tolist(), logps.tolist()
+        column_of, logp_of = [*columns.tolist(), -1, -1], logps.tolist()
+        firsts, ends = starts.tolist(), (starts + 1).tolist()
         for side in (0, 1):
-            for column, group in groupby(range(side, len(columns), 2), column_of.__getitem__):
-                if column != self.blank:
-                    run = list(group)
-                    peak = max(run, key=logp_of.__getitem__)
-                    symbols[peak], spans[peak] = self.names[column] or None, (run[0] // 2, run[-1] // 2 + 1)
+            first = peak = side
+            for arc in range(side + 2, len(column_of), 2):
+                if column_of[arc] != (column := column_of[first]):
+                    if column != self.blank:
+                        symbols[peak], firsts[peak], ends[peak] = (
+                            self.names[column] or None,
+                            first // 2,
+                            arc // 2,
+                        )
+                    first = peak = arc
+                elif logp_of[arc] > logp_of[peak]:
+                    peak = arc
+        spans = np.array([firsts, ends], np.int32).T
         alphabet, labels = numbered(symbols)
         arcs = starts, starts + 1, labels, logps, alphabet, spans, self._places(spans)
         return Alignments(self.length, *arcs, frames=starts, columns=columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,15 +38,22 @@ class Lattice:
     """One row an arc, where the input has more to say than `spans`: the box in an image, for example."""
     text: str | None = None
 
+    _BY_ARC: ClassVar[tuple[str, ...]] = "starts", "ends", "labels", "logps", "spans", "places"
+
     @classmethod
     def from_symbols(cls, symbols: Iterable[object]) -> "Lattice":
         """One path, one arc a symbol."""
-        alphabet, labels = numbered(symbols)
+        return cls.from_labels(*numbered(symbols))
+
+    @classmethod
+    def from_labels(
+        cls, alphabet: tuple[str, ...], labels: Array, spans: Array | None = None, text: str | None = None
+    ) -> "Lattice":
+        """The same, from each symbol's index in `alphabet`, and perhaps its place in a text."""
         nodes = np.arange(len(labels) + 1, dtype=np.int32)
         starts, ends = nodes[:-1], nodes[1:]
-        return cls(
-            len(labels), starts, ends, labels, np.zeros(len(labels)), alphabet, np.array([starts, ends]).T
-        )
+        spans = np.array([starts, ends]).T if spans is None else spans
+        return cls(len(labels), starts, ends, labels, np.zeros(len(labels)), alphabet, spans, text=text)
 
     @classmethod
     def from_probs(cls, matrix: ArrayLike, alphabet: Iterable[object]) -> "Lattice":
@@ -54,11 +61,19 @@ class Lattice:
         probabilities = as_numbers(matrix)
         if (probabilities < 0).any():
             raise InputError("probabilities cannot be negative; for logs, pass np.exp(matrix)")
-        nodes = np.arange(len(probabilities) + 1)
-        with np.errstate(divide="ignore"):
-            return cls.from_spans(
-                np.array([nodes[:-1], nodes[1:]]).T, np.log(probabilities, dtype=np.float64), alphabet
-            )
+        names, columns = numbered(in_order(alphabet))
+        _require_shape(probabilities, len(probabilities), len(columns))
+        probabilities = probabilities.reshape(len(probabilities), len(columns))
+        require_finite(np.log1p(probabilities.max(initial=0)))
+        # A dense lattice is large, so its arrays are made once each, and the spans are its starts and ends.
+        kept = probabilities > 0
+        logps, labels = (
+            probabilities[kept].astype(np.float64, copy=False),
+            np.broadcast_to(columns, kept.shape)[kept],
+        )
+        nodes = np.arange(len(kept), dtype=np.int32) + np.array([[0], [1]], np.int32)
+        spans = nodes.repeat(kept.sum(axis=1), axis=1)
+        return cls(len(kept), spans[0], spans[1], labels, np.log(logps, out=logps), names, spans.T)
 
     @classmethod
     def from_spans(
@@ -70,11 +85,7 @@ class Lattice:
         """
         names, columns = numbered(in_order(alphabet))
         spans, logps = _spans(spans), as_numbers(logps)
-        if logps.shape != (len(spans), len(columns)) and (len(spans) or logps.size):
-            raise InputError(
-                f"the scores have shape {logps.shape}, but need one row a position or segment"
-                f" and one column for each of the alphabet's {len(columns)} symbols"
-            )
+        _require_shape(logps, len(spans), len(columns))
         if places is not None and np.shape(places)[:1] != (len(spans),):
             raise InputError(f"`places` needs one row for each of the {len(spans)} segments")
         rows, labels = np.repeat(np.arange(len(spans)), len(columns)), np.tile(columns, len(spans))
@@ -134,17 +145,10 @@ class Lattice:
         """The symbols on some arcs, without those that carry none."""
         return [self.alphabet[label] for label in self.labels[arcs].tolist() if label != SKIP]
 
-    def select(self, arcs: Array) -> Self:
-        """The same nodes with only these arcs, given as a mask or as indices."""
-        return replace(
-            self,
-            starts=self.starts[arcs],
-            ends=self.ends[arcs],
-            labels=self.labels[arcs],
-            logps=self.logps[arcs],
-            spans=self.spans[arcs],
-            places=None if self.places is None else self.places[arcs],
-        )
+    def select(self, arcs: Array | slice) -> Self:
+        """The same nodes with only these arcs, given as a mask, indices or a slice."""
+        columns = ((name, getattr(self, name)) for name in self._BY_ARC)
+        return replace(self, **{name: column[arcs] for name, column in columns if column is not None})
 
     def narrowed(self, wanted: Array) -> "Lattice":
         """At least the best path and all whose labels are `wanted`, a mask with `SKIP` at its end.
@@ -190,7 +194,7 @@ class LazyLattice(Lattice):
         places: Array | None = self._written_out.places
         return places
 
-    def select(self, arcs: Array) -> Any:
+    def select(self, arcs: Array | slice) -> Any:
         return self._written_out.select(arcs)
 
 
@@ -218,6 +222,14 @@ def numbered(symbols: Iterable[object]) -> tuple[tuple[str, ...], Array]:
         for symbol in symbols
     ]
     return tuple(numbers), np.array(labels, np.int32)
+
+
+def _require_shape(scores: Array, rows: int, columns: int) -> None:
+    if scores.shape != (rows, columns) and (rows or scores.size):
+        raise InputError(
+            f"the scores have shape {scores.shape}, but need one row a position or segment"
+            f" and one column for each of the alphabet's {columns} symbols"
+        )
 
 
 def _spans(pairs: ArrayLike) -> Array:

@@ -19,22 +19,29 @@ def as_numbers(scores: Any) -> Array:
             scores = scores.float() if "bfloat16" in str(getattr(scores, "dtype", "")) else scores
         values = np.asarray(scores)
         if values.dtype.kind in "USc":
-            raise TypeError("they are complex" if values.dtype.kind == "c" else "they are text")
+            raise TypeError(
+                "they are complex"
+                if values.dtype.kind == "c"
+                else "they are text; the alphabet comes after them"
+            )
         if values.dtype.kind == "O":
             values = np.array([float(value) for value in values.flat]).reshape(values.shape)
-        precision = np.float32 if values.dtype in (np.float16, np.float32) else np.float64
-        return np.atleast_1d(values.astype(precision, casting="same_kind", copy=False))
+        is_narrow = values.dtype.kind == "f" and values.itemsize <= 4
+        values = values.astype(np.float32 if is_narrow else np.float64, casting="same_kind", copy=False)
+        return values if values.ndim else values.reshape(1)
     except (TypeError, ValueError, OverflowError, RuntimeError) as fault:
         raise InputError(f"the scores are not a table of numbers: {fault}") from None
 
 
 def require_finite(highest: Array) -> None:
-    if not (highest.astype(np.float64, copy=False) < LARGEST).all():
+    if not float(highest.max(initial=0)) < LARGEST:
         raise InputError("the scores hold NaN, infinity or a number too large to add up")
 
 
 def is_row(symbols: object) -> bool:
     """Whether this can be symbols in an order."""
+    if type(symbols) in (list, tuple, str):  # The usual kinds need none of the slow tests.
+        return True
     is_other = isinstance(symbols, Mapping | bytes | bytearray | set | frozenset)
     return isinstance(symbols, Iterable) and not is_other and getattr(symbols, "ndim", 1) == 1
 

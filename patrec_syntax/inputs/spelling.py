@@ -28,7 +28,9 @@ def respelled(text: str, known: frozenset[str]) -> Respelled | None:
     >>> respelled("e\\u0301a", frozenset("éa")).spans.tolist()
     [[0, 2], [2, 3]]
     """
-    if text.isascii() or known.issuperset(text) or all(normalize(form, text) == text for form in FORMS):
+    if text.isascii() or known.issuperset("".join(text.split())):
+        return None
+    if all(normalize(form, text) == text for form in FORMS):
         return None
     parts, spans = [], list[tuple[int, int]]()
     for start, end in _letters(text):

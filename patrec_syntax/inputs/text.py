@@ -87,7 +87,7 @@ class Cutter:
         symbols = self.symbols(text)
         if symbols is not None and all(map(self._primitives.__contains__, symbols)):
             places = np.array(spans_in(text, symbols), np.int64).T
-            return replace(Lattice.from_symbols(symbols), spans=places, text=text)
+            return Lattice.from_labels(*numbered(symbols), places, text)
         pieces = [match.span() for match in self._piece.finditer(text)]
         found = chain(chain.from_iterable(self._cut(text, *piece) for piece in pieces), self._phrased(text))
         starts, ends = np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, 2).T
@@ -135,11 +135,7 @@ class Cutter:
         known = np.array([*map(ord, alphabet), 1 << 30], np.int32)
         labels = known.searchsorted(codes).astype(np.int32)
         offsets = (known[labels] == codes).nonzero()[0]
-        nodes = np.arange(len(offsets) + 1, dtype=np.int32)
-        spans, logps = np.array([offsets, offsets + 1]).T, np.zeros(len(offsets))
-        return Lattice(
-            len(offsets), nodes[:-1], nodes[1:], labels[offsets], logps, tuple(alphabet), spans, text=text
-        )
+        return Lattice.from_labels(tuple(alphabet), labels[offsets], np.array([offsets, offsets + 1]).T, text)
 
     def _cut(self, text: str, start: int, end: int) -> Iterable[Span]:
         if not self._cut_pieces or text[start:end] in self._primitives:

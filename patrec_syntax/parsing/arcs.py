@@ -84,8 +84,9 @@ def arcs_for(
     if edits is None:
         if (narrowed := lattice.narrowed(known != UNKNOWN)) is not lattice:
             lattice, known = narrowed, read_as(narrowed.alphabet, primitives, skips)
-        source = (known[lattice.labels] != UNKNOWN).nonzero()[0]
-        read = source, known[lattice.labels[source]], np.zeros(len(source))
+        primitive = known[lattice.labels]
+        source = (primitive != UNKNOWN).nonzero()[0]
+        read = source, primitive[source], np.zeros(len(source))
     else:
         read = _repairs(lattice.labels, _costs(lattice.alphabet, edits, primitives, known, alike))
     return Arcs(lattice, edits, known, *read, lattice.starts[read[0]], lattice.ends[read[0]], lattice.last)
@@ -101,9 +102,8 @@ def read_as(symbols: Iterable[str], primitives: Mapping[str, int], skips: Callab
                     return primitives[spelled]
         return SKIP if skips(name) else UNKNOWN
 
-    return np.array(
-        [*[primitives[name] if name in primitives else read(name) for name in symbols], SKIP], np.int32
-    )
+    listed = [primitives[name] if name in primitives else read(name) for name in symbols]
+    return np.array([*listed, SKIP], np.int32)
 
 
 def _costs(
@@ -115,7 +115,8 @@ def _costs(
     costs[:-1, 0] = [edits.deletion(name) for name in alphabet]
     costs[:-1, 1:] = edits.substitutions(alphabet, primitives)
     costs[known == SKIP] = np.inf
-    costs[known != UNKNOWN, known[known != UNKNOWN] + 1] = 0.0
+    named = (known != UNKNOWN).nonzero()[0]
+    costs[named, known[named] + 1] = 0.0
     if alike is not None:
         for row in costs[:, 1:]:
             order = np.lexsort((row, alike))

@@ -30,6 +30,22 @@ def event(kind: int, index: int) -> int:
     return index << KIND_BITS | kind
 
 
+def with_reads(events: Array, tags: Array, spells: Array) -> Array:
+    """A string's events, given the `tags` of a path through a lattice. Those in `spells` are the string's.
+
+    As in the chart, an arc with no symbol follows the symbol before it, or precedes the first.
+    """
+    places = (events & KIND_MASK == READ).nonzero()[0]
+    events[places] = tags[spells]
+    if len(places) == len(tags):
+        return events
+    takes = spells & (tags & KIND_MASK == READ)
+    reads = places[takes[spells]]
+    before = np.concatenate([reads[:1], reads + 1])[takes.cumsum()[~spells]]
+    order = np.concatenate([before, np.arange(len(events))]).argsort(kind="stable")
+    return np.concatenate([tags[~spells], events])[order]
+
+
 def by_event(tags: Array, values: dict[int, Array], dtype: type) -> Array:
     """For each tag, the value that its kind's array has at its index, or 0."""
     result: Array = np.zeros(len(tags), dtype)

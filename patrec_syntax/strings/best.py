@@ -15,7 +15,7 @@ import numpy as np
 
 from patrec_base import Array, collector_paused
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.parsing.events import INSERT, KIND_BITS, KIND_MASK, READ
+from patrec_syntax.parsing.events import INSERT, KIND_BITS, READ, with_reads
 from patrec_syntax.regular.approximation import Approximation, Outline
 from patrec_syntax.regular.viterbi import NOTHING, Walker
 from patrec_syntax.strings.earley.chart import NO_BOUND, FilledChart, Found, charts_within, fill
@@ -80,12 +80,12 @@ class BestFinder:
 
     def _automata_pay(self, arcs: Input) -> bool:
         """An automaton tries every move at every node, and the chart only those that the input leads to."""
-        is_dense = _SPARSE * len(arcs.end) > int(arcs.end[-1]) * self._network.terminals
+        is_dense = _SPARSE * len(arcs.end) > arcs.end.item(-1) * self._network.terminals
         return bool(arcs.score.any()) and (is_dense or len(self._network.owner) < _SMALL_NETWORK)
 
     def _ever_deeper(self, arcs: Input, costs: tuple[float, ...]) -> Iterator[Walker]:
         size = len(self._network.owner)
-        most = max(_ROOM_A_NODE * int(arcs.end[-1]), _ROOMS[0], _ROOM_A_STATE * size)
+        most = max(_ROOM_A_NODE * arcs.end.item(-1), _ROOMS[0], _ROOM_A_STATE * size)
         rooms = [] if self._is_regular else [room for room in _ROOMS if size < room <= most]
         tried = False
         for room in rooms:
@@ -136,24 +136,18 @@ class BestFinder:
         self, arcs: Input, steps: Array, costs: tuple[float, ...], inserted: list[int]
     ) -> Found | None:
         """The best derivation of the string that an automaton's path spells."""
-        takes = steps >= 0
-        taken, missing = steps[takes], ~steps[~takes]
-        terminals, tags = ~steps, steps << KIND_BITS | READ
-        terminals[takes], score = arcs.terminal[taken], float(arcs.score[taken].sum())
+        missing = (steps < 0).nonzero()[0]
+        taken = steps[steps >= 0] if len(missing) else steps
+        terminals, score = arcs.terminal.take(steps, mode="clip"), float(arcs.score[taken].sum())
+        tags = steps << KIND_BITS | READ
         if len(missing):
-            tags[~takes] = np.array(inserted)[missing] << KIND_BITS | INSERT
-            score -= float(np.array(costs)[missing].sum())
+            terminals[missing] = lacking = ~steps[missing]
+            tags[missing] = np.array(inserted)[lacking] << KIND_BITS | INSERT
+            score -= float(np.array(costs)[lacking].sum())
         spells = terminals != NOTHING
         if not (found := self._parser.best_of_string(terminals[spells][:-1])):
             return None
-        weight, events = found
-        places = np.flatnonzero(events & KIND_MASK == READ)
-        events[places] = tags[spells]
-        if len(places) < len(steps):
-            # As in the chart, an arc with no symbol follows the symbol before it, or precedes the first.
-            reads, before = places[takes[spells]], (takes & spells).cumsum()[~spells]
-            events = np.insert(events, np.append(reads[0], reads + 1)[before], tags[~spells])
-        return score + weight, events
+        return score + found[0], with_reads(found[1], tags, spells)
 
     def _bound(self, arcs: Input, costs: tuple[float, ...]) -> Bound | None:
         onwards, backwards = self._walker(arcs, 0, costs), self._walker(arcs, 0, costs, mirrored=True)

@@ -45,6 +45,11 @@ class Network:
     """For each nonterminal in use, its start state and the index of its first rule."""
 
     @property
+    def start(self) -> int:
+        """The start symbol."""
+        return self.owner[self.top]
+
+    @property
     def top(self) -> int:
         """The first state of the top automaton. Its last is `top + 2`."""
         return self.symbols

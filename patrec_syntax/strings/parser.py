@@ -11,7 +11,7 @@ from lark import Tree
 from patrec_base import Array, InputError, collector_paused
 from patrec_syntax.forest.forest import Forest
 from patrec_syntax.inputs.edits import Edits
-from patrec_syntax.inputs.lattice import SKIP, Lattice, best_to_end
+from patrec_syntax.inputs.lattice import SKIP, Lattice, LazyLattice, best_to_end
 from patrec_syntax.inputs.scores import is_row
 from patrec_syntax.inputs.text import Cutter
 from patrec_syntax.parsing.arcs import Arcs, arcs_for
@@ -26,17 +26,20 @@ from patrec_syntax.strings.earley.records import NODES, Input
 from patrec_syntax.strings.earley.tables import GainingCycle, Tables, build_tables
 from patrec_syntax.strings.network import END, build_network
 from patrec_syntax.strings.rejection import furthest_failure
-from patrec_syntax.strings.unwritten import LongRepairs, PlainArcs, PlainDerivation
+from patrec_syntax.strings.unwritten import LongArcs, PlainArcs, PlainDerivation
 
 if TYPE_CHECKING:
     from patrec_syntax.grammar import Grammar
     from patrec_syntax.regular.automaton import Automaton
     from patrec_syntax.strings.best import BestFinder
+    from patrec_syntax.strings.stretches.search import Stretches
 
 _TABLES_KEPT = 8
 _MANY_REPAIRS = 200_000
 _MANY_NODES = 40
 """From here on, a lattice's best few derivations are sought in a part of its forest."""
+_LONG, _LONGEST_ARC = 100_000, 256
+"""In nodes. Under a regular grammar, a long lattice with no longer arc is parsed a stretch at a time."""
 
 
 def parser_for(grammar: "Grammar") -> "Parser":
@@ -56,7 +59,10 @@ def as_lattice(x: Iterable[object] | Lattice) -> Lattice:
     if isinstance(x, Tree):
         raise InputError("a string grammar cannot parse a tree: that takes `%kind tree`")
     if not is_row(x):
-        raise InputError(f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice")
+        raise InputError(
+            f"cannot parse {type(x).__name__}: give text, a list of symbols or a Lattice;"
+            " `patrec.recognize` takes files and images"
+        )
     return Lattice.from_symbols(x)
 
 
@@ -89,11 +95,13 @@ class Parser(Engine):
     ) -> Arcs:
         if self.grammar.closed:
             return self.arcs_of(x, edits)
-        if edits is None:
-            return self._plain(x) or self.arcs_of(x, None)
+        if edits is None and (plain := self._plain(x)):
+            return plain
         lattice = self._lattice(x)
-        is_long = len(lattice.labels) * len(self._indices) > _MANY_REPAIRS
-        return LongRepairs(lattice, edits, self) if is_long else self.arcs_of(lattice, edits)
+        has_many_repairs = edits and len(lattice.labels) * len(self._indices) > _MANY_REPAIRS
+        if has_many_repairs or (not isinstance(lattice, LazyLattice) and self._is_long(lattice.last)):
+            return LongArcs(lattice, edits, self)
+        return self.arcs_of(lattice, edits)
 
     def arcs_of(
         self, x: str | Iterable[object] | Lattice, edits: Edits | None, cheapest: bool = False
@@ -121,7 +129,9 @@ class Parser(Engine):
         return kind(logp, events, arcs, self.cover.rules, self.primitives)
 
     def best(self, arcs: Arcs) -> Derivation | None:
-        if type(arcs) is LongRepairs:
+        if type(arcs) is LongArcs:
+            if stretches := self.stretches(arcs.lattice, arcs.edits):
+                return stretches.best()
             arcs = self.arcs_of(arcs.lattice, arcs.edits, cheapest=True)
         if type(arcs) is PlainArcs:
             found = self.best_of_string(arcs.terminals)
@@ -138,9 +148,23 @@ class Parser(Engine):
         outcome, logp, events = self.shift_reducer.parse(terminals)
         if outcome in (ACCEPTED, REJECTED):
             return (logp, events) if outcome == ACCEPTED else None
+        if self._is_long(len(terminals)):
+            names = {terminal: name for name, terminal in self._terminal_named.items()}
+            lattice = Lattice.from_labels(tuple(names[at] for at in sorted(names)), terminals - 1)
+            best = self.best(LongArcs(lattice, None, self))
+            return best and (best.logp, best.events)
         nodes, read = np.arange(len(terminals) + 2, dtype=np.int32), np.append(terminals, np.int32(END))
         chain = Input(nodes[:-1], nodes[1:], read, np.zeros(len(read)), False, True)
         return fill(self.tables(None), chain).best()
+
+    def stretches(self, lattice: Lattice, edits: Edits | None) -> "Stretches | None":
+        """None unless the lattice is one to be parsed that way."""
+        if not self._is_long(lattice.last):
+            return None
+        from patrec_syntax.strings.stretches.search import Stretches
+
+        longest = int((lattice.ends - lattice.starts).max(initial=1))
+        return Stretches(self, lattice, edits, longest) if longest <= _LONGEST_ARC else None
 
     def forest(self, arcs: Arcs) -> Forest:
         given = self.kernel_input(arcs)
@@ -155,7 +179,13 @@ class Parser(Engine):
         return ((floor, self._forest(chart, given, arcs.edits)) for floor, chart in charts if chart.goal >= 0)
 
     def quick_total(self, arcs: Arcs) -> float | None:
-        if self.grammar.chomsky_type < 3 or self.cover is not self.grammar or arcs.edits:
+        if self.cover is not self.grammar or arcs.edits:
+            return None
+        if type(arcs) is PlainArcs:
+            outcome, logp, _ = self.shift_reducer.parse(arcs.terminals)
+            if outcome == ACCEPTED:  # There is no other derivation.
+                return logp
+        if self.grammar.chomsky_type < 3:
             return None
         if not arcs.has_one_reading and arcs.lattice.text is not None:
             return None  # Few of a large vocabulary's moves fit a text, and the chart tries only those.
@@ -202,6 +232,9 @@ class Parser(Engine):
         from patrec_syntax.regular.reading import automaton_of
 
         return automaton_of(self.grammar)
+
+    def _is_long(self, nodes: int) -> bool:
+        return nodes >= _LONG and self.grammar.chomsky_type == 3 and not self.parts_checked
 
     def _lattice(self, x: str | Iterable[object] | Lattice) -> Lattice:
         return self.cutter.lattice(x) if isinstance(x, str) else as_lattice(x)

@@ -17,21 +17,29 @@ if TYPE_CHECKING:
 
 
 def furthest_failure(parser: "Parser", arcs: Arcs) -> Failure:
-    tables, network = parser.tables(None), parser.network
+    network = parser.network
     try:
-        chart = fill(tables, parser.kernel_input(arcs)._replace(look_ahead=False))
+        stretches = parser.stretches(arcs.lattice, None)
+        node, states = stretches.furthest() if stretches else _furthest_in_chart(parser, arcs)
     except LimitError:
         return _first_unknown(arcs)
-    labels = chart.nodes.label[: chart.nodes.counts[NODES]]
-    first_node = chart.positions.first_node[: arcs.last + 2]
-    items = ((labels >= network.symbols) & (labels < tables.layout.labels)).nonzero()[0]
-    node = int(first_node.searchsorted(items[-1], "right")) - 1
-    terminals = tables.first_terminals(network, labels[items[items >= first_node[node]]].tolist())
+    terminals = parser.tables(None).first_terminals(network, states)
     if not terminals:
         return Failure("the grammar derives no string at all")
     named = zip(parser.primitives.tolist(), network.terminal_of, strict=True)
     expected = [name for name, terminal in named if terminal in terminals]
     return _failure_at(arcs.lattice, node, expected, could_end=END in terminals)
+
+
+def _furthest_in_chart(parser: "Parser", arcs: Arcs) -> tuple[int, list[int]]:
+    """The last node that has items, and their states."""
+    tables = parser.tables(None)
+    chart = fill(tables, parser.kernel_input(arcs)._replace(look_ahead=False))
+    labels = chart.nodes.label[: chart.nodes.counts[NODES]]
+    first_node = chart.positions.first_node[: arcs.last + 2]
+    items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
+    node = int(first_node.searchsorted(items[-1], "right")) - 1
+    return node, labels[items[items >= first_node[node]]].tolist()
 
 
 def _first_unknown(arcs: Arcs) -> Failure:

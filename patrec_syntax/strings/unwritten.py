@@ -33,16 +33,16 @@ class _Unwritten(Arcs):
         return self._parser.arcs_of(self._input, self.edits)
 
 
-class LongRepairs(_Unwritten):
-    """A lattice with many arcs, each of which could be repaired to each of many primitives."""
+class LongArcs(_Unwritten):
+    """A lattice with many arcs, or whose arcs could each be repaired to each of many primitives."""
 
-    def __init__(self, lattice: Lattice, edits: Edits, parser: "Parser") -> None:
+    def __init__(self, lattice: Lattice, edits: Edits | None, parser: "Parser") -> None:
         vars(self).update(lattice=lattice, edits=edits, last=lattice.last, _input=lattice, _parser=parser)
 
     def renumbered(self, events: Array, own: Arcs) -> Array:
         if own is self:
             return events
-        whole, part = ((arcs.source << 32) + arcs.primitive for arcs in (self, own))
+        whole, part = ((arcs.source.astype(np.int64) << 32) + arcs.primitive for arcs in (self, own))
         numbers = np.append(whole.searchsorted(part), len(whole))  # The last arc reads the end of the input.
         reads = by_event(events, {READ: numbers << KIND_BITS | READ}, np.int32)
         return np.where(reads, reads, events)

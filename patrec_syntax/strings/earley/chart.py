@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from patrec_base import Array, Kernel, limits, past_limit
-from patrec_syntax.budget import STEPS_A_CALL, Work
+from patrec_base import Array, limits, past_limit
+from patrec_syntax.budget import STEPS_A_CALL, TOO_LONG, Work
+from patrec_syntax.forest.forest import unwound
 from patrec_syntax.inputs.lattice import best_to_end
 from patrec_syntax.strings.earley.kernel import advance
 from patrec_syntax.strings.earley.records import (
@@ -34,8 +35,6 @@ from patrec_syntax.strings.earley.tables import Tables
 
 _STEPS_IN_PYTHON = 80_000
 """The kernel returns this often, to be compiled if that has become worth it."""
-_FORECASTS = 8
-"""How often, on the way to the limit on work, the pace is looked at."""
 _LEAST_SLACK = {False: 1.0, True: 0.05}
 """In nats, by whether edges are kept: near the best there are far more of those than nodes."""
 _LARGE = 1 << 22
@@ -59,7 +58,10 @@ class FilledChart:
         return int(self.nodes.counts[GOAL])
 
     def best(self) -> Found | None:
-        return (float(self.nodes.score[self.goal]), self._best_events()) if self.goal >= 0 else None
+        if self.goal < 0:
+            return None
+        nodes, size = self.nodes, min(8 * len(self.positions.floor) + 64, 2 * _LARGE)
+        return float(nodes.score[self.goal]), unwound(nodes.left, nodes.right, nodes.tag, self.goal, size)
 
     def edges(self) -> Array:
         """Each edge once."""
@@ -70,17 +72,6 @@ class FilledChart:
         alike = np.flatnonzero(np.isin(edges[:, 0], edges[again, 0], kind="table"))
         alike = alike[np.lexsort(edges[alike].T)]
         return np.delete(edges, alike[1:][(edges[alike[1:]] == edges[alike[:-1]]).all(axis=1)], axis=0)
-
-    def _best_events(self) -> Array:
-        """The tags of the best derivation, each after those of its tails."""
-        size = min(8 * len(self.positions.floor) + 64, 2 * _LARGE)
-        while True:
-            tags, stack = np.empty((2, size), np.int32)
-            first = _unwind(self.nodes, self.goal, tags, stack, work=size)
-            if first >= 0:
-                return tags[first:].copy()
-            if (size := 4 * size) > 2 * _most_rows():
-                raise past_limit("the best derivation is too large", "chart")
 
 
 def charts_within(
@@ -124,9 +115,13 @@ def fill(
     waiting = Waiting(*(np.empty(room, np.int32) for _ in Waiting._fields))
     positions = _new_positions(tables.layout, size, len(arcs.start), floor, bound)
     scratch = _new_scratch(tables.layout, 256)
-    counts = chart.counts
-    for steps, expected in _paced(counts, size, len(arcs.start), work or Work()):
+    counts, work, done, position = chart.counts, work or Work(), 0, 0
+    while position < size:
+        expected = max(done / (position + 1) * (size - position), 4 * len(arcs.start), done)
+        steps = STEPS_A_CALL if advance.compiles(expected) else _STEPS_IN_PYTHON
         advance(tables.layout, arcs, chart, waiting, positions, scratch, steps, work=expected)
+        work.spend(counts.item(WORK) - done)
+        done, position = counts.item(WORK), counts.item(POSITION)
         full, counts[FULL] = counts[FULL], NONE
         if full == NODES:
             for name in Chart._fields[1:-1]:
@@ -139,24 +134,6 @@ def fill(
         if full != NONE:
             scratch = _new_scratch(tables.layout, len(scratch.heap) * (4 if full == AGENDA else 1))
     return FilledChart(chart, positions)
-
-
-def _paced(counts: Array, size: int, arcs: int, work: Work) -> Iterator[tuple[int, float]]:
-    """The steps for each call of the kernel, and a guess at all that remain, until the chart is complete.
-
-    After each eighth of the limit on work, the input is refused if its pace over that eighth would pass it.
-    """
-    done = position = steps_then = position_then = 0
-    stretch = int(min(limits.work, 2**62)) // _FORECASTS + 1
-    while position < size:
-        expected = max(done / (position + 1) * (size - position), 4 * arcs, done)
-        steps = STEPS_A_CALL if advance.compiles(expected) else _STEPS_IN_PYTHON
-        yield min(steps, steps_then + stretch - done), expected
-        work.spend(counts.item(WORK) - done)
-        done, position = counts.item(WORK), counts.item(POSITION)
-        if done >= steps_then + stretch:
-            work.expect((done - steps_then) / (position - position_then + 1) * (size - position))
-            steps_then, position_then = done, position
 
 
 def _new_chart(tables: Tables, room: int, keep_edges: bool) -> Chart:
@@ -210,7 +187,7 @@ def _grown(table: Table, name: str, used: int) -> Table:
     """With more room in one column, so that no more than that is ever held twice."""
     column: Array = getattr(table, name)
     if len(column) >= _most_rows():
-        raise past_limit("the input is too long or too ambiguous for this grammar", "chart")
+        raise past_limit(TOO_LONG, "chart")
     rows = min(len(column) * (4 if len(column) < _LARGE else 2), _most_rows())
     larger: Any = np.empty((rows, *column.shape[1:]), column.dtype)
     larger[:used] = column[:used]
@@ -220,23 +197,3 @@ def _grown(table: Table, name: str, used: int) -> Table:
 def _most_rows() -> int:
     """In each of the three tables, whose rows are numbered in 32 bits."""
     return int(min(limits.chart // 2, 2**31 - 1))
-
-
-@Kernel
-def _unwind(chart: Chart, goal: int, tags: Array, stack: Array) -> int:
-    """Write the tags backwards from the end of `tags`. Give where they begin, or -1 if they do not fit."""
-    first, depth = len(tags), 1
-    stack[0] = goal
-    while depth:
-        if first == 0 or depth == len(stack):
-            return -1
-        depth -= 1
-        node = stack[depth]
-        if chart.tag[node]:
-            first -= 1
-            tags[first] = chart.tag[node]
-        for tail in (chart.left[node], chart.right[node]):
-            if tail >= 0:
-                stack[depth] = tail
-                depth += 1
-    return first

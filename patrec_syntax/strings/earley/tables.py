@@ -49,11 +49,6 @@ class Tables:
     empty_edges: Array
     """Shape (edges, 4): head, left, right and tag."""
 
-    @property
-    def has_ambiguous_empties(self) -> bool:
-        """Whether anything derives no input in several ways, of which a step scores only the best."""
-        return len(self.empty_edges) > len(self.empty_scores)
-
     def first_terminals(self, network: Network, states: Iterable[int]) -> set[int]:
         """The terminals that can come first from any of these states."""
         first, heads = self.layout.first_step.data, self.layout.step_target.data

@@ -87,6 +87,12 @@ def test_every_answer_is_that_of_enumeration(text, alphabet, blank):
     assert [one.logp for one in parse.derivations(40)] == pytest.approx(sorted(trees, reverse=True)[:40])
 
 
+def test_rough_totals_take_in_every_way_to_derive_nothing():
+    grammar = Grammar.from_text('S -> "a" E\nE -> A | B\nA -> "b" | ε [0.5]\nB -> "c" | ε [0.25]')
+    parse = grammar.parse(Lattice.from_ctc([[0.0, 1.0]], "-a"))
+    assert (parse.total(), parse.rough_total(), parse.total_of(["a"])) == pytest.approx([math.log(0.75)] * 3)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_trellis_agrees_with_the_chart(kernels, seed):
     grammar = Grammar.from_text(GRAMMARS[("pattern", "inlined", "ambiguous")[seed % 3]])

@@ -9,7 +9,6 @@ import pytest
 
 from patrec_base import InputError, LimitError
 from patrec_syntax import Edits, Grammar, Lattice, Rule, limits
-from patrec_syntax.strings.earley import chart
 
 CUBIC = Grammar.from_text("S -> S S | a")
 NOISE = np.random.default_rng(0).dirichlet([1, 1], 300)
@@ -38,16 +37,12 @@ def test_work_past_its_limit_names_the_limit(monkeypatch, ask):
         ask()
 
 
-def test_a_hopeless_input_is_refused_long_before_the_limit_and_a_long_easy_one_is_not(kernels, monkeypatch):
-    spent, spend = [], chart.Work.spend
-    monkeypatch.setattr(chart.Work, "spend", lambda work, steps: spent.append(steps) or spend(work, steps))
+def test_one_ambiguous_stretch_may_take_most_of_the_work(monkeypatch):
+    grammar = Grammar.from_text('L -> S (";" S)*\nS -> S S | "a"')
     monkeypatch.setattr(limits, "work", 400_000)
+    assert grammar.parse("a" * 100 + ";a" * 1000)
     with pytest.raises(LimitError):
-        CUBIC.parse("a" * 5000)
-    assert sum(spent) < limits.work / 6
-    spent.clear()
-    assert Grammar.from_text("S -> a S | a a S | a").parse("a" * 6000)
-    assert sum(spent) > limits.work / 3
+        grammar.parse("a" * 140)
 
 
 def test_an_unknown_symbol_rejects_an_input_that_is_too_long_to_parse(monkeypatch):
