@@ -11,7 +11,7 @@ from patrec_base.files import decode
 
 # An editor that saves a file in another of the usual encodings leaves the declaration as it was.
 _UNUSUAL_ENCODING = re.compile(
-    rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf|iso-8859-1\b|\w*-?1252)([\w-]+)""", re.I
+    rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf|us-ascii|iso-8859-1\b|\w*-?1252)([\w-]+)""", re.I
 )
 # While a DTD is named, Expat takes an unknown entity to be defined there, and drops it from an attribute.
 _DTD = re.compile(r"\A((?:<\?.*?\?>|<!--.*?-->|\s)*+<!DOCTYPE\s+[^\s\[>]+)[^\[>]*", re.S)

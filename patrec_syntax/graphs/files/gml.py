@@ -48,7 +48,7 @@ def _parsed(text: str) -> nx.MultiDiGraph:
 
 
 def _for_networkx(token: re.Match[str]) -> str:
-    """It would refuse igraph's `Inf` and Gephi's edges of their own direction, and misread `1e-05` and `007`."""
+    """It would refuse igraph's `Inf`, and misread `1e-05`, `007` and the direction of Gephi's edges."""
     return {
         "text": token[0].replace("\n", "&#10;"),
         "comment": "",
