@@ -1,5 +1,6 @@
 """Reading text as people save it, in folders as systems leave them."""
 
+import math
 import os
 from pathlib import Path
 
@@ -16,10 +17,11 @@ _OF_THE_SYSTEM = {*_OF_WINDOWS, "__macosx", "icon\r", "@eadir"}
 
 def decode(data: bytes, name: str) -> str:
     """The text in UTF-8, UTF-16 or cp1252 bytes, with `\\n` ending each line. `name` is for the error."""
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     # The library ranks by likeness to prose, which takes UTF-8 "1×2" for cp1252. Our order decides.
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None:
+    # Odd characters alone do not make a file binary, so the library's threshold applies only beside a NUL.
+    if match is None or (match.chaos >= 1 and "\0" in str(match)):
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or cp1252")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
