@@ -24,6 +24,8 @@ TEXT_SUFFIXES = (".txt", ".tree", ".trees")
 _HOCR_SUFFIXES = (".hocr", ".html", ".xhtml")
 SUFFIXES = (*TEXT_SUFFIXES, *GRAPH_SUFFIXES, ".inkml", *_HOCR_SUFFIXES)
 """Of the files that hold a pattern other than an image."""
+FILE_SUFFIXES = (*IMAGE_SUFFIXES, ".inkml", ".hocr", ".graphml", ".gxl")
+"""A `str` that ends so is meant as a path, even if there is no such file."""
 
 _LEAST_ROWS = 16
 

@@ -42,9 +42,9 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
         elif found and line.strip(DELIMITERS + ' "\n'):
             break
     if found is None:
-        raise NoHeader(
-            f"{path} has no header row with the columns label and one of {', '.join(PATTERN_KEYS)}"
-        )
+        first = next((f"; its first row is {line.strip()!r:.80}" for line in lines if line.strip()), "")
+        columns = "`, `".join(PATTERN_KEYS)
+        raise NoHeader(f"{path} has no header with a column `label` and one of `{columns}`{first}")
     return found
 
 

@@ -1,11 +1,13 @@
 """One labelled pattern."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
 from math import isnan, isqrt
 from typing import Any
 
 import numpy as np
+
+from patrec_base import InputError
 
 EXAMPLE_BYTES = 500
 """About what an example takes in memory, beside its pattern."""
@@ -34,10 +36,12 @@ class Example:
 
 
 def _as_text(label: Any) -> str:
-    if isinstance(label, np.generic):
+    if getattr(label, "shape", None) in ((), (1,)):
         label = label.item()
     if isinstance(label, bytes):
         return label.decode(errors="replace")
+    if not isinstance(label, str) and (isinstance(label, Sized) or hasattr(label, "__array_interface__")):
+        raise InputError(f"a label is text or a number, not {type(label).__name__}; it follows its pattern")
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
     return "" if label is None or (isinstance(label, float) and isnan(label)) else str(label)

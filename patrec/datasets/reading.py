@@ -19,7 +19,7 @@ from patrec.datasets.iam import read_cxl
 from patrec.datasets.jsonl import jsonl_examples, jsonl_patterns
 from patrec.datasets.paths import as_typed
 from patrec.datasets.rows import row_example
-from patrec.patterns import read_patterns
+from patrec.patterns import FILE_SUFFIXES, SUFFIXES, read_patterns
 from patrec_base import InputError, decode, read_text
 
 _Item: TypeAlias = Example | tuple[Any, Any] | Mapping[str, Any]
@@ -37,7 +37,7 @@ def read_examples(data: Data) -> list[Example]:
     if isinstance(data, str | os.PathLike):
         examples, name = list(map(_composed, _read(Path(data)))), os.fspath(data)
     else:
-        examples, name = [_example(item, number) for number, item in enumerate(_items(data))], "the data"
+        examples, name = _from_items(list(_items(data))), "the data"
     if not examples:
         raise InputError(f"there are no examples in {name}")
     return examples
@@ -73,6 +73,8 @@ def _read(path: Path) -> list[Example]:
     if not _is_binary(path):
         with suppress(NoHeader):
             return _by_content(read_text(path), path)
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} is a workbook; save its sheet as CSV")
     raise InputError(
         f"{path} is not a data set: give a folder, a table with a header, an Abbadingo file with labels, "
         f"or a file that ends in {', '.join([*_TABLES, *_OTHERS])}"
@@ -110,6 +112,25 @@ def _in_order(patterns: Any) -> Iterable[Any]:
         raise InputError("in a dict of examples, each class has a list of patterns")
     # The order of a set of texts differs from run to run.
     return sorted(patterns, key=str) if isinstance(patterns, set | frozenset) else patterns
+
+
+def _from_items(items: list[Any]) -> list[Example]:
+    """Where most texts name files, all do, as `glob` gives them. The `text` of a row stays text."""
+    examples = [_example(item, number) for number, item in enumerate(items)]
+    texts = {
+        number: one.pattern
+        for number, one in enumerate(examples)
+        if isinstance(one.pattern, str) and not isinstance(items[number], Mapping)
+    }
+    if sum(map(_names_file, texts.values())) > len(texts) / 2:
+        for number, text in texts.items():
+            examples[number] = replace(examples[number], pattern=Path(text))
+    return examples
+
+
+def _names_file(text: str) -> bool:
+    ending = text[-10:].lower()
+    return ending.endswith(FILE_SUFFIXES) or (ending.endswith(SUFFIXES) and os.path.isfile(text))  # noqa: PTH113
 
 
 def _example(item: Any, number: int) -> Example:

@@ -1,11 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from patrec.datasets import Example, read_examples
 from patrec_base import InputError
 
 
-@pytest.mark.parametrize(("label", "text"), [(0, "0"), (np.uint8(7), "7"), (np.str_("a"), "a"), (None, "")])
+@pytest.mark.parametrize(
+    ("label", "text"), [(0, "0"), (np.uint8(7), "7"), (np.str_("a"), "a"), (np.array([3]), "3"), (None, "")]
+)
 def test_a_label_from_python_becomes_text(label, text):
     assert Example("ab", label, "first").label == text
 
@@ -52,3 +57,19 @@ def test_rows_may_be_given_as_dicts():
         "",
         {"writer": "w"},
     )
+
+
+def test_names_of_files_are_paths_unless_they_are_few_or_given_as_text():
+    def patterns(data):
+        return [one.pattern for one in read_examples(data)]
+
+    names = ["a/0.png", "a/1.PNG", "a/Thumbs.db"]
+    assert patterns({"a": names}) == list(map(Path, names))
+    assert patterns({"a": names[1:]}) == names[1:]
+    assert patterns([{"text": names[0], "label": "a"}]) == names[:1]
+
+
+@pytest.mark.parametrize("pattern", [np.ones((2, 2)), Image.new("L", (2, 2))])
+def test_a_swapped_pair_is_refused(pattern):
+    with pytest.raises(InputError, match="follows its pattern"):
+        read_examples([("x", pattern)])

@@ -64,7 +64,7 @@ def test_numbers_keep_their_spelling_and_null_is_no_label(tmp_path):
         ("t.jsonl", b'{"text": "a", "label": ["b"]}', "needs a label"),
         ("t.jsonl.gz", gzip.compress(JSONL.encode())[:30], "gzip"),
         ("t.npz", b"nonsense", "x and y"),
-        ("t.xlsx", b"PK\3\4\0\x81", "not a data set"),
+        ("t.zip", b"PK\3\4\0\x81", "not a data set"),
     ],
 )
 def test_faults_are_named(tmp_path, name, content, message):
