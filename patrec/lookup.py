@@ -28,6 +28,8 @@ def grammar(source: GrammarLike) -> Grammar:
 
 def grammar_path(source: str | os.PathLike[str]) -> Path:
     """Raises InputError if there is neither such a file nor such a library grammar."""
+    if hasattr(source, "grammars") or str(source).lower().endswith(".patrec"):
+        raise InputError("a model stands in the place of a grammar; give it with -m (model=)")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a grammar is a Grammar, a path or a library name, not {source!r:.60}")
     name = os.fspath(source)
@@ -41,8 +43,15 @@ def grammar_path(source: str | os.PathLike[str]) -> Path:
         return Path(name)
     if path := library_path(name):
         return path
-    hint = did_you_mean(name, library()) or "`patrec grammars` lists the library"
-    raise InputError(f"`{name}` is neither a grammar file nor a library grammar; {hint}")
+    raise InputError(f"`{name}` is neither a grammar file nor a library grammar; {_hint(name)}")
+
+
+def _hint(name: str) -> str:
+    if os.path.isfile(f"{name}.grammar"):  # noqa: PTH113, since this one never raises
+        return f"did you mean `{name}.grammar`?"
+    if set(name) & set("[{|+*"):
+        return "for a regular expression, use --pattern (Grammar.from_regex)"
+    return did_you_mean(name, library()) or "`patrec grammars` lists the library"
 
 
 def classes(grammars: Grammars) -> dict[str, Grammar]:

@@ -131,7 +131,7 @@ def main() -> None:
 
 
 def expanded(words: list[str]) -> Iterator[str]:
-    """Windows leaves wildcards to the program. Click would also expand `--pattern ".*"`, and text to parse."""
+    """Windows leaves wildcards to the program. Click would also expand a regex, and text to parse."""
     from glob import glob
 
     for before, word in pairwise(["", *words]):

@@ -1,5 +1,6 @@
 """`patrec parse`: parse strings, trees or graphs under a grammar."""
 
+import os
 import re
 import sys
 import warnings
@@ -141,6 +142,8 @@ class _Parsing:
             raise
         except FAULTS as fault:
             return self.failure(one, fault)
+        if not (parse or one.where) and os.path.isfile(one.text):  # noqa: PTH113
+            warnings.warn(f"to parse the lines of the file, write -f {one.text}", stacklevel=1)
         if self.draw and parse.best and parse.has_trees:
             write_bytes(self.draw, parse.best.to_svg().encode())
         elif self.draw:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from patrec_base.batches import PAUSE
 from patrec_base.errors import FAULTS, explain
 from patrec_syntax.inputs.files import entries_in
 from patrec_syntax.inputs.streams import stream_entries
+from patrec_syntax.library import library_path
 
 if TYPE_CHECKING:
     from patrec.recognition.recognizer import Recognizer
@@ -43,9 +45,15 @@ def inputs(files: tuple[str, ...], recognizer: "Recognizer") -> Iterator[Input]:
                 one = Input(file if is_only else f"{file}:{number}", pattern, is_only and len(files) == 1)
                 yield PAUSE if pattern is PAUSE else one
         except FAULTS as fault:
-            is_text = recognizer.takes_text and isinstance(fault, FileNotFoundError) and not Path(file).suffix
-            hint = "; to recognise text itself, pipe it in and give `-`"
-            yield Input(file, InputError(explain(fault) + hint) if is_text else fault)
+            yield Input(file, InputError(explain(fault) + _hint(file, fault)))
+
+
+def _hint(file: str, fault: Exception) -> str:
+    if isinstance(fault, FileNotFoundError) and library_path(file):
+        return f"; for the grammar, write -g {file}"
+    if isinstance(fault, FileNotFoundError) and not Path(file).suffix:
+        return "; to recognise text itself, pipe it in and give `-`"
+    return ""
 
 
 def has_lines(file: str, takes_text: bool) -> bool:
@@ -55,6 +63,8 @@ def has_lines(file: str, takes_text: bool) -> bool:
 
 def _patterns(file: str, recognizer: "Recognizer") -> Iterator[tuple[Any, bool]]:
     """Each with whether it is the file's only one."""
+    if file != "-" and stat.S_ISDIR(Path(file).stat().st_mode):
+        raise InputError(f"{file} is a folder; give its files, as in {Path(file, '*')}")
     found = _rows(Path(file))
     if found is None and has_lines(file, recognizer.takes_text):
         of_trees = not recognizer.classifier or recognizer.classifier.kind == "trees"

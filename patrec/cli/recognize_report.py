@@ -67,7 +67,7 @@ def _reading(file: str, result: "Recognition", with_label: bool, with_tree: bool
         yield f"{head}  {text}  ({label}confidence {result.confidence:.1%})"
     else:
         yield f"{head}  (best guess: {label}{text})" if text else head
-    if result.detected != result.text:
+    if result.detected != result.text and f"`{result.detected}`" not in (result.reason or ""):
         yield f"  the detector alone reads {printable(result.detected)}"
     if not result:
         yield f"  {objection(result)}"

@@ -20,7 +20,8 @@ ImageLike: TypeAlias = str | os.PathLike[str] | IO[bytes] | Image.Image | NDArra
 _NEEDING_A_PROGRAM = {"EPS", "IPTC"}
 # That is how Pillow's decoders decline a file.
 _OF_ANOTHER_FORMAT = (IndexError, SyntaxError, TypeError, struct.error)
-_DAMAGE = (*_OF_ANOTHER_FORMAT, ArithmeticError, EOFError, LookupError, OSError, RuntimeError, ValueError)
+_DAMAGE: tuple[type[Exception], ...] = (*_OF_ANOTHER_FORMAT, ArithmeticError, AttributeError, EOFError)
+_DAMAGE += (LookupError, OSError, RuntimeError, ValueError, Image.DecompressionBombError)
 _PIXELS_AT_ONCE = 1_000_000
 
 
@@ -105,7 +106,7 @@ def _decoding(name: str) -> Iterator[None]:
         raise
     except MemoryError:  # A damaged length makes a decoder ask for any amount.
         raise InputError(f"{name} is a damaged image, or too large for the memory") from None
-    except (*_DAMAGE, Image.DecompressionBombError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{name} is a damaged image: {error}") from error
 
 

@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 
-from patrec_base import write_bytes
+from patrec.patterns import IMAGE_SUFFIXES
+from patrec_base import InputError, write_bytes
 from patrec_syntax.trees.text import printable
 
 # The page may load nothing and run nothing.
@@ -59,6 +61,8 @@ def framed(body: Html) -> Html:
 
 
 def write_page(path: str | os.PathLike[str], title: str, *body: Html) -> None:
+    if Path(path).suffix.lower() in IMAGE_SUFFIXES and Path(path).exists():
+        raise InputError(f"{os.fspath(path)} exists, and is named like an image; write a .html file")
     head = Html(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import patrec
 from patrec.cli import cli, expanded
+from patrec_base import InputError
 
 WORDS = "text,label\nab,x\ncd,y\n"
 
@@ -148,3 +149,31 @@ def test_on_windows_only_names_of_files_are_expanded(run):
     words = ["recognize", "*.png", "*.jpg", "--pattern", "a*"]
     assert list(expanded(words)) == ["recognize", "a.png", "b.png", *words[2:]]
     assert list(expanded(["parse", "regex", "a*"])) == ["parse", "regex", "a*"]
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("recognize a.txt anbn", "write -g anbn"),
+        ("recognize 1+2 -g arithmetic", "pipe it in"),
+        ("recognize . -g arithmetic", "give its files"),
+        ("recognize a.txt -g mine.patrec", "give it with -m"),
+        ("recognize a.txt -g [0-9]+", "use --pattern"),
+        ("parse cron ab", "did you mean `cron.grammar`?"),
+        ("train a.xlsx -o mine.patrec", "save its sheet as CSV"),
+    ],
+)
+def test_a_common_slip_is_told_its_remedy(run, line, hint):
+    assert hint in run(line, 2, a_txt="ab", cron_grammar="S -> a", a_xlsx="PK\0")
+
+
+def test_the_name_of_a_file_as_text_to_parse(run):
+    with pytest.warns(UserWarning, match="write -f a.txt"):
+        run("parse anbn a.txt", 1, a_txt="ab")
+
+
+def test_a_report_from_python_replaces_no_image(tmp_path):
+    (photo := tmp_path / "photo.png").write_text("mine")
+    with pytest.raises(InputError, match="named like an image"):
+        patrec.recognize("ab", "anbn").report(photo)
+    assert photo.read_text() == "mine"
