@@ -95,7 +95,7 @@ def _remove(scratch: Path) -> None:
 
 def _rename(scratch: Path, path: PathLike) -> None:
     target = Path(path).resolve()
-    with scratch.open("ab") as written:
+    with scratch.open("r+b") as written:  # Not "ab", which would make an empty one if it had been removed.
         os.fsync(written.fileno())  # Or a power cut could leave the new name on no content.
     with suppress(OSError):  # There may be no earlier file, or no such thing as a mode on its file system.
         earlier = target.stat()

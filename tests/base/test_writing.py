@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from patrec_base import InputError, replacing, write_bytes
-from patrec_base.writing import check_writable
+from patrec_base.writing import check_writable, remove_unfinished
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs modes, links or FIFOs")
 
@@ -99,3 +99,9 @@ def test_standard_output_keeps_what_it_holds():
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         subprocess.run([sys.executable, "-c", script], stdout=log, env=environment, check=True)
     assert listing() == {"out": "old new"}
+
+
+def test_a_scratch_file_that_was_removed_replaces_nothing():
+    with pytest.raises(FileNotFoundError), replacing("out"):
+        remove_unfinished()
+    assert listing() == {"out": "old"}
