@@ -1,6 +1,5 @@
 """The command line. Each command is the `command` of one file here, imported only when it is run."""
 
-import os
 import signal
 import sys
 import warnings
@@ -8,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
-from itertools import pairwise
 from typing import Any
 
 import click
@@ -123,23 +121,10 @@ def main() -> None:
     sys.set_int_max_str_digits(0)  # Counts of derivations run to thousands of digits.
     warnings.formatwarning = _warning
     try:
-        words = list(expanded(sys.argv[1:])) if os.name == "nt" else sys.argv[1:]
-        process.run(lambda: cli.main(words, prog_name="patrec"))
+        process.run(lambda: cli.main(process.arguments(), prog_name="patrec"))
     except Exception as defect:
         sys.excepthook(type(defect), defect, defect.__traceback__)
         sys.exit(click.UsageError.exit_code)  # Python's own status would say "rejected".
-
-
-def expanded(words: list[str]) -> Iterator[str]:
-    """Windows leaves wildcards to the program. Click would also expand a regex, and text to parse."""
-    from glob import glob
-
-    for before, word in pairwise(["", *words]):
-        if before == "--pattern" or "parse" in words:
-            yield word
-        else:
-            path = os.path.expanduser(word)  # noqa: PTH111, since this one never raises
-            yield from sorted(glob(path, recursive=True)) or [path]  # noqa: PTH207
 
 
 def _warning(message: Warning | str, *_: Any, **__: Any) -> str:

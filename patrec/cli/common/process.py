@@ -1,4 +1,4 @@
-"""The process that a command runs in: its standard streams, and ending it promptly on a signal."""
+"""The process that a command runs in: its arguments, its standard streams, and its end on a signal."""
 
 import _thread
 import gc
@@ -7,8 +7,9 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from types import FrameType
 from typing import NoReturn
 
@@ -39,6 +40,22 @@ def run(command: Callable[[], NoReturn]) -> NoReturn:
         signal.signal(_received[0], signal.SIG_DFL)
         signal.raise_signal(_received[0])
     os._exit(SIGNALLED + _received[0])
+
+
+def arguments() -> list[str]:
+    """Windows leaves wildcards to the program. Click would also expand a regex, and text to parse."""
+    return list(expanded(sys.argv[1:])) if os.name == "nt" else sys.argv[1:]
+
+
+def expanded(words: list[str]) -> Iterator[str]:
+    from glob import glob
+
+    for before, word in pairwise(["", *words]):
+        if before == "--pattern" or "parse" in words:
+            yield word
+        else:
+            path = os.path.expanduser(word)  # noqa: PTH111, since this one never raises
+            yield from sorted(glob(path, recursive=True)) or [path]  # noqa: PTH207
 
 
 def _open_streams() -> None:
