@@ -38,7 +38,8 @@ def load_image(source: ImageLike) -> Image.Image:
     elif isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         image = _from_file(source)
     else:
-        raise InputError(f"an image is a path, a file, a PIL image or an array, not {type(source).__name__}")
+        given = type(source).__name__ + "; wrap them in io.BytesIO" * isinstance(source, bytes)
+        raise InputError(f"an image is a path, a file, a PIL image or an array, not {given}")
     if image.mode.startswith(("I", "F")):
         return _from_array(np.asarray(image))
     if image.has_transparency_data:

@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import patrec
-from patrec.cli import cli, expanded
+from patrec.cli import cli
+from patrec.cli.common.process import expanded
 from patrec_base import InputError
 
 WORDS = "text,label\nab,x\ncd,y\n"
