@@ -116,12 +116,9 @@ def _marks(line: Line) -> Blobs:
 def _join(line: Line, blobs: Blobs, pieces: Blobs, parents: Ints) -> Segments:
     if pieces.count > _PIECES_A_MARK * limits.marks:
         raise Unreadable(past_limit(f"the line falls into {pieces.count:,} pieces", "marks"))
-    orders = {
-        tuple(x.argsort(kind="stable").tolist()): None
-        for x in (blobs.centres[parents, 0], pieces.centres[:, 0])
-    }
+    orders = [x.argsort(kind="stable").tolist() for x in (blobs.centres[parents, 0], pieces.centres[:, 0])]
     runs: dict[tuple[int, int], list[int]] = {}
-    for order in map(list, orders):
+    for order in orders:
         read = [0, *accumulate((1 << piece for piece in order), or_)]
         for start, end in _runs(pieces.boxes[order], parents[order].tolist()):
             runs[read[start], read[end]] = order[start:end]

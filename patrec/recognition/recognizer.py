@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from patrec.lookup import Grammars, classes
-from patrec.patterns import IMAGE_SUFFIXES, Unreadable, kind_of, opened
+from patrec.patterns import FILE_SUFFIXES, Unreadable, kind_of, opened
 from patrec.recognition.alphabets import anything, compare_alphabets
 from patrec.recognition.decision import decide_among
 from patrec.recognition.result import Recognition
@@ -21,7 +21,6 @@ from patrec_syntax import Grammar, Lattice
 if TYPE_CHECKING:
     from patrec.models import Classifier, Model
 
-_FILE_SUFFIXES = (*IMAGE_SUFFIXES, ".inkml", ".hocr", ".graphml", ".gxl")
 _FOR_FILES = "; it was taken as text, so give a file as a `Path`, and several to `recognize_many`"
 
 
@@ -52,7 +51,7 @@ def path_if_file(x: Any) -> Any:
 
 def _names_files(x: Any) -> bool:
     first = x[0] if isinstance(x, list | tuple) and x else x
-    return isinstance(first, str) and first.lower().endswith(_FILE_SUFFIXES)
+    return isinstance(first, str) and first.lower().endswith(FILE_SUFFIXES)
 
 
 class Recognizer:

@@ -14,9 +14,8 @@ _GLANCE_PIXELS = 120_000
 def dark_on_light(image: Image.Image) -> Pixels:
     """A grey image in which the strokes are darker than their ground."""
     grey = image if image.mode == "L" else _clearest_band(image)
-    pixels = np.asarray(grey)
     chalk = _is_light_on_dark(_glance(grey), is_crop=min(grey.size) < SMALLEST_SCENE)
-    return 255 - pixels if chalk else pixels
+    return 255 - np.asarray(grey) if chalk else np.asarray(grey)
 
 
 def stroke_radius(size: tuple[int, ...]) -> int:
@@ -53,6 +52,7 @@ def _detail(pixels: Pixels) -> tuple[Pixels, Pixels, Pixels]:
     radius = stroke_radius(pixels.shape)
     light, dark = closing(pixels, radius, radius), opening(pixels, radius, radius)
     broad_light, broad_dark = erode(light, radius, radius), dilate(dark, radius, radius)
+    # Bytes cannot go below 0.
     apart = np.maximum(np.maximum(broad_light, pixels) - pixels, pixels - np.minimum(broad_dark, pixels))
     down, across = (np.hanning(side + 2)[1:-1].astype(np.float32) for side in pixels.shape)
     return np.square(apart, dtype=np.float32) * down[:, None] * across, light, dark

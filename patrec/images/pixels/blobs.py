@@ -131,8 +131,9 @@ def find_blobs(mask: Mask) -> Blobs:
 
 def _runs(image: Pixels) -> tuple[Ints, Ints]:
     """Where each run of one value but 0 starts and ends, as flat indices if each row were one longer."""
-    flat = np.zeros(image.size + len(image) + 1, image.dtype)
-    flat[1:].reshape(len(image), -1)[:, :-1] = image
+    height, width = image.shape
+    flat = np.zeros(1 + height * (width + 1), image.dtype)
+    flat[1:].reshape(height, width + 1)[:, :-1] = image
     (changes,) = (flat[1:] != flat[:-1]).nonzero()
     (starting,) = flat[1:][changes].nonzero()
     return changes[starting], changes[starting + 1]

@@ -112,7 +112,7 @@ class Reader:
         first = self._probabilities(whole, np.arange(len(whole)))
         is_symbol = (first @ self._is_symbol > _SURELY_A_SYMBOL) & (whole.extents[:, 0] < _WIDEST_SYMBOL)
         # A detector that has never seen a wrong cut takes anything for a symbol.
-        is_settled: Mask = whole.marks[is_symbol].any(axis=0) & (NOT_A_SYMBOL in self._classes)
+        is_settled = np.asarray(whole.marks[is_symbol].any(axis=0) & (NOT_A_SYMBOL in self._classes))
         segments = cut_marks(whole, ~is_settled, self.segmenter)
         if segments is whole:
             return whole, first, np.ones(len(whole), bool)
