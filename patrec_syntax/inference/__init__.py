@@ -30,7 +30,7 @@ def infer(
 
     Args:
         samples: texts, lists of symbols, trees or networkx graphs. Texts are all cut at spaces if any has
-            one, and otherwise by character.
+            one, unless they are codes such as `AB12 CDE`, and otherwise by character.
         negatives: patterns that the grammar must reject.
         method: one of `methods(kind)`, or a function `learn(task, *, options)`. `options` are its own.
         smooth: give every pattern over the alphabet some probability, for scoring.

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral, Real
 from typing import Any
@@ -18,6 +19,8 @@ from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
 _OPENS_TREE = re.compile(r"\s*\((\s*\()?[^\s()]")
 _MARK = re.compile(r"([()\[\]{},])")
 _FEW = 2
+_ENOUGH_CODES = 5
+_MOSTLY_NEW = 2 / 3
 _MOST_EFFORT = 1_000_000
 
 
@@ -30,6 +33,35 @@ def cut_texts(texts: Iterable[str]) -> list[String]:
     words = [text.split() for text in texts]
     spaced = any(len(parts) > 1 for parts in words)
     return [tuple(parts if spaced else "".join(parts)) for parts in words]
+
+
+def are_codes(samples: Sequence[Any]) -> bool:
+    """Whether these are texts such as plates or telephone numbers, whose spaces part no symbols.
+
+    >>> are_codes(["AB12 CDE", "XY34 FGH", "LM56 NOP", "QR78 STU", "BD51 SMR"])
+    True
+    >>> are_codes(["12 + 3", "4 + 56", "7 * 8", "90 * 1", "23 + 45"])
+    False
+    """
+    if not all(isinstance(sample, str) for sample in samples) or len(set(samples)) < _ENOUGH_CODES:
+        return False
+    texts = [text.split() for text in set(samples)]
+    return (
+        all(any(map(str.isdigit, text)) for text in samples)
+        and not any(word.isalpha() and not word.isupper() for words in texts for word in words)
+        and len(set(without_spaces(samples))) == len(texts)
+        and has_mostly_new_words(texts)
+    )
+
+
+def has_mostly_new_words(texts: Iterable[Sequence[str]]) -> bool:
+    """The words that occur once tell how often the next will be new."""
+    counts = Counter(word for words in texts for word in words)
+    return sum(count == 1 for count in counts.values()) > _MOSTLY_NEW * counts.total()
+
+
+def without_spaces(texts: Iterable[str]) -> list[str]:
+    return ["".join(text.split()) for text in texts]
 
 
 def kind_of(samples: Sequence[Any]) -> str:
@@ -127,6 +159,8 @@ def _strings(samples: list[Any], cut: bool) -> list[Any]:
     ready = [sample if isinstance(sample, str) else _symbols(sample, cut) for sample in samples]
     if not cut:
         return ready
+    if are_codes(ready):
+        return list(map(tuple, without_spaces(samples)))
     words = {symbol for one in ready if isinstance(one, tuple) for symbol in one}
     texts = iter(_brackets_apart(cut_texts(one for one in ready if isinstance(one, str))))
     strings = [next(texts) if isinstance(one, str) else one for one in ready]

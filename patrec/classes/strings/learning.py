@@ -1,7 +1,6 @@
 """From labelled strings to one grammar a class, by the method that the user or validation chose."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
@@ -28,19 +27,20 @@ from patrec_syntax.inference.algorithms.correcting.listing import listing
 from patrec_syntax.inference.algorithms.discriminative.training import Regimen
 from patrec_syntax.inference.algorithms.stochastic.chains import chain_names
 from patrec_syntax.inference.registry import check_options, chosen_name
-from patrec_syntax.inference.samples import task_for
+from patrec_syntax.inference.samples import are_codes, has_mostly_new_words, task_for, without_spaces
 from patrec_syntax.regular.corpus import Corpus
 from patrec_syntax.regular.writing import grammar_of
 
 _ENOUGH_TO_CALIBRATE = 150
-_MOSTLY_NEW = 2 / 3
 _ENOUGH_TEXTS = 50
 
 
 def lesson_from(course: Course) -> Lesson:
     if course.detector is not None:
         raise InputError("strings are made of symbols already, so they take no detector")
-    patterns = _without_spaces(course.patterns) if _has_few_known_words(course.patterns) else course.patterns
+    patterns = course.patterns
+    if are_codes(patterns) or _are_names(patterns):
+        patterns = without_spaces(patterns)
     strings = task_for(patterns, (), "string", True, course.seed, course.effort, cut=True)[1].positives
     names, truth = course.numbered()
     data = Labelled(Corpus.of(strings), truth, len(names), course.seed, course.effort)
@@ -62,19 +62,14 @@ def lesson_from(course: Course) -> Lesson:
     return lesson
 
 
-def _has_few_known_words(patterns: Sequence[Any]) -> bool:
-    """As in names and addresses. The words that occur once tell how often the next will be new."""
+def _are_names(patterns: Sequence[Any]) -> bool:
+    """Or addresses, or other texts that have few known words."""
     if not all(isinstance(pattern, str) for pattern in patterns):
         return False
     texts = [text.split() for text in set(patterns)]
     if len(texts) < _ENOUGH_TEXTS and 2 * sum(len(words) > 1 for words in texts) >= len(texts):
         return False  # A few sentences are too few to tell.
-    counts = Counter(word for words in texts for word in words)
-    return sum(count == 1 for count in counts.values()) > _MOSTLY_NEW * counts.total()
-
-
-def _without_spaces(texts: Sequence[str]) -> list[str]:
-    return ["".join(text.split()) for text in texts]
+    return has_mostly_new_words(texts)
 
 
 def _choose(course: Course, data: Labelled) -> tuple[Sequence[Candidate], Trial | None]:

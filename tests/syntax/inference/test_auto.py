@@ -120,3 +120,9 @@ def test_a_method_that_meets_a_limit_is_passed_over(monkeypatch):
     with pytest.raises(LimitError):
         infer([text], method="left-to-right")
     assert infer([text], effort=QUICK).comment.startswith("Learned from 1 sample")
+
+
+def test_codes_with_a_space_are_cut_by_character():
+    grammar = infer(["AB12 CDE", "XY34 FGH", "LM56 NOP", "QR78 STU", "BD51 SMR", "KT09 WZA"], effort=QUICK)
+    assert grammar.parse("ZZ99 ABC")
+    assert not grammar.parse("ZZ9 ABC")
