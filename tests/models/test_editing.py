@@ -1,9 +1,11 @@
 """Grammars go to a folder and come back, whatever their classes are called."""
 
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
 
+from patrec.models import load
 from patrec.models.editing import edited_grammars, export_grammars
 from patrec_base import InputError
 from patrec_syntax import Grammar
@@ -39,3 +41,10 @@ def test_two_files_for_one_class_are_refused(tmp_path):
         (tmp_path / name).write_text("S -> b")
     with pytest.raises(InputError, match="one class"):
         edited_grammars({}, tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["shapes", "characters"])
+def test_a_grammar_of_lines_is_refused_by_a_model_of_prototypes(kind):
+    model = load(Path(__file__).with_name("fixtures") / f"{kind}-1.patrec")
+    with pytest.raises(InputError, match="reader=True"):
+        model.among({"move": Grammar.from_regex("([A-H][1-8]){2}")})

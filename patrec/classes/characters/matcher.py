@@ -18,7 +18,7 @@ from patrec.models.grammars import StoredGrammars
 from patrec.patterns import given_ink
 from patrec.recognition.primitives import Found
 from patrec_base import Array
-from patrec_syntax import Grammar, Parse
+from patrec_syntax import Parse
 
 _ALLOWANCE = 15
 _BRANCHES = 5
@@ -79,6 +79,5 @@ class CharacterMatcher(PrototypeMatcher[Written, Match]):
     def _search(self, probe: Written, allowed: Array) -> list[Match]:
         return self._searcher.matches(probe.figure, allowed)
 
-    def _reads(self, grammar: Grammar, prototype: int) -> bool:
-        """Digits alone, as in a grammar of sums, would pass for the symbols of whole examples."""
-        return not grammar.primitives.isdisjoint(symbols_of(prototype, self._bank.counts_of(prototype)))
+    def _symbols_of(self, prototype: int) -> list[str]:
+        return symbols_of(prototype, self._bank.counts_of(prototype))

@@ -13,7 +13,7 @@ from patrec.models.contents import require
 from patrec.models.grammars import StoredGrammars
 from patrec.recognition.primitives import Found
 from patrec_base import Array, InputError
-from patrec_syntax import Grammar, Parse
+from patrec_syntax import Parse
 
 
 class Priced(Protocol):
@@ -83,9 +83,9 @@ class PrototypeMatcher(Matcher[Compared[Probe, Match]]):
     def _search(self, probe: Probe, allowed: Array) -> list[Match]:
         """With the likeliest of the prototypes that a mask allows."""
 
-    def _reads(self, grammar: Grammar, prototype: int) -> bool:
-        """Whether a grammar really draws on a prototype that it seems to name."""
-        return True
+    @abstractmethod
+    def _symbols_of(self, prototype: int) -> list[str]:
+        """Those of its pieces or steps."""
 
     def _matches(self, description: Compared[Probe, Match], label: str) -> list[Match]:
         """With the prototypes of one class. The cheapest comes first."""
@@ -109,8 +109,11 @@ class PrototypeMatcher(Matcher[Compared[Probe, Match]]):
         """A mask of the prototypes that an edited grammar draws on."""
         grammar = self.grammars[label]
         named = prototypes_in(grammar, len(self._owners))
-        if grammar.kind != "string" or not any(self._reads(grammar, one) for one in named.tolist()):
+        # Digits alone, as in a grammar of sums, would pass for the numbers of prototypes.
+        is_foreign = all(grammar.primitives.isdisjoint(self._symbols_of(one)) for one in named.tolist())
+        if grammar.kind != "string" or is_foreign:
             raise InputError(
-                f"the grammar for `{label}` must derive strings of the model's own primitives, {self.HINT}"
+                f"the grammar for `{label}` must derive strings of the model's own primitives, {self.HINT}; "
+                "to read a line of symbols, train with --reader (reader=True)"
             )
         return np.isin(np.arange(len(self._owners)), named)

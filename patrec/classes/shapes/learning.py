@@ -63,7 +63,7 @@ def lesson_from(course: Course) -> Lesson:
         summary += f"; no figure was found in {len(chosen) - len(found):,}"
     if len(held_out):
         right = np.mean(scores.argmax(axis=1) == owners[held_out])
-        summary += f"; {right:.1%} right on {len(held_out):,} left out in turn"
+        summary += f"; {right:.1%} right on {len(held_out):,} examples, each left out in turn"
     return Lesson(matcher, summary, scores, owners[held_out], scores.max(axis=1), has_priors=True)
 
 

@@ -97,11 +97,14 @@ class ShapeMatcher(PrototypeMatcher[Probe, Match]):
     def _search(self, probe: Probe, allowed: Array) -> list[Match]:
         return self._bank.matches(probe, allowed)
 
+    def _symbols_of(self, prototype: int) -> list[str]:
+        return symbols_of(prototype, self._bank.detector.steps)
+
     def _edits(self, grammar: Grammar, match: Match) -> Edits | None:
         """The grammar's own, but without inserting other prototypes' symbols, which only wastes time."""
         if grammar.edits is None:
             return None
-        own = symbols_of(match.prototype, self._bank.detector.steps)
+        own = self._symbols_of(match.prototype)
         return replace(
             grammar.edits, insert={None: math.inf} | {one: grammar.edits.insertion(one) for one in own}
         )
