@@ -52,7 +52,7 @@ METHODS: Mapping[str, type[Any]] = _Methods()
 def make_detector(name: str, /, **options: Any) -> Any:
     """An unfitted estimator. Raises InputError for an unknown name, or an unknown or unusable option."""
     if name not in METHODS:
-        raise InputError(f"there is no detector named {name!r}; {_choices(name, METHODS)}")
+        raise InputError(f"there is no detector named {name!r}; {_choices(name, sorted(METHODS))}")
     method = METHODS[name]
     known = signature(method).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
