@@ -91,4 +91,5 @@ def _wire(frames: Array, columns: Array, sizes: Array) -> Array:
     chosen, starts, ends, kinds = (np.array(column, np.int32) for column in zip(*groups, strict=True))
     group, entry = chosen.nonzero()
     arcs = np.array([starts[group, entry], ends[group, entry], entry, kinds[group]], np.int32)
-    return arcs.take(arcs[0].argsort(kind="stable"), axis=1)
+    by_start: Array = arcs.take(arcs[0].argsort(kind="stable"), axis=1)
+    return by_start

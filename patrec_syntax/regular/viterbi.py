@@ -63,7 +63,7 @@ class Walker(NamedTuple):
         return None if (ordered.score[len(reads) :] > 0).any() and walker._gains() else walker
 
     def run(self, arcs: Input) -> "Ways":
-        shape = arcs.end.item(-1) + 1, self.moves.states
+        shape = int(arcs.end[-1]) + 1, self.moves.states
         ways = Ways(np.empty(shape), np.empty(shape, np.int32))
         champion = np.full(self.moves.terminals + 1, len(arcs.start), np.int32)
         node, end, work, expected = shape[0], len(arcs.start), Work(), self.work(arcs)
@@ -73,7 +73,7 @@ class Walker(NamedTuple):
         return ways
 
     def can_afford(self, arcs: Input) -> bool:
-        return self.moves.states * arcs.end.item(-1) < limits.chart // 4 and self.work(arcs) < limits.work / 2
+        return self.moves.states * int(arcs.end[-1]) < limits.chart // 4 and self.work(arcs) < limits.work / 2
 
     def path(self, arcs: Input, ways: "Ways") -> Array:
         """The best path, of which there must be one: each step's arc, or `~terminal` for an insertion."""
@@ -83,7 +83,7 @@ class Walker(NamedTuple):
         return steps[:count]
 
     def work(self, arcs: Input) -> float:
-        reads, nodes = self.first.item(-1), arcs.end.item(-1)
+        reads, nodes = int(self.first[-1]), int(arcs.end[-1])
         at_a_node = self.moves.states + len(self.is_late) - reads
         return (nodes * at_a_node + len(arcs.end) * (2 + reads / self.moves.terminals)) / _TURNS_A_STEP
 

@@ -152,7 +152,7 @@ class Parser(Engine):
             names = {terminal: name for name, terminal in self._terminal_named.items()}
             lattice = Lattice.from_labels(tuple(names[at] for at in sorted(names)), terminals - 1)
             best = self.best(LongArcs(lattice, None, self))
-            return best and (best.logp, best.events)
+            return (best.logp, best.events) if best else None
         nodes, read = np.arange(len(terminals) + 2, dtype=np.int32), np.append(terminals, np.int32(END))
         chain = Input(nodes[:-1], nodes[1:], read, np.zeros(len(read)), False, True)
         return fill(self.tables(None), chain).best()
@@ -234,7 +234,8 @@ class Parser(Engine):
         return automaton_of(self.grammar)
 
     def _is_long(self, nodes: int) -> bool:
-        return nodes >= _LONG and self.grammar.chomsky_type == 3 and not self.parts_checked
+        grammar = self.grammar
+        return nodes >= _LONG and grammar.chomsky_type == 3 and not (grammar.closed or self.parts_checked)
 
     def _lattice(self, x: str | Iterable[object] | Lattice) -> Lattice:
         return self.cutter.lattice(x) if isinstance(x, str) else as_lattice(x)
