@@ -24,7 +24,8 @@ Array = NDArray[Any]
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# A kernel is compiled once running it in Python has cost about as much as loading it from Numba's cache.
+# A kernel is compiled once running it in Python has cost about as much as loading it from Numba's cache,
+# and all kernels together as much as starting Numba.
 _SECONDS_TO_START_NUMBA = 0.5
 _SECONDS_TO_LOAD_KERNEL = 0.03
 _SECONDS_PER_STEP = 5e-7
@@ -65,6 +66,8 @@ def collector_paused() -> Iterator[None]:
 class Kernel(Generic[Result]):
     """A function that is compiled when that pays. Use it as a decorator, or pass options for `numba.njit`."""
 
+    _seconds_of_all = 0.0
+
     def __init__(self, function: Callable[..., Result], **options: Any) -> None:
         self._function = function
         self._options = options
@@ -78,15 +81,20 @@ class Kernel(Generic[Result]):
             return (self._compiled or self._compile())(*arguments)
         started = time.thread_time()
         result = self._function(*map(_as_views, arguments))
-        self._seconds_in_python += time.thread_time() - started
+        seconds = time.thread_time() - started
+        self._seconds_in_python += seconds
+        Kernel._seconds_of_all += seconds
         return result
 
     def compiles(self, work: float) -> bool:
         """Whether a call with this much work would run compiled."""
         if _mode in ("python", "compiled"):
             return _mode == "compiled"
-        patience = _SECONDS_TO_LOAD_KERNEL if "numba" in sys.modules else _SECONDS_TO_START_NUMBA
-        return self._compiled is not None or self._seconds_in_python + work * _SECONDS_PER_STEP > patience
+        expected = work * _SECONDS_PER_STEP
+        return self._compiled is not None or (
+            self._seconds_in_python + expected > _SECONDS_TO_LOAD_KERNEL
+            and ("numba" in sys.modules or Kernel._seconds_of_all + expected > _SECONDS_TO_START_NUMBA)
+        )
 
     def _compile(self) -> Callable[..., Result]:
         from patrec_base.compiling import compiled
