@@ -13,6 +13,7 @@ from patrec.models.readers.images import Reader
 from patrec.models.readers.ink import InkReader
 from patrec.unpacking import ODD_VALUE
 from patrec_base import InputError, LimitError, PatrecError
+from patrec_syntax.rules.diagnostics import did_you_mean
 
 _GROUP = "patrec.models"
 _SHIPPED = {"handwriting": Path(__file__).with_name("handwriting.patrec")}
@@ -64,8 +65,7 @@ def _named(name: str) -> Model | Classifier:
 
         return RapidOcr.installed()
     if name not in model_names():
-        names = ", ".join(model_names())
-        raise InputError(f"there is no model file {name!r} and no model of that name; the names are: {names}")
+        raise InputError(f"there is no model file {name!r} and no model of that name; {_hint(name)}")
     entry = _plug_ins()[name]
     try:
         make = entry.load()
@@ -75,3 +75,8 @@ def _named(name: str) -> Model | Classifier:
     if not isinstance(model, Model | Classifier):
         raise InputError(f"the plug-in {name!r} gave a {type(model).__name__}, which is not a model")
     return model
+
+
+def _hint(name: str) -> str:
+    known = [*model_names(), *map(str, Path(name).parent.glob("*.patrec"))]
+    return did_you_mean(name, known) or f"the names are: {', '.join(model_names())}"

@@ -41,6 +41,8 @@ def recognize(x: Any, grammar: Grammars | None = None, model: Any = None, reject
         LimitError: the work would pass one of `patrec.limits`.
         OSError: a file cannot be opened.
     """
+    if isinstance(x, Grammar) or hasattr(x, "grammars"):
+        raise InputError("the pattern comes first, as in recognize(x, grammar=..., model=...)")
     return Recognizer(grammar, model, reject)(path_if_file(x))
 
 

@@ -1,7 +1,8 @@
 """The methods of inference, found by listing the folder of each kind.
 
 A method is one file in `strings`, `trees` or `graphs`, with a function `learn(task, *, options) -> Grammar`.
-It sets `NEEDS_NEGATIVES = True` if it learns nothing without them: `train` then gives it the other classes.
+A method for strings or trees sets `NEEDS_NEGATIVES = True` if it learns nothing without them: `train` then
+gives it the other classes.
 """
 
 import re
