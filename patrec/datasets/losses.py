@@ -6,8 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 from patrec.datasets.delimited import DELIMITERS
-from patrec.datasets.paths import as_typed
 from patrec_base import InputError, read_text
+from patrec_syntax.inputs.spelling import as_typed
 
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 """But for `1,500`, which may be either."""

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from unicodedata import is_normalized, normalize
+from unicodedata import normalize
 
 from patrec_base import decode
 
@@ -10,11 +10,6 @@ from patrec_base import decode
 def as_text(name: str) -> str:
     """The text that a file's name stands for, also where an old archive left it in cp1252."""
     return name if name.isprintable() else decode(os.fsencode(name), f"the name {name!r}")
-
-
-def as_typed(text: str) -> str:
-    """Decomposed text is composed. Normalising any other would merge distinct characters, such as kanji."""
-    return normalize("NFC", text) if is_normalized("NFD", text) else text
 
 
 def as_on_disk(path: Path) -> Path:

@@ -17,10 +17,10 @@ from patrec.datasets.examples import Example
 from patrec.datasets.folders import read_folder
 from patrec.datasets.iam import read_cxl
 from patrec.datasets.jsonl import jsonl_examples, jsonl_patterns
-from patrec.datasets.paths import as_typed
 from patrec.datasets.rows import row_example
 from patrec.patterns import FILE_SUFFIXES, SUFFIXES, read_patterns
 from patrec_base import InputError, decode, read_text
+from patrec_syntax.inputs.spelling import as_typed
 
 _Item: TypeAlias = Example | tuple[Any, Any] | Mapping[str, Any]
 Data: TypeAlias = str | os.PathLike[str] | Iterable[_Item] | Mapping[Any, Iterable[Any]]

@@ -13,6 +13,7 @@ from patrec_base import InputError
 from patrec_syntax.graphs.text import are_graphs, read_graph
 from patrec_syntax.inference.task import String, Task, whole_number
 from patrec_syntax.inputs.lattice import Lattice
+from patrec_syntax.inputs.spelling import as_typed
 from patrec_syntax.inputs.trees import FlatTree, as_tree, is_bracketed
 
 # A label touches its bracket, which sets a tree apart from spaced text such as `( a + b )`.
@@ -156,11 +157,12 @@ def _listed(samples: Iterable[Any] | None, name: str) -> list[Any]:
 
 def _strings(samples: list[Any], cut: bool) -> list[Any]:
     """A word that a list has as one symbol stays whole in text too, as it will when the grammar parses it."""
-    ready = [sample if isinstance(sample, str) else _symbols(sample, cut) for sample in samples]
+    ready: list[Any] = [sample if isinstance(sample, str) else _symbols(sample, cut) for sample in samples]
     if not cut:
         return ready
+    ready = [as_typed(one) if isinstance(one, str) else one for one in ready]
     if are_codes(ready):
-        return list(map(tuple, without_spaces(samples)))
+        return list(map(tuple, without_spaces(ready)))
     words = {symbol for one in ready if isinstance(one, tuple) for symbol in one}
     texts = iter(_brackets_apart(cut_texts(one for one in ready if isinstance(one, str))))
     strings = [next(texts) if isinstance(one, str) else one for one in ready]

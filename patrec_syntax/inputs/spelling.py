@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
-from unicodedata import combining, normalize
+from unicodedata import combining, is_normalized, normalize
 
 import numpy as np
 
@@ -18,6 +18,11 @@ class Respelled(NamedTuple):
 
     def in_original(self, spans: Array) -> Array:
         return np.array([self.spans[spans[:, 0], 0], self.spans[spans[:, 1] - 1, 1]]).T
+
+
+def as_typed(text: str) -> str:
+    """Decomposed text is composed. Normalising any other would merge distinct characters, such as kanji."""
+    return normalize("NFC", text) if is_normalized("NFD", text) else text
 
 
 def respelled(text: str, known: frozenset[str]) -> Respelled | None:

@@ -165,4 +165,4 @@ def test_names_are_cached_and_other_packages_add_their_own(tmp_path, monkeypatch
     with pytest.raises(InputError, match="could not be loaded from nowhere:x"):
         load("lost")
     with pytest.raises(InputError, match=r"handwriting, .*binary"):
-        load("handwritten")
+        load("unknown")

@@ -14,6 +14,7 @@ from patrec_syntax import Lattice
 from patrec_syntax.inference.samples import is_graph, symbols_in
 from patrec_syntax.inference.task import String
 from patrec_syntax.inputs.lattice import SKIP
+from patrec_syntax.inputs.spelling import respelled
 from patrec_syntax.regular.corpus import Corpus
 
 _WORD = re.compile(r"\S+")
@@ -43,6 +44,10 @@ class Vocabulary:
     def index(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.alphabet)}
 
+    @cached_property
+    def _characters(self) -> frozenset[str]:
+        return frozenset("".join(self.alphabet))
+
     def fit(self, score: Any, length: Any) -> Any:
         """The score for each symbol. The end counts as a few, so that short strings do not look unlikely.
 
@@ -54,17 +59,17 @@ class Vocabulary:
         """Whitespace is left out, unless it was a symbol in training."""
         if isinstance(x, Lattice):
             return Described(x)
+        other = respelled(x, self._characters) if isinstance(x, str) else None
         if isinstance(x, str):
-            pieces = (_WORD if self.is_spaced else _CHARACTER).finditer(x)
+            pieces = (_WORD if self.is_spaced else _CHARACTER).finditer(other.text if other else x)
             found = [(piece.group(), piece.span()) for piece in pieces]
         else:
             found = [(name, (at, at + 1)) for at, name in enumerate(_symbols(x))]
         found = [(name, span) for name, span in found if name in self.index or name.strip()]
         symbols, spans = tuple(name for name, _ in found), np.array([span for _, span in found], np.int64)
+        spans = other.in_original(spans) if other else spans.reshape(-1, 2)
         text = x if isinstance(x, str) else None
-        return Described(
-            replace(Lattice.from_symbols(symbols), spans=spans.reshape(-1, 2), text=text), symbols
-        )
+        return Described(replace(Lattice.from_symbols(symbols), spans=spans, text=text), symbols)
 
     def known(self, symbols: String) -> Corpus:
         """The string without the symbols that were never seen."""
