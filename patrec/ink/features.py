@@ -11,6 +11,12 @@ import numpy as np
 from patrec.ink.line import POINTS, InkLine, boxes_around, boxes_of
 from patrec_base import Array, Kernel
 
+SHAPE = slice(504)
+"""The columns of a row that are about the group's shape alone."""
+_PICTURE, _MOTION, _SIZE, _CONTEXT = np.r_[:196], np.r_[216:536], np.r_[773:788], np.r_[536:676, 810:880]
+ASPECTS = (np.r_[_PICTURE, _SIZE], np.r_[_MOTION, _SIZE], np.r_[_PICTURE, _SIZE, _CONTEXT])
+"""Sets of columns that each suffice to tell most symbols apart."""
+
 _EACH_SIDE = 4
 _PATH_POINTS = 20
 _TURNS = 10

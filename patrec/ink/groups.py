@@ -45,6 +45,20 @@ class Groups:
         places = np.hstack([boxes, np.where(members < 0, -1, line.numbers[members])])
         return Lattice.from_spans(self.spans, logps[self.chosen], alphabet, places)
 
+    def best_path(self, scores: Array) -> Array:
+        """The groups, from left to right, that share the strokes out with the highest sum of `scores`."""
+        lattice = Lattice.from_spans(self.spans, scores[self.chosen, None], ["any"], self.chosen)
+        return np.asarray(lattice.places)[lattice.best_path()]
+
+    def apart(self, chosen: Array, path: Array) -> Array:
+        """Whether each chosen group has no stroke in common with each group of a path."""
+        # The padding of -1 finds a last owner, whose column is dropped.
+        owners = np.empty(len(self.line) + 1, int)
+        owners[self.members[path]], owners[-1] = np.arange(len(path))[:, None], len(path)
+        apart = np.ones((len(chosen), len(path) + 1), bool)
+        np.put_along_axis(apart, owners[self.members[chosen]], False, axis=1)
+        return apart[:, :-1]
+
 
 def group_strokes(line: InkLine) -> Groups:
     """Raises Unreadable if there are far too many ways."""

@@ -13,8 +13,8 @@ from patrec.datasets import Example
 from patrec.ink import as_ink
 from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import candidates, group_strokes
-from patrec.ink.line import standard_line
-from patrec.patterns import kind_of
+from patrec.ink.line import require_one_line, standard_line
+from patrec.patterns import Unreadable, kind_of
 from patrec.training.ink.rows import GroupTable, MarkedInk
 from patrec.training.labels.grammar import label_grammar
 from patrec.training.labels.symbols import cut_labels
@@ -130,6 +130,24 @@ def test_the_grammar_of_labels_prefers_what_it_saw_and_allows_the_rest():
     assert not grammar.parse("")
 
 
+def test_a_pair_never_seen_is_as_likely_as_its_kinds_make_it():
+    rng, vowels, others = np.random.default_rng(0), list("aeiouyäöüå"), list("bcdfghjklm")
+    words = [tuple(str(rng.choice(kind)) for kind in (others, vowels) * 2) for _ in range(300)]
+    unseen = [word for word in words if "ba" not in "".join(word)]
+    grammar = label_grammar(unseen, dict.fromkeys(vowels + others, 1))
+    assert grammar.parse("cebaco").logp > grammar.parse("cebdco").logp + 3 > -math.inf
+
+
+def test_hints_count_for_less_than_labels():
+    grammar = label_grammar([("a", "b")], {"a": 1, "b": 1}, hints=[("b", "a")])
+    assert grammar.parse("ab").logp > grammar.parse("ba").logp
+
+
+def test_one_symbol_is_enough_to_learn(example):
+    model = patrec.train([(example.write("+"), "+")] * 3, reader=True, effort=0.2)
+    assert patrec.recognize(example.write("++"), model=model).text == "++"
+
+
 def test_strokes_of_one_length_may_be_an_array(example):
     strokes = np.array(example.write("1+1"))
     assert [patrec.recognize(strokes, model=model).text for model in (example.model, None)] == ["1+1"] * 2
@@ -154,7 +172,15 @@ def test_a_fraction_and_two_lines_are_rejected_as_in_an_image(example, bar):
     strokes = [*example.write("17"), *bar, *(np.add(stroke, [0, 75]) for stroke in example.write("70"))]
     results = [patrec.recognize(strokes, model=model) for model in (example.model, None)]
     assert [result.verdict for result in results] == ["rejected"] * 2
-    assert "as in a fraction" in results[0].reason
+
+
+def test_symbols_are_on_one_line_unless_they_stand_over_one_another():
+    above, bar, below, index = [0, 0, 0.6, 1], [-0.1, 1.1, 0.7, 1.1], [0, 1.2, 0.6, 2.2], [0.7, -0.6, 1, -0.1]
+    for boxes in ([above, bar], [above, index], [above]):
+        require_one_line(np.array(boxes))
+    for boxes in ([above, bar, below], [above, [0, 1.5, 0.6, 2.5]]):
+        with pytest.raises(Unreadable, match="as in a fraction"):
+            require_one_line(np.array(boxes))
 
 
 def test_many_strokes_name_the_limit(example, monkeypatch):

@@ -1,1 +1,1 @@
-"""Training a reader of ink: `learning` finds the strokes of each symbol, and `rows` distorts them."""
+"""Training a reader of ink: `learning` finds the symbols, and `networks` learn from distorted `rows`."""

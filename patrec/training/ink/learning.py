@@ -1,7 +1,6 @@
 """Training a reader of ink, from lines with marked symbols, from labels alone, or from single symbols."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,24 +9,25 @@ from numpy.random import Generator
 
 from patrec.datasets import Example
 from patrec.ink import Ink, as_ink
-from patrec.ink.groups import group_strokes
-from patrec.ink.line import InkLine, standard_line
-from patrec.models import NOT_A_SYMBOL, InkReader
+from patrec.ink.groups import group_strokes, padded
+from patrec.ink.layout import Layout
+from patrec.ink.line import InkLine, boxes_around, standard_line
+from patrec.models import InkReader
+from patrec.models.readers.detector import classes_of
+from patrec.models.readers.second_look import SecondLook
 from patrec.patterns import Unreadable, opened
 from patrec.recognition.primitives import strokes_of
 from patrec.training.fitting import fitted
 from patrec.training.images.glyphs import usual_place
-from patrec.training.ink.rows import GroupTable, MarkedInk
+from patrec.training.ink.networks import Lessons
+from patrec.training.ink.rows import MarkedInk
 from patrec.training.labels.grammar import label_grammar
 from patrec.training.labels.symbols import align, cut_labels
 from patrec_base import InputError
 from patrec_base.batches import spread
-from patrec_stat import make_detector, scorer_of
 from patrec_syntax import Lattice
 from patrec_syntax.inference.task import String
 
-_ROWS_A_SYMBOL = 40
-_FEWEST_ROWS, _MOST_ROWS = 15_000, 1_500_000
 _MOST_ROWS_FOR_OTHERS = 60_000
 _ROUNDS = 2
 _SHARE_TRUSTED = 0.9
@@ -41,7 +41,8 @@ def reader_from_ink(examples: Sequence[Example], estimator: Any, effort: float, 
     """`estimator` is None for the default, a network that grows with the data."""
     rng = np.random.default_rng(seed)
     marked, unmarked = _sorted_out(examples)
-    texts = [label for _, label in unmarked] + [tuple(one.symbols.values()) for one in marked]
+    texts = [label for _, label in unmarked] + [one.label for one in marked if one.is_level]
+    hints = [one.label for one in marked if not one.is_level]
     singles = [
         MarkedInk(line, {tuple(range(len(line))): label[0]}) for line, label in unmarked if len(label) == 1
     ]
@@ -50,25 +51,37 @@ def reader_from_ink(examples: Sequence[Example], estimator: Any, effort: float, 
         raise InputError("no example has both ink and a label")
     if len(unmarked) + sum(len(one.symbols) > 1 for one in marked) < len(marked) / 10:
         marked += _composed([one for one in marked if len(one.symbols) == 1], rng)
-        texts = []
+        texts = hints = []
     aligned = list(_aligned(unmarked, None))
     for _ in range(_ROUNDS if unmarked else 0):
-        quick, _ = _reader(marked + aligned, None, effort / 6, rng)
+        quick = InkReader(Lessons.of(marked + aligned, effort / 6, rng).network(rng))
         aligned = list(_aligned(unmarked, quick))
-    reader, shares = _reader(marked + aligned, estimator, effort, rng)
-    return InkReader(reader.detector, {"line": label_grammar(texts, shares)} if texts else {})
+    if estimator is None:
+        lessons = Lessons.of(marked + aligned, effort, rng)
+        detector, specialists = lessons.network(rng), lessons.specialists(rng)
+    else:
+        lessons = Lessons.of(marked + aligned, effort, rng, _MOST_ROWS_FOR_OTHERS)
+        detector, specialists = fitted(estimator, lessons.rows, lessons.classes[lessons.labels]), ()
+    alphabet = classes_of(detector)[1]
+    # The rows were evened out, and the grammar does best if it takes them to be quite even.
+    shares = dict.fromkeys(alphabet, 1)
+    grammars = {"line": label_grammar(texts, shares, hints)} if texts or hints else {}
+    return InkReader(detector, grammars, SecondLook(_layout(marked + aligned, alphabet), specialists))
 
 
 def _sorted_out(examples: Sequence[Example]) -> tuple[list[MarkedInk], list[Labelled]]:
     """The lines that say which strokes make each symbol, and the others that have a label."""
     marked, others = list[MarkedInk](), list[tuple[str, InkLine]]()
+    # Where no row has a label, its lack says nothing.
+    has_labels = any(example.label for example in examples)
     for example in examples:
         if not any(map(len, (ink := as_ink(opened(example.pattern))).strokes)):
             continue
         try:
             line = standard_line(ink)
             if symbols := example.extras.get("symbols"):
-                marked.append(_marked(line, len(ink), symbols))
+                is_level = bool(example.label) or not has_labels
+                marked.append(MarkedInk(line, _symbols(line, len(ink), symbols), is_level))
             elif example.label and example.label.strip():
                 others.append((example.label, line))
         except InputError as error:
@@ -78,7 +91,7 @@ def _sorted_out(examples: Sequence[Example]) -> tuple[list[MarkedInk], list[Labe
     return marked, [(line, label) for (_, line), label in zip(others, labels, strict=True)]
 
 
-def _marked(line: InkLine, count: int, given: Any) -> MarkedInk:
+def _symbols(line: InkLine, count: int, given: Any) -> dict[tuple[int, ...], str]:
     """`given` is what a row has under `symbols`, for ink of `count` strokes."""
     index, symbols = {number: at for at, number in enumerate(line.numbers.tolist())}, {}
     for symbol in given if isinstance(given, list | tuple) else [given]:
@@ -89,44 +102,17 @@ def _marked(line: InkLine, count: int, given: Any) -> MarkedInk:
             raise InputError(f"a symbol is {shape}, with strokes from 0 to {count - 1}")
         if group := tuple(sorted({index[stroke] for stroke in strokes if stroke in index})):
             symbols[group] = str(symbol["label"])
-    return MarkedInk(line, symbols)
+    return symbols
 
 
-def _reader(
-    lines: Sequence[MarkedInk], estimator: Any, effort: float, rng: Generator
-) -> tuple[InkReader, dict[str, float]]:
-    """A reader without a grammar, and how common each symbol was among its rows."""
-    if not any(line.symbols for line in lines):
-        raise InputError("no label could be matched with its strokes: each symbol needs a stroke of its own")
-    symbols = sum(len(line.symbols) for line in lines)
-    wanted = effort * np.clip(_ROWS_A_SYMBOL * symbols, _FEWEST_ROWS, 2 * _MOST_ROWS)
-    table = GroupTable(lines, rng)
-    rows, labels = table.rows(
-        int(min(wanted, _MOST_ROWS if estimator is None else _MOST_ROWS_FOR_OTHERS)), rng
-    )
-    if estimator is None:
-        network = _network(len(rows), max(1, round(wanted / len(rows))), int(rng.integers(2**31)))
-        detector: Any = replace(
-            scorer_of(network.fit(rows, labels)), classes_=table.classes[np.unique(labels)]
-        )
-    else:
-        detector = fitted(estimator, rows, table.classes[labels])
-    counts = zip(table.classes.tolist(), np.bincount(labels).tolist(), strict=False)
-    return InkReader(detector), {name: count for name, count in counts if count and name != NOT_A_SYMBOL}
-
-
-def _network(rows: int, epochs: int, seed: int) -> Any:
-    width = 768 if rows > 1_000_000 else 384 if rows > 100_000 else 192
-    # The rate falls in steps, and few rows would make only one.
-    return make_detector(
-        "mlp",
-        hidden=(width, width // 2),
-        anneal=True,
-        epochs=max(epochs, 4 if rows < 100_000 else 1),
-        batch_size=256,
-        calibrate=False,
-        random_state=seed,
-    )
+def _layout(lines: Sequence[MarkedInk], alphabet: Sequence[str]) -> Layout:
+    index, rows = {name: number for number, name in enumerate(alphabet)}, []
+    for marked in lines:
+        known = {group: index[name] for group, name in marked.symbols.items() if name in index}
+        if marked.is_level and len(known) > 1:
+            members = padded(list(known), max(map(len, known)))
+            rows.append((boxes_around(marked.line.boxes, members), np.array([*known.values()])))
+    return Layout.fitted(rows, len(alphabet))
 
 
 def _aligned(lines: Sequence[Labelled], reader: InkReader | None) -> Iterator[MarkedInk]:
@@ -146,7 +132,7 @@ def _laid_over(reader: InkReader | None, labelled: Labelled) -> tuple[float, Mar
     if not (alignment := align(lattice, (_ANY,) * len(label) if reader is None else label)):
         return None
     groups = [line.numbers.searchsorted(strokes_of(lattice, arc)).tolist() for arc in alignment[0]]
-    return alignment[1] / len(label), MarkedInk(line, dict(zip(map(tuple, groups), label, strict=True)))
+    return alignment[1] / len(label), MarkedInk(line, dict(zip(map(tuple, groups), label, strict=True)), True)
 
 
 def _by_position(line: InkLine) -> Lattice:

@@ -9,8 +9,9 @@ from numpy.random import Generator
 
 from patrec.ink.features import describe, surroundings
 from patrec.ink.groups import MOST_IN_SYMBOL, candidates, padded
-from patrec.ink.line import InkLine, boxes_of
+from patrec.ink.line import InkLine
 from patrec.models import NOT_A_SYMBOL
+from patrec.training.ink.distortion import Writing
 from patrec_base import Array, InputError
 from patrec_base.progress import track
 from patrec_syntax.parsing.failure import either
@@ -27,6 +28,12 @@ class MarkedInk:
 
     line: InkLine
     symbols: dict[tuple[int, ...], str]
+    is_level: bool = False
+    """Whether it is written as one line. Marked ink without a label may have indices or fractions."""
+
+    @property
+    def label(self) -> tuple[str, ...]:
+        return tuple(self.symbols.values())
 
 
 class GroupTable:
@@ -46,25 +53,30 @@ class GroupTable:
             labels += [label for label, _ in groups.values()]
             chances += [chance for _, chance in groups.values()]
             first += len(marked.line)
-        self._points = np.concatenate([marked.line.points for marked in lines])
-        self._line = np.repeat(np.arange(len(lines)), [len(marked.line) for marked in lines])
         self._members, self._around = np.concatenate(members), np.concatenate(around)
-        self._symbol = np.unique(np.concatenate(owners), return_inverse=True)[1]
         self.classes, self._labels, counts = np.unique(labels, return_inverse=True, return_counts=True)
         # Common symbols are thinned out, so that more of the rows go to the rare ones.
         is_symbol = self.classes != NOT_A_SYMBOL
         kept = np.sqrt(np.median(counts[is_symbol]) / counts).clip(max=1)
         kept[~is_symbol] = np.average(kept[is_symbol], weights=counts[is_symbol])
         self._chances = np.array(chances) * kept[self._labels]
+        is_right = is_symbol[self._labels]
+        self._writing = Writing(
+            np.concatenate([marked.line.points for marked in lines]),
+            np.repeat(np.arange(len(lines)), [len(marked.line) for marked in lines]),
+            np.unique(np.concatenate(owners), return_inverse=True)[1],
+            self._members[is_right],
+            self._labels[is_right],
+        )
 
     def rows(self, count: int, rng: Generator) -> tuple[Array, Array]:
         """About so many rows, from one copy of the ink or more, and their indices into `classes`."""
         copies = max(1, round(count / self._chances.sum()))
         chosen = [np.flatnonzero(rng.random(len(self._chances)) < self._chances) for _ in range(copies)]
-        width = describe(self._points, self._members[:1], self._around[:1]).shape[1]
+        width = describe(self._writing.points, self._members[:1], self._around[:1]).shape[1]
         rows, done = np.empty((sum(map(len, chosen)), width), np.uint8), 0
         for kept in track(chosen, "Distorting ink"):
-            points = self._rewritten(rng)
+            points = self._writing.rewritten(rng)
             for batch in np.array_split(kept, len(kept) // _BATCH + 1):
                 rows[done : done + len(batch)] = self._described(points, batch)
                 done += len(batch)
@@ -72,22 +84,11 @@ class GroupTable:
 
     def _described(self, points: Array, batch: Array) -> Array:
         """Only the lines that the batch is from are measured."""
-        low, high = self._line.searchsorted(self._line[self._members[batch[[0, -1]], 0]] + [0, 1])
+        line = self._writing.line
+        low, high = line.searchsorted(line[self._members[batch[[0, -1]], 0]] + [0, 1])
         return describe(
             points[low:high], *((table[batch] - low).clip(-1) for table in (self._members, self._around))
         )
-
-    def _rewritten(self, rng: Generator) -> Array:
-        """As another hand might write it: strokes, symbols and lines are each bent and moved a little."""
-        points = _bent(self._points, np.arange(len(self._points)), rng, 0.05, 0.02)
-        points = _bent(points, self._symbol, rng, 0.11, 0.04)
-        backwards = rng.random(len(points)) < 0.02
-        points[backwards] = points[backwards, ::-1]
-        lines = self._line[-1] + 1
-        slants = np.eye(2) + rng.normal(0, [[0.1, 0.02], [0.12, 0]], (lines, 2, 2))
-        slants *= np.exp(rng.normal(0, 0.12, (lines, 1, 1)))
-        slanted: Array = np.matmul(points, slants.astype(np.float32)[self._line])
-        return slanted
 
 
 def _check_lengths(lines: Sequence[MarkedInk]) -> None:
@@ -102,20 +103,6 @@ def _check_lengths(lines: Sequence[MarkedInk]) -> None:
         if not learned:
             raise InputError(message)
         warnings.warn(message, stacklevel=2)
-
-
-def _bent(points: Array, parts: Array, rng: Generator, bend: float, shift: float) -> Array:
-    """Each part under a random quadratic map of its own, about its middle. `parts` gives each stroke's."""
-    boxes, count = boxes_of(points), parts.max() + 1
-    low, high = np.full((count, 2), np.inf, np.float32), np.full((count, 2), -np.inf, np.float32)
-    np.minimum.at(low, parts, boxes[:, :2])
-    np.maximum.at(high, parts, boxes[:, 2:])
-    middles, sizes = ((low + high) / 2)[parts, None], ((high - low).max(axis=1) + 1e-3)[parts, None, None]
-    within = (points - middles) / sizes
-    terms = np.concatenate([within, 1.5 * within**2, 1.5 * within[..., :1] * within[..., 1:]], axis=2)
-    maps, moves = rng.normal(0, bend, (count, 5, 2)), rng.normal(0, shift, (count, 1, 2))
-    moved: Array = points + sizes * (terms @ maps.astype(np.float32)[parts]) + moves.astype(np.float32)[parts]
-    return moved
 
 
 def _labelled_groups(marked: MarkedInk) -> tuple[dict[tuple[int, ...], tuple[str, float]], list[int]]:
