@@ -24,7 +24,7 @@ def scribble(random: np.random.Generator) -> list[np.ndarray]:
 def rows(data: Path, names: Sequence[str]) -> Iterator[list[str]]:
     for name in names:
         started = time.process_time()
-        model = patrec.train(data / name / f"{TRAINING[name]}.jsonl.gz")
+        model = patrec.train(data / name / f"{TRAINING[name]}.jsonl.gz", jobs=1)
         training, tests = time.process_time() - started, read_examples(data / name / "test.jsonl.gz")
         started = time.process_time()
         results = [patrec.recognize(test.pattern, model=model) for test in tests]

@@ -15,9 +15,9 @@ import patrec
 
 def crossed(training: Path, test: Path, method: str) -> float:
     started = time.process_time()
-    model = patrec.train(training, method=method)
+    model = patrec.train(training, method=method, jobs=1)
     trained = time.process_time()
-    result = patrec.evaluate(test, model=model)
+    result = patrec.evaluate(test, model=model, jobs=1)
     print(
         f"{training.stem} → {test.stem}: {result.accuracy:.2%} right, {result.rejected:.2%} rejected, "
         f"{trained - started:.0f} s to train, {time.process_time() - trained:.1f} s to test ({model.summary})"

@@ -18,7 +18,7 @@ from patrec_syntax.graphs.files import read_graphs
 def accuracy(folder: Path, pattern: str):
     for training in sorted(folder.rglob("train.cxl")):
         started = time.process_time()
-        model = patrec.train(training)
+        model = patrec.train(training, jobs=1)
         trained = time.process_time()
         graphs = read_graphs(next(training.parent.glob(pattern)))
         results = [patrec.recognize(graph, model=model) for graph in graphs]

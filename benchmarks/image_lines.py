@@ -58,7 +58,7 @@ def trained_row(detector, x, y, tests):
         pipeline = make_pipeline(PCA(50, whiten=True, random_state=0), MLPClassifier(random_state=0))
         model = patrec.Reader(pipeline.fit(x.reshape(len(x), -1), y))
     else:
-        model = patrec.train(list(zip(x, map(str, y), strict=True)), reader=True, detector=detector)
+        model = patrec.train(list(zip(x, map(str, y), strict=True)), reader=True, detector=detector, jobs=1)
     return [detector, f"{time.process_time() - started:.0f} s", *(right(test, None, model) for test in tests)]
 
 

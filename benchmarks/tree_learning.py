@@ -16,7 +16,7 @@ from patrec.datasets import read_examples
 
 def accuracy_row(folder: Path) -> list[str]:
     started = time.process_time()
-    model = patrec.train(folder / "train.tsv")
+    model = patrec.train(folder / "train.tsv", jobs=1)
     training, tests = time.process_time() - started, read_examples(folder / "test.tsv")
     started = time.process_time()
     results = [model.classify(test.pattern) for test in tests]
