@@ -49,7 +49,7 @@ def measured(
     training: Rows | Path, tests: Sequence[tuple[str, Rows | Path, str | None]]
 ) -> Iterator[list[str]]:
     started = time.process_time()
-    model = patrec.train(training, reader=True)
+    model = patrec.train(training, reader=True, jobs=1)
     seconds = time.process_time() - started
     for name, lines, grammar in tests:
         best, kept = (patrec.evaluate(lines, grammar, model, reject=reject) for reject in (False, True))
