@@ -37,6 +37,8 @@ def _furthest_in_chart(parser: "Parser", arcs: Arcs) -> tuple[int, list[int]]:
     chart = fill(tables, parser.kernel_input(arcs)._replace(look_ahead=False))
     labels = chart.nodes.label[: chart.nodes.counts[NODES]]
     first_node = chart.positions.first_node[: arcs.last + 2]
+    # The mark of a node before which all was skipped stands for the first item.
+    labels[labels == 2 * tables.layout.labels] = parser.network.top
     items = ((labels >= tables.layout.symbols) & (labels < tables.layout.labels)).nonzero()[0]
     node = int(first_node.searchsorted(items[-1], "right")) - 1
     return node, labels[items[items >= first_node[node]]].tolist()

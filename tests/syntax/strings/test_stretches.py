@@ -51,6 +51,14 @@ def test_a_rejection_has_the_charts_reason(monkeypatch, text):
     assert Grammar.from_text(AMBIGUOUS).parse(text).failure == expected
 
 
+@pytest.mark.parametrize("in_stretches", [False, True])
+def test_a_rejection_looks_past_what_is_skipped_first(monkeypatch, in_stretches):
+    if in_stretches:
+        shorten(monkeypatch, 2)
+    lattice = Lattice.from_arcs([(0, 1, None, 0.0), (1, 2, None, 0.0), (2, 3, "b", 0.0)])
+    assert str(Grammar.from_regex("ab").parse(lattice).failure) == 'at 2: unexpected "b"; expected "a"'
+
+
 @pytest.mark.parametrize("x", ["aab" * 1000, Lattice.from_probs(np.full((3000, 2), 0.5), "ab")])
 def test_no_table_grows_with_the_input(monkeypatch, x):
     grammar = Grammar.from_text(AMBIGUOUS)
