@@ -108,7 +108,8 @@ def reading_ranks(line: InkLine) -> Array:
 
 
 def padded(groups: Sequence[Sequence[int]], width: int = MOST_IN_SYMBOL) -> Array:
-    return np.array([(*group, *[-1] * (width - len(group))) for group in groups]).reshape(len(groups), width)
+    rows = [(*group, *[-1] * (width - len(group))) for group in groups]
+    return np.array(rows, int).reshape(len(groups), width)
 
 
 def _runs(order: list[int], boxes: list[list[float]], longest: int, widest_gap: float) -> Iterator[list[int]]:

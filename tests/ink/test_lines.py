@@ -148,6 +148,18 @@ def test_one_symbol_is_enough_to_learn(example):
     assert patrec.recognize(example.write("++"), model=model).text == "++"
 
 
+def test_a_symbol_without_ink_and_one_marked_as_a_speck_are_passed_over(example, tmp_path):
+    def marked(strokes, labels):
+        symbols = [{"label": label, "strokes": [stroke]} for stroke, label in enumerate(labels)]
+        return Example(strokes, None, "", {"symbols": symbols})
+
+    lines = [marked(example.write("17-"), ["1", "7", "<speck>"]), marked([[], *example.write("0")], "0")]
+    patrec.train(lines, reader=True, effort=0.1).save(tmp_path / "ink.patrec")
+    model = patrec.load(tmp_path / "ink.patrec")
+    assert model.alphabet == ("1", "7")
+    assert patrec.recognize(example.write("17"), model=model).text == "17"
+
+
 def test_strokes_of_one_length_may_be_an_array(example):
     strokes = np.array(example.write("1+1"))
     assert [patrec.recognize(strokes, model=model).text for model in (example.model, None)] == ["1+1"] * 2
@@ -172,6 +184,7 @@ def test_a_fraction_and_two_lines_are_rejected_as_in_an_image(example, bar):
     strokes = [*example.write("17"), *bar, *(np.add(stroke, [0, 75]) for stroke in example.write("70"))]
     results = [patrec.recognize(strokes, model=model) for model in (example.model, None)]
     assert [result.verdict for result in results] == ["rejected"] * 2
+    assert results[1].reason.startswith("there are several lines of writing")
 
 
 def test_symbols_are_on_one_line_unless_they_stand_over_one_another():

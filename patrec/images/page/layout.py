@@ -134,7 +134,7 @@ def _require_one_line(blobs: Blobs, strokes: Mask, distances: Floats, height: fl
     lesser = strokes & (blobs.heights > 0.3 * height) & ~blobs.at_edge
     astray = distances > 1.1
     if (whole & astray).any() or (lesser & astray).sum() > 1 or _any_stacked(blobs, whole):
-        raise Unreadable("the image has several lines of writing; crop it to one")
+        raise Unreadable("there are several lines of writing, and only one is read; give each by itself")
 
 
 def _any_stacked(blobs: Blobs, chosen: Mask) -> bool:

@@ -13,7 +13,7 @@ from patrec.ink.groups import group_strokes, padded
 from patrec.ink.layout import Layout
 from patrec.ink.line import InkLine, boxes_around, standard_line
 from patrec.models import InkReader
-from patrec.models.readers.detector import classes_of
+from patrec.models.readers.detector import Detector, classes_of
 from patrec.models.readers.second_look import SecondLook
 from patrec.patterns import Unreadable, opened
 from patrec.recognition.primitives import strokes_of
@@ -58,7 +58,8 @@ def reader_from_ink(examples: Sequence[Example], estimator: Any, effort: float, 
         aligned = list(_aligned(unmarked, quick))
     if estimator is None:
         lessons = Lessons.of(marked + aligned, effort, rng)
-        detector, specialists = lessons.network(rng), lessons.specialists(rng)
+        detector: Detector = lessons.network(rng)
+        specialists = lessons.specialists(classes_of(detector)[1], rng)
     else:
         lessons = Lessons.of(marked + aligned, effort, rng, _MOST_ROWS_FOR_OTHERS)
         detector, specialists = fitted(estimator, lessons.rows, lessons.classes[lessons.labels]), ()

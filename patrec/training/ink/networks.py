@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from patrec.ink.features import ASPECTS
-from patrec.models import NOT_A_SYMBOL
 from patrec.training.ink.rows import GroupTable, MarkedInk
 from patrec_base import Array, InputError
 from patrec_stat import Scorer, make_detector, scorer_of
@@ -54,9 +53,9 @@ class Lessons:
         ).fit(self.rows, self.labels)
         return replace(scorer_of(network), classes_=self.classes[np.unique(self.labels)])
 
-    def specialists(self, rng: Generator) -> tuple[Scorer, ...]:
+    def specialists(self, alphabet: Sequence[str], rng: Generator) -> tuple[Scorer, ...]:
         """A small network for each aspect, which sees only the groups that are symbols."""
-        kept = np.flatnonzero((self.classes != NOT_A_SYMBOL)[self.labels])
+        kept = np.flatnonzero(np.isin(self.classes, alphabet)[self.labels])
         labels = self.labels[kept]
         return tuple(
             replace(self, rows=self.rows[np.ix_(kept, columns)], labels=labels).network(
