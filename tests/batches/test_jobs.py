@@ -139,3 +139,10 @@ def test_each_line_of_a_pipe_is_answered_before_the_next_and_a_closed_pipe_ends_
         process.stdout.close()
         process.stdin.write(b"5\n")
         assert process.stderr.read() == b""
+
+
+def test_a_long_files_results_all_come_out_in_order(run):
+    lines = [f"{number}+1" for number in range(6001)]
+    Path("long.txt").write_text("\n".join(lines))
+    status, output, _ = run("parse", "arithmetic", "-f", "long.txt", "-f", "missing.txt", "--jobs", 1)
+    assert (status, output.splitlines()) == (2, [f"accepted  {line}" for line in lines])

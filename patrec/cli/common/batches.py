@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 _SECONDS_TO_CONNECT = 10
+_WRITES, _MOST_TOGETHER = 2000, 200
 _ERASE_LINE = "\r\x1b[2K"
 
 
@@ -73,16 +74,32 @@ def printed(
     **handling: Any,
 ) -> Iterator[Printout]:
     """Print what each item gives, in order, and pass it on. `handling` is for `ordered_map`."""
+    # Writing costs as much as a short parse, so a long file's results go out together. A pipe's do not wait.
+    waiting, together = list[str](), 1 + min((count or 0) // _WRITES, _MOST_TOGETHER)
     with closing(ordered_map(work, items, jobs, count=count, **handling)) as results:
         # On a terminal, the results themselves show the progress.
         shown = results if sys.stdout.isatty() else track(results, description, count, is_patient=True)
-        for printout in shown:
-            if printout.complaint:
-                click.echo(_ERASE_LINE * sys.stderr.isatty(), nl=False, err=True)  # A bar may stand there.
-                complain(printout.complaint)
-            if printout.text is not None:
-                click.echo(printout.text)
-            yield printout
+        try:
+            for printout in shown:
+                if printout.complaint:
+                    _write(waiting)
+                    click.echo(_ERASE_LINE * sys.stderr.isatty(), nl=False, err=True)  # A bar may be there.
+                    complain(printout.complaint)
+                if printout.text is not None:
+                    waiting.append(printout.text)
+                if len(waiting) >= together:
+                    _write(waiting)
+                yield printout
+        finally:
+            _write(waiting)
+
+
+def _write(waiting: list[str]) -> None:
+    """Empties the list."""
+    if waiting:
+        text = "\n".join(waiting)
+        waiting.clear()
+        click.echo(text)
 
 
 def count_inputs(files: Iterable[str], has_lines: Callable[[str], bool]) -> int | None:
