@@ -42,7 +42,7 @@ def expression(path: Path, symbols: int) -> Path:
 
 
 def dates(path: Path, count: int) -> Path:
-    return written(path.with_suffix(".txt"), patrec.grammar("date").sample(count))
+    return written(path.with_suffix(".txt"), map("".join, patrec.grammar("date").sample(count)))
 
 
 def bracketed(path: Path, count: int) -> Path:
