@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from threadpoolctl import threadpool_limits
 
 import patrec
 from patrec_base import InputError
@@ -109,7 +110,8 @@ def test_many_readings_are_those_of_one_at_a_time():
         if name in ("missing.jpg", "cut.jpg"):
             assert (result.verdict, bool(result), name in result.reason) == ("error", False, True)
         else:
-            alone = patrec.recognize(name, "arithmetic")
+            with threadpool_limits(1):  # As in a batch. More threads round the network's sums otherwise.
+                alone = patrec.recognize(name, "arithmetic")
             assert (described(result), result.pattern) == (described(alone), alone.pattern)
 
 
